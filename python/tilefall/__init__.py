@@ -1,0 +1,1 @@
+"""A fast, exact engine for falling-tile and sliding-tile puzzles."""
