@@ -1,0 +1,183 @@
+"""Puyo fields as players share them: typed out, or as a link to a simulator."""
+
+import re
+from collections.abc import Callable
+from reprlib import repr as brief
+from string import ascii_lowercase, ascii_uppercase, digits
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._text import COLOURS, ParseError, decode, read
+
+ROWS, COLUMNS = 13, 6
+GARBAGE = COLOURS["#"]
+
+_PUYOP = digits + ascii_lowercase + ascii_uppercase + "[]"
+_ISHIKAWA = _PUYOP[:-2] + ".-"
+_MAX_LINK = 10_000
+_LINK = re.compile(r"\s*(?:https?://|[a-z.]{3,30}\.(?:com|net)/)", re.IGNORECASE)
+_PUYOP_LINK = r"puyop\.com/s/(?P<field>[^_]*)(?:_(?P<moves>.*))?"
+
+# Action numbers by puyop's code for a placement: 4 * column (from 1) + rotation (from up).
+_UP, _RIGHT, _DOWN, _LEFT = range(4)
+_PLACEMENTS = [
+    *(4 * column + _UP for column in range(1, 7)),
+    *(4 * column + _DOWN for column in range(1, 7)),
+    *(4 * column + _RIGHT for column in range(1, 6)),
+    *(4 * column + _LEFT for column in range(2, 7)),
+]
+
+
+class Game(NamedTuple):
+    """A starting field, the pairs dealt (axis colour first) and the action taken with each."""
+
+    field: NDArray[np.uint8]
+    pairs: NDArray[np.uint8]
+    actions: NDArray[np.int64]
+
+
+def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
+    r"""Read a (13, 6) field from typed rows or a link, with no use of the network.
+
+    Typed rows stand on the floor and use `.RGBYP#`, with `O` and `@` also for garbage. Links may
+    be to puyop.com, ishikawapuyo.net, pndsng.com or puyonexus.com. A link with moves gives the
+    field before them: see `parse_moves`. Anything else raises `ValueError`.
+
+    >>> parse("G.....\nRRBO..")[-3:].tolist()
+    [[0, 0, 0, 0, 0, 0], [2, 0, 0, 0, 0, 0], [1, 1, 3, 6, 0, 0]]
+    >>> parse("https://www.puyop.com/s/g009u0")[-2:].tolist()
+    [[2, 0, 0, 0, 0, 0], [1, 1, 3, 6, 0, 0]]
+    """
+    text = decode(text_or_url)
+    if not _LINK.match(text):
+        return _typed_field(text)
+    for pattern, cells in _SITES.items():
+        if link := _match(pattern, text):
+            return _field(cells(link["field"]))
+    sites = "puyop.com/s/, ishikawapuyo.net/simu/, pndsng.com/puyo/ or puyonexus.com/chainsim/"
+    raise ParseError(f"{brief(text)} is not a link to a field on {sites}")
+
+
+def parse_moves(url: str) -> Game:
+    """Read a puyop.com link as its starting field, its (n, 2) pairs and its n actions.
+
+    >>> field, pairs, actions = parse_moves("https://www.puyop.com/s/_1kkq")
+    >>> pairs.tolist(), actions.tolist()
+    ([[1, 2], [5, 1]], [7, 14])
+    """
+    link = _match(_PUYOP_LINK, decode(url))
+    if not link:
+        raise ParseError(f"{brief(url)} is not a puyop.com/s/ link, and only those give moves")
+    sextets = _indices(link["moves"] or "", _PUYOP)
+    if len(sextets) % 2:
+        raise ParseError("the link ends in the middle of a move")
+
+    pairs, actions = [], []
+    for number, (low, high) in enumerate(zip(sextets[::2], sextets[1::2], strict=True), 1):
+        placement, colours = divmod(low | high << 6, 1 << 7)
+        if colours >= 25 or placement not in _PLACEMENTS:
+            raise ParseError(f"move {number} of the link is not a pair placed inside the field")
+        pairs.append(divmod(colours, 5))
+        actions.append(_PLACEMENTS.index(placement))
+    return Game(
+        _field(_paired_cells(link["field"], _PUYOP)),
+        np.array(pairs, np.uint8).reshape(-1, 2) + np.uint8(1),
+        np.array(actions, np.int64),
+    )
+
+
+def to_url(field: ArrayLike) -> str:
+    r"""Write a (13, 6) field as a puyop.com link.
+
+    >>> to_url(parse("G.....\nRRBO.."))
+    'https://www.puyop.com/s/g009u0'
+    """
+    cells = np.asarray(field)
+    if cells.dtype.kind not in "iuf":
+        raise TypeError(f"field must hold integers, not {cells.dtype}")
+    if cells.shape != (ROWS, COLUMNS):
+        raise ValueError(f"field must have shape {ROWS, COLUMNS}, not {cells.shape}")
+    for row, column in np.argwhere(~np.isin(cells, range(GARBAGE + 1))):
+        raise ValueError(
+            f"field[{row}, {column}] is {cells[row, column]}; cells are 0 to {GARBAGE}"
+        )
+    code = "".join(_PUYOP[8 * left + right] for left, right in cells.astype(int).reshape(-1, 2))
+    return f"https://www.puyop.com/s/{code.lstrip('0')}"
+
+
+def _typed_field(text: str) -> NDArray[np.uint8]:
+    board, _, lines = read(text, headed=False, letters={**COLOURS, "O": GARBAGE, "@": GARBAGE})
+    rows, columns = board.shape
+    if columns != COLUMNS:
+        raise ParseError(f"a field has {COLUMNS} columns, not {columns}", lines[0])
+    if rows > ROWS:
+        raise ParseError(f"a field has at most {ROWS} rows, not {rows}", lines[ROWS])
+    for row, column in np.argwhere(board > GARBAGE)[:1]:
+        raise ParseError(f"cells are 0 to {GARBAGE}, not {board[row, column]}", lines[row])
+    return _field(board.ravel().tolist())
+
+
+def _field(cells: list[int]) -> NDArray[np.uint8]:
+    """Align cells to the bottom right."""
+    missing = ROWS * COLUMNS - len(cells)
+    if missing < 0:
+        raise ParseError(f"the link has {len(cells)} cells, but a field has {ROWS * COLUMNS}")
+    if max(cells, default=0) > GARBAGE:
+        raise ParseError("the link has a cell that is not empty, one of five colours or garbage")
+    return np.array([0] * missing + cells, np.uint8).reshape(ROWS, COLUMNS)
+
+
+def _match(pattern: str, url: str) -> re.Match[str] | None:
+    if len(url) > _MAX_LINK:
+        raise ParseError(f"the link is longer than the limit of {_MAX_LINK:,} characters")
+    return re.fullmatch(rf"(?:https?://)?(?:www\.)?{pattern}", unquote(url.strip()), re.IGNORECASE)
+
+
+def _indices(code: str, alphabet: str) -> list[int]:
+    if unknown := [character for character in code if character not in alphabet]:
+        raise ParseError(f"the link has the unknown character {unknown[0]!r}")
+    return [alphabet.index(character) for character in code]
+
+
+def _paired_cells(code: str, alphabet: str) -> list[int]:
+    """Each character is 8 * left cell + right cell."""
+    return [cell for index in _indices(code, alphabet) for cell in divmod(index, 8)]
+
+
+def _ishikawa_cells(code: str) -> list[int]:
+    """After `~`, each digit is a cell, and `.` leaves the rest of its row empty."""
+    if not code.startswith("~"):
+        return _paired_cells(code, _ISHIKAWA)
+    runs = [_indices(run, "0123456") for run in code[1:].split(".")]
+    return [cell for run in runs for cell in (run + [0] * (-len(run) % COLUMNS) or [0] * COLUMNS)]
+
+
+def _pndsng_cells(code: str) -> list[int]:
+    """Each letter is a cell, repeated if a number follows."""
+    spelt = re.sub("([a-g])([1-9][0-9]?)", lambda run: run[1] * int(run[2]), code)
+    cells = _indices(spelt, "abecdfg")
+    if spelt.startswith("a") and len(cells) < ROWS * COLUMNS:
+        raise ParseError(f"the link is cut short: it has {len(cells)} of {ROWS * COLUMNS} cells")
+    return cells
+
+
+def _nexus_cells(query: str) -> list[int]:
+    """Each digit of `chain` is a cell."""
+    options = dict(parse_qsl(query, keep_blank_values=True))
+    for name, standard in {"w": "6", "h": "12", "hr": "1"}.items():
+        if options.get(name, standard) != standard:
+            raise ParseError(f"the link has {name}={brief(options[name])}, not {name}={standard}")
+    if "chain" not in options:
+        raise ParseError("the link has no chain=, so its field is stored only on the site")
+    return _indices(options["chain"], "0475681")
+
+
+_SITES: dict[str, Callable[[str], list[int]]] = {
+    _PUYOP_LINK: lambda code: _paired_cells(code, _PUYOP),
+    r"ishikawapuyo\.net/simu/p[senv]\.html\?(?P<field>[^_]*)(?:_.*)?": _ishikawa_cells,
+    r"pndsng\.com/puyo/(?:index\.html)?\?(?P<field>.*)": _pndsng_cells,
+    r"puyonexus\.com/chainsim/?\?(?P<field>.*)": _nexus_cells,
+}

@@ -1,0 +1,19 @@
+"""Boards as text: reading what people type or paste, and printing what can be read back."""
+
+from .cells import COLOURS
+from .errors import ParseError
+from .reader import Document, load, parse, read
+from .source import MAX_SIZE, decode
+from .writer import format_board
+
+__all__ = [
+    "COLOURS",
+    "MAX_SIZE",
+    "Document",
+    "ParseError",
+    "decode",
+    "format_board",
+    "load",
+    "parse",
+    "read",
+]

@@ -1,0 +1,89 @@
+"""What one cell may look like, and the array that rows of cells make."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from reprlib import repr as brief
+from statistics import mode
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import ParseError
+
+COLOURS: Mapping[str, int] = {letter: value for value, letter in enumerate("RGBYP#", 1)}
+EMPTY_MARKS = (".", "-", "_")
+BLANK = -1
+"""Stands for nothing between two delimiters, until the whole board shows what that means."""
+
+_WHOLE = re.compile(r"(0|[1-9][0-9]{0,18})(?:\.0{0,2})?")  # "2.000" may be two thousand.
+_SCIENTIFIC = re.compile(r"[0-9]\.[0-9]*e\+0[0-8]")  # NumPy rounds larger floats as it prints.
+
+
+class Row(NamedTuple):
+    line: int
+    cells: Sequence[str]
+
+
+def unquote(text: str) -> str:
+    """Strip spaces, and one pair of quotes if they enclose all the rest."""
+    text = text.strip()
+    if len(text) > 1 and text[0] in "\"'" and text.find(text[0], 1) == len(text) - 1:
+        return text[1:-1].strip()
+    return text
+
+
+def value(cell: str, letters: Mapping[str, int]) -> int:
+    """Return the number that a cell stands for, or raise `ParseError` with no line."""
+    cell = unquote(cell)
+    if not cell:
+        return BLANK
+    if cell in EMPTY_MARKS:
+        return 0
+    if cell.upper() in letters:
+        return letters[cell.upper()]
+    if (whole := _WHOLE.fullmatch(cell)) and int(whole[1]) < 2**63:
+        return int(whole[1])
+    if _SCIENTIFIC.fullmatch(cell) and float(cell).is_integer():
+        return int(float(cell))
+    if re.fullmatch("0[0-9]+", cell):
+        raise ParseError(f"{brief(cell)} may be one cell or several; separate all cells or none")
+    marks = " ".join([*EMPTY_MARKS, *letters])
+    raise ParseError(f"{brief(cell)} is not a whole number from 0 to 2**63 - 1, nor one of {marks}")
+
+
+def to_array(rows: Iterable[Row], letters: Mapping[str, int]) -> NDArray[np.int64]:
+    """Stack rows of one length, each cell as its `value`."""
+    lookup = lru_cache(maxsize=1024)(partial(value, letters=letters))
+    board: list[NDArray[np.int64]] = []
+    lines: list[int] = []
+    notations: set[bool] = set()
+    for line, cells in rows:
+        try:
+            board.append(_values(cells, lookup))
+        except ParseError as error:
+            raise ParseError(error.cause, line) from None
+        lines.append(line)
+        # R and 1 are one colour, so in a board with both, one is a slip (B for 8, say).
+        notations |= {unquote(cell)[0].isalpha() for cell in set(cells) if _is_colour(cell)}
+        if len(notations) > 1:
+            raise ParseError("colours are written both as letters and as numbers", line)
+
+    widths = [len(row) for row in board]
+    usual = mode(widths)
+    for line, width in zip(lines, widths, strict=True):
+        if width != usual:
+            model = lines[widths.index(usual)]
+            raise ParseError(f"the row's length is {width}, but line {model}'s is {usual}", line)
+    return np.stack(board)
+
+
+def _values(cells: Sequence[str], lookup: Callable[[str], int]) -> NDArray[np.int64]:
+    if isinstance(cells, str) and cells.isascii() and cells.isdigit():  # The largest boards.
+        return np.frombuffer(cells.encode(), np.uint8).astype(np.int64) - ord("0")
+    return np.fromiter(map(lookup, cells), np.int64, len(cells))
+
+
+def _is_colour(cell: str) -> bool:
+    return re.match(r"""\s*["']?\s*[1-9A-Za-z]""", cell) is not None

@@ -1,0 +1,42 @@
+"""From bytes to numbered lines, within the size limits."""
+
+import json
+import re
+from typing import NamedTuple
+
+from .errors import ParseError
+
+MAX_SIZE = 64 * 2**20
+MAX_LINES = 100_000
+
+# Every break that str.splitlines knows, in a form that can stop at the line limit.
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+
+# Only full-width forms are folded. NFKC would also read "2²" as 22 and "…" as three empty cells.
+_TO_ASCII = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+
+
+def decode(text: str | bytes) -> str:
+    """Return the text with no byte-order mark and no full-width characters."""
+    if not isinstance(text, str | bytes):
+        raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
+    if len(text) > MAX_SIZE:
+        raise ParseError(f"the text is larger than the limit of {MAX_SIZE >> 20} MiB")
+    if isinstance(text, bytes):
+        # A byte that does not decode is harmless in a title, and an unknown cell in a row.
+        text = text.decode(json.detect_encoding(text), errors="replace")
+    text = text.removeprefix("\ufeff")
+    return text if text.isascii() else text.translate(_TO_ASCII)
+
+
+def split_lines(text: str) -> list[Line]:
+    """Number the lines and drop the blank ones, but keep tabs: they may delimit empty cells."""
+    texts = _LINE_BREAK.split(text, maxsplit=MAX_LINES)
+    if any(texts[MAX_LINES:]):
+        raise ParseError(f"the text is longer than the limit of {MAX_LINES:,} lines")
+    return [Line(n, line) for n, line in enumerate(texts, 1) if line.strip() or "\t" in line]

@@ -1,0 +1,147 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from tilefall._puyo_text import parse, parse_moves, to_url
+from tilefall._text import ParseError, format_board
+
+fuzz = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+
+FIELD = [[0] * 6] * 11 + [[0, 0, 5, 6, 0, 0], [1, 2, 3, 4, 4, 1]]
+SEXTETS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ[]"
+
+
+def move(axis, child, column, rotation):
+    code = (axis * 5 + child) | (column * 4 + rotation) << 7
+    return SEXTETS[code & 63] + SEXTETS[code >> 6]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "..P#..\nRGBYYR",
+        "..pO..\r\nrgbyyr\r\n",
+        "My opening:\n. . P @ . .\nR G B Y Y R",
+        "005600\n123441",
+        "......\n" * 11 + "..P#..\nRGBYYR",
+        "https://www.puyop.com/s/K0asx",
+        " puyop.com/s/0000K0asx\n",
+        b"http://puyop.com/s/K0asx_1k",
+        "https://ishikawapuyo.net/simu/ps.html?K0asx",
+        "ishikawapuyo.net/simu/pn.html?K0asx_c1__u06",
+        "https://ishikawapuyo.net/simu/pe.html?~0056.123441",
+        "https://ishikawapuyo.net/simu/pv.html?%7E005600123441",
+        "http://www.pndsng.com/puyo/index.html?a68fga2becd2b",
+        "https://puyonexus.com/chainsim/?chain=8100475664",
+        "https://puyonexus.com/chainsim/?w=6&h=12&hr=1&chain=008100475664",
+    ],
+)
+def test_every_notation_gives_the_same_field(text):
+    field = parse(text)
+    assert (field.dtype, field.tolist()) == (np.uint8, FIELD)
+
+
+def test_short_rows_of_a_tilde_link_start_at_the_left():
+    assert np.array_equal(
+        parse("ishikawapuyo.net/simu/ps.html?~1..23"), parse("R.....\n......\nGB....")
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("RGBYP", "line 1: a field has 6 columns, not 5"),
+        ("RGBYPR\n" * 14, "line 14: a field has at most 13 rows"),
+        ("000000\n123457", "line 2: cells are 0 to 6, not 7"),
+        ("OOXO\nRGBYPR\nRGBYPR", "line 1"),
+        ("https://example.com/s/K0asx", "not a link to a field"),
+        ("puyop.com/s/K0a!x", "unknown character '!'"),
+        ("puyop.com/s/7", "not empty, one of five colours or garbage"),
+        ("puyop.com/s/" + "1" * 40, "80 cells"),
+        ("puyop.com/s/" + "1" * 10_000, "limit"),
+        ("ishikawapuyo.net/simu/ps.html?~19", "unknown character '9'"),
+        ("pndsng.com/puyo/index.html?a68fga2be", "cut short"),
+        ("pndsng.com/puyo/index.html?a999", "unknown character '9'"),
+        ("puyonexus.com/chainsim/?w=8&chain=4444", "w='8'"),
+        ("puyonexus.com/chainsim/?id=12", "no chain="),
+    ],
+)
+def test_refusals(text, cause):
+    with pytest.raises(ParseError, match=cause):
+        parse(text)
+
+
+def test_moves_give_pairs_and_actions():
+    moves = move(0, 1, 1, 0) + move(4, 2, 6, 2) + move(3, 3, 1, 1) + move(2, 0, 6, 3)
+    field, pairs, actions = parse_moves(f"puyop.com/s/K0asx_{moves}")
+    assert field.tolist() == FIELD
+    assert pairs.tolist() == [[1, 2], [5, 3], [4, 4], [3, 1]]
+    assert actions.tolist() == [0, 11, 12, 21]
+
+
+def test_a_link_may_have_no_moves():
+    _, pairs, actions = parse_moves("puyop.com/s/K0asx")
+    assert (pairs.shape, actions.shape) == ((0, 2), (0,))
+
+
+@pytest.mark.parametrize(
+    ("url", "cause"),
+    [
+        ("puyop.com/s/_1k1", "middle of a move"),
+        ("puyop.com/s/_1k" + move(0, 0, 6, 1), "move 2"),
+        ("puyop.com/s/_" + move(0, 0, 1, 3), "move 1"),
+        ("puyop.com/s/_" + move(5, 0, 3, 0), "move 1"),
+        ("ishikawapuyo.net/simu/ps.html?K0asx_c1", "only those give moves"),
+    ],
+)
+def test_bad_moves(url, cause):
+    with pytest.raises(ParseError, match=cause):
+        parse_moves(url)
+
+
+def test_to_url():
+    assert to_url(FIELD) == to_url(np.array(FIELD, float)) == "https://www.puyop.com/s/K0asx"
+
+
+@pytest.mark.parametrize(
+    ("field", "error", "cause"),
+    [
+        (FIELD[1:], ValueError, r"shape \(13, 6\), not \(12, 6\)"),
+        (np.full((13, 6), 7), ValueError, r"field\[0, 0\] is 7"),
+        (np.full((13, 6), 1.5), ValueError, "is 1.5"),
+        ("RGBYPR", TypeError, "integers"),
+    ],
+)
+def test_to_url_refusals(field, error, cause):
+    with pytest.raises(error, match=cause):
+        to_url(field)
+
+
+@fuzz
+@given(arrays(np.uint8, (13, 6), elements=st.integers(0, 6)))
+def test_links_and_print_outs_read_back(field):
+    assert np.array_equal(parse(to_url(field)), field)
+    assert np.array_equal(parse(format_board(field)), field)
+
+
+SITES = [
+    "",
+    "puyop.com/s/",
+    "ishikawapuyo.net/simu/ps.html?",
+    "pndsng.com/puyo/index.html?",
+    "puyonexus.com/chainsim/?chain=",
+]
+
+
+@fuzz
+@given(st.sampled_from(SITES), st.binary() | st.text("0146abgR._~%&=[\n").map(str.encode))
+def test_any_input_gives_a_field_or_a_parse_error(site, rest):
+    try:
+        field = parse(site.encode() + rest)
+    except ParseError as error:
+        assert len(str(error).splitlines()) == 1  # noqa: PT017
+    else:
+        assert (field.dtype, field.shape) == (np.uint8, (13, 6))
+        assert field.max() <= 6
