@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-
 from tilefall._text import MAX_SIZE, ParseError, format_board, load, parse, read
 
 fuzz = settings(derandomize=True, deadline=None, max_examples=250, database=None)
@@ -39,6 +38,7 @@ SAVED = {
     "label": lambda text: "SAMPLE INPUT:\n" + text,
     "title": lambda text: "The hardest puzzle\n" + text,
     "cp1252 title": lambda text: ("Défi du jour\n" + text).encode("cp1252"),
+    "code fence": lambda text: f"```text\n{text}```\n",
     "full width": full_width,
 }
 
@@ -93,6 +93,9 @@ def test_pasted_from_python(board, show):
         ("|4|0|\n|2|8|", [[4, 0], [2, 8]]),
         ("2\t\t\n16\t\t", [[2, 0, 0], [16, 0, 0]]),
         ("2 0\t4\n8\t2\t2", [[2, 0, 4], [8, 2, 2]]),
+        ("0E+00,1.6E+01", [[0, 16]]),
+        ("2,,4\n,2,\n2,,4", [[2, 0, 4], [0, 2, 0], [2, 0, 4]]),
+        ("2 3\n\t\t\n\t\t", [[0, 0, 0], [0, 0, 0]]),
         ("6 3", [[6, 3]]),
         ("2 4\n8 16", [[2, 4], [8, 16]]),
         ("2 4\n12\n21", [[1, 2], [2, 1]]),
@@ -127,11 +130,13 @@ def test_other_forms(text, board):
         ("2 2 4 8\n2048\n2 2 4 8", 2, "length is 1"),
         ("2 4\n2 2\n4 8", 1, "header or a row"),
         ("2,4,\n,2,\n2,,4", 1, "header or a row"),
+        ("1,2,\n3,1,1", 1, "header or a row"),
         ("16\n32", 1, "column of tiles"),
         ("0,2,\n2,4,", 1, "ends with a separator"),
         ("8,2,\n2,4,", 1, "ends with a separator"),
         ("0,2,4\n,,\n2,4,8", 2, "only separators"),
         ("|2||\n||4|", 1, "border or empty columns"),
+        ("  | 2|  \n  | 4|  ", 1, "border or empty columns"),
         ("[[1, 2],\n [3, 4]", 2, "brackets"),
         ("[[1, 2],\n [3,, 4]]", 2, "missing"),
         ("[[1, 2],\n 3, [3, 4]]", 2, "unexpected '3,'"),

@@ -18,7 +18,7 @@ BLANK = -1
 """Stands for nothing between two delimiters, until the whole board shows what that means."""
 
 _WHOLE = re.compile(r"(0|[1-9][0-9]{0,18})(?:\.0{0,2})?")  # "2.000" may be two thousand.
-_SCIENTIFIC = re.compile(r"[0-9]\.[0-9]*e\+0[0-8]")  # NumPy rounds larger floats as it prints.
+_SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]*)?[eE]\+0[0-8]")  # NumPy prints larger ones rounded.
 
 
 class Row(NamedTuple):

@@ -10,7 +10,8 @@ from .source import Line
 from .tables import PACKED, split
 
 _WORD = re.compile(r"\b[^\W\d_]{2,}\b")
-_HEADER = re.compile(r"""[\s"']*([0-9]{1,18})["']?[\s,;|]+["']?([0-9]{1,18})[\s,;|"']*""")
+_NUMBER = r"""["']?([0-9]{1,18})["']?"""
+_HEADER = re.compile(rf"\s*{_NUMBER}(?:\s*[,;|]\s*|\s+){_NUMBER}[\s,;|]*")
 
 
 class Header(NamedTuple):

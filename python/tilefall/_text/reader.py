@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import COLOURS, to_array
+from .cells import COLOURS, EMPTY_MARKS, to_array, unquote
 from .errors import ParseError
 from .heading import Header, as_header, check_title, is_wordy
 from .lists import OPENING, list_rows
@@ -69,20 +69,22 @@ def read(
     if header:
         lines = _below(header.line, lines)
 
-    if OPENING.match(_filled(lines)[0].text):
+    if any(OPENING.match(line.text) for line in _filled(lines)[:1]):
         rows = list_rows(_filled(lines))
         separator, numbers = ",", [row.line for row in rows]
         board = to_array(rows, letters)
     else:
         separator = find_separator(lines)
         lines = lines if separator == "\t" else _filled(lines)
+        if not lines:
+            raise ParseError("found no rows of cells")
         numbers = [line.number for line in lines]
         board = read_table(lines, separator, letters)
         if separator == PACKED and could_be_tile_column([line.text for line in lines]):
             cause = "this may be packed digits or a column of tiles; write 1 6 or [16]"
             raise ParseError(cause, numbers[0])
     if not board.size:
-        raise ParseError("found no rows of cells", numbers[0])
+        raise ParseError("the row has no cells", numbers[0])
     board = fill_blanks(board, numbers)
 
     if header:
@@ -110,10 +112,10 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
     """Return the first line as a header, unless it is a row of the board."""
     first = _filled(lines)[0]
     header, below = as_header(first), _below(first, lines)
-    if not header or not _filled(below):
+    if not header or not below:
         return None
     separator = find_separator(below)
-    if separator == PACKED or OPENING.match(_filled(below)[0].text):
+    if separator == PACKED or any(OPENING.match(line.text) for line in below):
         return header
     below = below if separator == "\t" else _filled(below)
     width = len(split(first.text, separator))
@@ -122,7 +124,8 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
     if header.rows != len(below) or header.k == 0:
         return None
     # Padding to the board's width is no row of a board that writes its empty cells.
-    if width > 2 and all(cell.strip() for line in below for cell in split(line.text, separator)):
+    cells = {unquote(cell) for line in below for cell in split(line.text, separator)}
+    if width > 2 and "" not in cells and not cells.isdisjoint({"0", *EMPTY_MARKS}):
         return header
     cause = "this may be an 'N K' header or a row; pack the rows, or put each in [brackets]"
     raise ParseError(cause, first.number)

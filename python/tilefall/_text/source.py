@@ -11,6 +11,7 @@ MAX_LINES = 100_000
 
 # Every break that str.splitlines knows, in a form that can stop at the line limit.
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_NOTHING = re.compile(r"[^\S\t]*(?:```\w*\s*)?")  # Spaces, or a Markdown code fence.
 
 # Only full-width forms are folded. NFKC would also read "2²" as 22 and "…" as three empty cells.
 _TO_ASCII = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
@@ -35,8 +36,8 @@ def decode(text: str | bytes) -> str:
 
 
 def split_lines(text: str) -> list[Line]:
-    """Number the lines and drop the blank ones, but keep tabs: they may delimit empty cells."""
+    """Number the lines that hold something. Tabs count: they may delimit empty cells."""
     texts = _LINE_BREAK.split(text, maxsplit=MAX_LINES)
     if any(texts[MAX_LINES:]):
         raise ParseError(f"the text is longer than the limit of {MAX_LINES:,} lines")
-    return [Line(n, line) for n, line in enumerate(texts, 1) if line.strip() or "\t" in line]
+    return [Line(n, line) for n, line in enumerate(texts, 1) if not _NOTHING.fullmatch(line)]

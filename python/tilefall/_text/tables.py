@@ -13,7 +13,7 @@ from .source import Line
 
 PACKED = ""
 _TILES = {str(2**exponent) for exponent in range(4, 18)}
-_LONE_CELL = re.compile(r"\S?|[1-9][0-9]{1,4}")
+_LONE_CELL = re.compile(r"\S?|[1-9][0-9]{1,2}")
 
 
 def find_separator(lines: Sequence[Line]) -> str:
@@ -25,7 +25,7 @@ def find_separator(lines: Sequence[Line]) -> str:
         return " " if " " in separators else "\t"
     # A sparse board from a spreadsheet may have its tabs only at the ends of its rows.
     tabs = {line.text.count("\t") for line in lines}
-    sparse = "\t" in separators or all(map(_LONE_CELL.fullmatch, texts))
+    sparse = "\t" in separators or all(t in _TILES or _LONE_CELL.fullmatch(t) for t in texts)
     return "\t" if usual == PACKED and sparse and len(tabs) == 1 and tabs != {0} else usual
 
 
@@ -73,7 +73,8 @@ def _is_framed(lines: Sequence[Line]) -> bool:
     if not all(len(text) > 1 and text[0] == text[-1] == "|" for text in texts):
         return False
     drawn = len(set(map(len, texts))) == 1 and not any("||" in text for text in texts)
-    if not drawn and any(re.search(r"\|\s*\|", text) for text in texts):
+    padded = all(text[0].isspace() and text[-1].isspace() for _, text in lines)
+    if padded or (not drawn and any(re.search(r"\|\s*\|", text) for text in texts)):
         cause = "the outer bars may be a border or empty columns; write empty cells as 0"
         raise ParseError(cause, lines[0].number)
     return True
