@@ -1,0 +1,47 @@
+"""The `tilefall` command: one module for each subcommand, and one place where failures end."""
+
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from .. import __version__
+from .move import move
+from .settle import settle
+
+
+@click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def tilefall() -> None:
+    """Solve falling-tile and sliding-tile puzzles."""
+
+
+tilefall.add_command(move)
+tilefall.add_command(settle)
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run the command and exit.
+
+    Commands report bad input by raising `ValueError`, `OSError` or a click error. Click itself
+    ends quietly on a closed pipe, and turns Ctrl-C into `Abort`.
+    """
+    try:
+        sys.exit(tilefall.main(arguments, "tilefall", standalone_mode=False) or 0)
+    except click.Abort:
+        sys.exit(130)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "tilefall"
+        _fail(f"{error.format_message()} (see '{command} --help')")
+    except click.ClickException as error:
+        _fail(error.format_message())
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ValueError as error:
+        _fail(str(error))
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo(f"tilefall: {' '.join(message.split())}", err=True)
+    sys.exit(2)
