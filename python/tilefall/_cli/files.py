@@ -1,6 +1,7 @@
 """The input and output that commands share."""
 
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the fu
 
 def read_input(file: str) -> bytes:
     """Read a file or `-`, stopping as soon as it is known to be past the size limit."""
+    if file == "-" and sys.stdin is None:
+        raise OSError("standard input is closed")
     with click.open_file(file, "rb") as stream:
         data: bytes = stream.read(MAX_SIZE + 1)
     return data
