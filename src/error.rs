@@ -1,0 +1,73 @@
+//! What can go wrong.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+/// The result of any fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument, or one element of it, is not allowed.
+    #[error("{name}{} is {value}, but must be {allowed}", .index.map_or(String::new(), |i| format!("[{i}]")))]
+    Invalid {
+        /// The argument.
+        name: &'static str,
+        /// The first wrong element, counted through the whole flattened argument.
+        index: Option<usize>,
+        /// What was given.
+        value: String,
+        /// What is allowed.
+        allowed: String,
+    },
+    /// The result or the working space does not fit in memory.
+    #[error("not enough memory")]
+    OutOfMemory,
+    /// The callback given to [`Engine::stop_when`](crate::Engine::stop_when) asked to stop.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn invalid(name: &'static str, value: impl Display, allowed: impl Display) -> Self {
+        Self::Invalid { name, index: None, value: value.to_string(), allowed: allowed.to_string() }
+    }
+
+    /// Places the error at an element, or moves it on if it was found in a part that starts there.
+    pub(crate) fn at(mut self, offset: usize) -> Self {
+        if let Self::Invalid { index, .. } = &mut self {
+            *index = Some(index.unwrap_or(0) + offset);
+        }
+        self
+    }
+}
+
+/// Passes `value` through if it lies in `range`.
+pub(crate) fn within<T>(name: &'static str, value: T, range: RangeInclusive<T>) -> Result<T>
+where
+    T: PartialOrd + Display,
+{
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::invalid(name, value, format_args!("from {} to {}", range.start(), range.end())))
+}
+
+/// Checks that no byte exceeds `max`.
+#[inline(always)]
+pub(crate) fn all_at_most(name: &'static str, bytes: &[u8], max: u8) -> Result<()> {
+    // The fold vectorises; a search that can stop early does not.
+    if bytes.iter().fold(0, |top, &byte| top.max(byte)) <= max {
+        return Ok(());
+    }
+    let check = |(i, &byte)| within(name, byte, 0..=max).map(drop).map_err(|error| error.at(i));
+    bytes.iter().enumerate().try_for_each(check)
+}
+
+/// Allocates zeros, and reports a refusal where `vec!` would abort the process.
+pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+}

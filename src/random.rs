@@ -1,0 +1,51 @@
+//! Seeded randomness. Seeded games are a promise to users: no output here may ever change.
+
+/// A SplitMix64 stream: one word of state, and no table or branch, so a batch of them vectorises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rng(pub(crate) u64);
+
+const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
+
+#[inline(always)]
+const fn mix(mut z: u64) -> u64 {
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+impl Rng {
+    /// The stream of `seed`.
+    pub const fn new(seed: u64) -> Self {
+        Self(mix(seed))
+    }
+
+    /// The stream of one slot in a batch. Neighbouring seeds and slots give unrelated streams.
+    pub const fn for_slot(seed: u64, slot: usize) -> Self {
+        Self::new(mix(seed.wrapping_add(GOLDEN_GAMMA)).wrapping_add(slot as u64))
+    }
+
+    /// The next 64 random bits.
+    #[inline(always)]
+    pub const fn bits(&mut self) -> u64 {
+        self.draw_if(true)
+    }
+
+    /// A number below `bound`, from the high half of one draw. The bias is under `bound / 2^32`.
+    #[inline(always)]
+    pub const fn below(&mut self, bound: u32) -> u32 {
+        scale(self.bits(), bound)
+    }
+
+    /// The next bits if `wanted`. If not, the stream stays where it is and the bits mean nothing.
+    #[inline(always)]
+    pub(crate) const fn draw_if(&mut self, wanted: bool) -> u64 {
+        self.0 = self.0.wrapping_add(GOLDEN_GAMMA & (wanted as u64).wrapping_neg());
+        mix(self.0)
+    }
+}
+
+/// Maps the high half of `bits` to a number below `bound`.
+#[inline(always)]
+pub(crate) const fn scale(bits: u64, bound: u32) -> u32 {
+    (((bits >> 32) * bound as u64) >> 32) as u32
+}

@@ -1,0 +1,113 @@
+//! Gravity, as a logarithmic shifter.
+//!
+//! A tile must fall by the number of holes below it. Stage `j` lowers by `2^j` rows every tile for
+//! which that number has bit `j` set. Taking the low bit first, no tile ever lands on another, and
+//! the bit at the place that a tile has reached equals the bit at the place where it began.
+
+use std::ops::{BitAnd, BitXor};
+
+use fearless_simd::Simd;
+
+use super::grid::{Grid, Span};
+use super::planes::Colours;
+use crate::engine::Clock;
+use crate::error::Result;
+
+/// Marks the empty cells in `holes`, and tells whether any lies under a tile.
+#[inline(always)]
+pub(super) fn find_holes<S: Simd>(grid: Grid<S>, colours: &Colours, holes: &mut [u64]) -> bool {
+    let mut floating = grid.zero();
+    for i in grid.steps() {
+        let (mut here, mut above) = (grid.zero(), grid.zero());
+        for plane in colours.planes() {
+            here |= grid.get(plane, i);
+            above |= grid.get(plane, i + grid.span.stride);
+        }
+        grid.set(holes, i, !here);
+        floating |= above & !here;
+    }
+    grid.any(floating)
+}
+
+/// Empties the cells in `holes` and closes the gaps. Uses up `holes`.
+#[inline(always)]
+pub(super) fn fall<S: Simd>(
+    grid: Grid<S>,
+    colours: &mut Colours,
+    holes: &mut [u64],
+    odd: &mut [u64],
+    clock: &mut Clock,
+) -> Result<()> {
+    for plane in colours.planes_mut() {
+        for i in grid.steps() {
+            grid.set(plane, i, grid.get(plane, i) & !grid.get(holes, i));
+        }
+    }
+    let mut distance = grid.span.stride;
+    let mut more = true;
+    while more && distance < grid.span.len() {
+        clock.tick(grid.span.len())?;
+        more = halve(grid, holes, odd);
+        for plane in colours.planes_mut() {
+            lower(grid, plane, odd, distance);
+        }
+        distance *= 2;
+    }
+    Ok(())
+}
+
+/// Marks in `odd` the cells with an odd number of holes at or below them, and keeps every second
+/// hole of each column. Tells whether any is left.
+#[inline(always)]
+fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
+    #[inline(always)]
+    fn add<T: Copy + BitAnd<Output = T> + BitXor<Output = T>>(parity: T, hole: T) -> (T, T) {
+        (parity ^ hole, parity & hole)
+    }
+
+    let Span { stride, start, end } = grid.span;
+    let (holes, odd) = (&mut holes[start..end], &mut odd[start..end]);
+    if stride < Grid::<S>::LANES {
+        let mut left = 0;
+        for column in 0..stride {
+            let mut parity = 0;
+            for i in (column..holes.len()).step_by(stride) {
+                (parity, holes[i]) = add(parity, holes[i]);
+                odd[i] = parity;
+                left |= holes[i];
+            }
+        }
+        return left != 0;
+    }
+    let mut left = grid.zero();
+    for column in (0..stride).step_by(Grid::<S>::LANES) {
+        let (mut parity, mut kept) = (grid.zero(), grid.zero());
+        for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {
+            left |= kept;
+            (parity, kept) = add(parity, grid.get(holes, column));
+            grid.set(holes, column, kept);
+            grid.set(odd, column, parity);
+        }
+        left |= kept;
+    }
+    grid.any(left)
+}
+
+/// Moves the cells in `moving` down by `distance` words.
+#[inline(always)]
+fn lower<S: Simd>(grid: Grid<S>, plane: &mut [u64], moving: &[u64], distance: usize) {
+    let lanes = Grid::<S>::LANES;
+    let Span { start, end, .. } = grid.span;
+    let (plane, moving) = (&mut plane[start..end + lanes], &moving[start..end + lanes]);
+    let mut i = 0;
+    while i + distance < end - start {
+        let staying = grid.get(plane, i) & !grid.get(moving, i);
+        let arriving = grid.get(plane, i + distance) & grid.get(moving, i + distance);
+        grid.set(plane, i, staying | arriving);
+        i += lanes;
+    }
+    while i < end - start {
+        grid.set(plane, i, grid.get(plane, i) & !grid.get(moving, i));
+        i += lanes;
+    }
+}

@@ -1,0 +1,201 @@
+//! A strip: boards side by side in bit planes, taken through their rounds together.
+
+use fearless_simd::Simd;
+
+use super::grid::{Links, MAX_LANES, Span};
+use super::pack::Packer;
+use super::planes::{Colours, Planes};
+use super::{SettleRules, gravity, groups, peel};
+use crate::backend::{Backend, dispatch, enter};
+use crate::boards::Shape;
+use crate::engine::{Clock, Engine};
+use crate::error::{Result, zeros};
+
+/// A strip of small boards is this many words wide. A wider one leaves the cache, and more of its
+/// boards wait for the longest chain.
+const STRIDE: usize = 8;
+/// A strip of tall boards is made narrower, to keep each plane within this many words.
+const PLANE_WORDS: usize = 1 << 15;
+/// The vanishing cells, the garbage among them, the links east and north, and room for peeling.
+const WORK_PLANES: usize = 4 + peel::PLANES;
+
+pub(crate) struct Strip<'a> {
+    backend: Backend,
+    clock: Clock<'a>,
+    shape: Shape,
+    rules: SettleRules,
+    packer: Packer,
+    /// The rows that hold a tile. Every colour plane is zero above them.
+    span: Span,
+    colours: Colours,
+    work: Planes,
+    /// The columns in which something is about to happen.
+    busy: Vec<u64>,
+    /// The boards that still chain, and those that differ from what was loaded.
+    active: Vec<usize>,
+    changed: Vec<usize>,
+}
+
+impl<'a> Strip<'a> {
+    /// How many boards to put in each strip, out of `count`.
+    pub fn capacity(shape: Shape, count: usize) -> usize {
+        let stride = (PLANE_WORDS / shape.rows()).min(STRIDE);
+        (64 * stride / Packer::pitch(shape)).min(count).max(1)
+    }
+
+    pub fn new(
+        engine: &'a Engine,
+        shape: Shape,
+        rules: SettleRules,
+        capacity: usize,
+    ) -> Result<Self> {
+        // A vector holds whole rows, or a row holds whole vectors.
+        let stride = match (capacity * Packer::pitch(shape)).div_ceil(64) {
+            words @ (1 | 2) => words,
+            words => words.next_multiple_of(engine.backend.width() / 8),
+        };
+        let margin = stride.next_multiple_of(MAX_LANES) + MAX_LANES;
+        let size = (shape.rows() * stride).next_multiple_of(MAX_LANES) + 2 * margin;
+        Ok(Self {
+            backend: engine.backend,
+            clock: Clock::new(engine),
+            shape,
+            rules,
+            packer: Packer::new(shape, stride, rules.garbage),
+            span: Span { stride, start: margin, end: margin },
+            colours: Colours::new(size)?,
+            work: Planes::new(WORK_PLANES, size)?,
+            busy: vec![0; stride],
+            active: Vec::with_capacity(capacity),
+            changed: Vec::with_capacity(capacity),
+        })
+    }
+
+    /// Settles `boards` in place. Calls `watch` in each round, just before the cells vanish.
+    pub fn settle(
+        &mut self,
+        boards: &mut [u8],
+        chains: &mut [i64],
+        cleared: Option<&mut [i64]>,
+        watch: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        chains.fill(0);
+        self.active.clear();
+        self.active.extend(0..chains.len());
+        self.changed.clear();
+
+        if dispatch!(self.backend, simd => self.load(simd, boards, cleared.is_some()))? {
+            self.changed.extend(&self.active);
+            self.fall()?;
+        }
+        while dispatch!(self.backend, simd => self.mark(simd))? {
+            let (busy, pitch) = (&self.busy, self.packer.pitch);
+            self.active.retain(|board| any_bit(busy, board * pitch, pitch));
+            self.active.iter().for_each(|&board| chains[board] += 1);
+            if self.changed.is_empty() {
+                self.changed.extend(&self.active);
+            }
+            watch(self)?;
+            self.fall()?;
+        }
+        self.store(boards)?;
+
+        if let Some(cleared) = cleared {
+            cleared.fill(0);
+            self.changed.iter().for_each(|&board| cleared[board] = self.packer.lost(board));
+        }
+        Ok(())
+    }
+
+    /// For a watcher of a single board: its tiles, and which of them are about to vanish.
+    pub fn snapshot(&mut self) -> Result<(Vec<u8>, Vec<bool>)> {
+        let mut tiles = zeros(self.shape.cells())?;
+        self.store(&mut tiles)?;
+        let [gone] = self.work.split();
+        Ok((tiles, self.packer.unpack(self.span, gone)))
+    }
+
+    /// Packs the boards. Tells whether a tile floats, and then leaves the holes for `fall`.
+    #[inline(always)]
+    fn load<S: Simd>(&mut self, simd: S, boards: &[u8], counting: bool) -> Result<bool> {
+        self.span.end = self.span.start + self.shape.rows() * self.span.stride;
+        let planes = (self.span, &mut self.colours);
+        self.packer.load(simd, boards, planes, counting, &mut self.clock)?;
+        self.trim();
+        let [holes] = self.work.split();
+        Ok(gravity::find_holes(self.span.on(simd), &self.colours, holes))
+    }
+
+    fn store(&mut self, boards: &mut [u8]) -> Result<()> {
+        if self.changed.is_empty() {
+            return Ok(());
+        }
+        let Self { packer, span, colours, changed, clock, .. } = self;
+        dispatch!(self.backend, simd => packer.store(simd, boards, (*span, colours), changed, clock))
+    }
+
+    /// The rows in which groups can form.
+    fn visible(&self) -> Span {
+        self.span.lowest(self.shape.rows() - self.rules.hidden_rows)
+    }
+
+    /// Marks the cells that vanish for `fall`, and tells whether there are any.
+    #[inline(always)]
+    fn mark<S: Simd>(&mut self, simd: S) -> Result<bool> {
+        let grid = self.visible().on(simd);
+        if grid.span.len() == 0 {
+            return Ok(false);
+        }
+        self.clock.tick(4 * grid.span.len())?;
+        let [gone, garbage, east, north, spare @ ..] = self.work.split::<WORK_PLANES>();
+        groups::link(grid, &self.colours, self.rules.garbage, [east, north, gone, garbage]);
+        let links = Links { east, north };
+        match self.rules.k {
+            1 => {}
+            k @ 2..=4 => {
+                let [two, core, ..] = spare;
+                groups::mark_small(grid, links, k, gone, [two, core]);
+            }
+            k => enter!(simd => peel::mark_large(grid, links, k, gone, spare, &mut self.clock))?,
+        }
+        grid.flatten(gone, &mut self.busy);
+        if self.busy.iter().all(|&word| word == 0) {
+            return Ok(false);
+        }
+        if self.rules.garbage.is_some() {
+            groups::take_garbage(grid, gone, garbage);
+        }
+        gone[grid.span.end..self.span.end].fill(0);
+        Ok(true)
+    }
+
+    fn fall(&mut self) -> Result<()> {
+        let [holes, _, _, _, odd] = self.work.split();
+        let Self { span, colours, clock, .. } = self;
+        dispatch!(self.backend, simd => gravity::fall(span.on(simd), colours, holes, odd, clock))?;
+        self.trim();
+        Ok(())
+    }
+
+    /// Drops the empty rows from the top of the span.
+    fn trim(&mut self) {
+        let Span { stride, start, end } = self.span;
+        let top = |plane: &[u64]| plane[start..end].iter().rposition(|&word| word != 0);
+        let last = self.colours.planes().filter_map(top).max();
+        self.span = self.span.lowest(last.map_or(0, |word| word / stride + 1));
+    }
+}
+
+/// Whether any of the `len` bits from `first` on is set.
+#[inline(always)]
+fn any_bit(words: &[u64], first: usize, len: usize) -> bool {
+    let last = first + len - 1;
+    let (from_first, up_to_last) = (u64::MAX << (first % 64), u64::MAX >> (63 - last % 64));
+    match &words[first / 64..=last / 64] {
+        [low, middle @ .., high] => {
+            middle.iter().fold((low & from_first) | (high & up_to_last), |any, word| any | word)
+                != 0
+        }
+        only => only[0] & from_first & up_to_last != 0,
+    }
+}

@@ -1,0 +1,225 @@
+//! Slide: tiles slide to a wall and equal neighbours merge, as in 2048.
+//!
+//! A cell holds an exponent: 0 is empty, 1 is the tile 2, 2 is the tile 4. A batch goes through
+//! [`Lanes`], a board to each byte of a vector. A few boards are quicker one by one.
+
+mod lanes;
+mod single;
+mod spawn;
+mod transpose;
+
+use itertools::izip;
+
+use crate::backend::dispatch;
+use crate::boards::{Boards, Shape};
+use crate::engine::Engine;
+use crate::error::{Error, Result, all_at_most, zeros};
+pub(crate) use lanes::Lanes;
+
+/// The largest exponent that a board may hold. With it, no reward can overflow.
+pub const MAX_EXPONENT: u8 = 48;
+pub(crate) const MAX_SIDE: usize = 128;
+
+/// Where the tiles go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
+#[repr(u8)]
+pub enum Direction {
+    /// Towards row 0.
+    Up,
+    /// Towards the last column.
+    Right,
+    /// Towards the last row.
+    Down,
+    /// Towards column 0.
+    Left,
+}
+
+impl Direction {
+    /// All four, in the order of their numbers.
+    pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
+}
+
+/// The result of [`Engine::slide`] or [`Engine::afterstates`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Moved {
+    /// The board after each move.
+    pub boards: Vec<u8>,
+    /// For each move, the sum of the values of the tiles made.
+    pub rewards: Vec<i64>,
+    /// For each move, whether the board changed.
+    pub moved: Vec<bool>,
+}
+
+impl Moved {
+    fn zeroed(shape: Shape, count: usize) -> Result<Self> {
+        let boards = zeros(count * shape.cells())?;
+        Ok(Self { boards, rewards: zeros(count)?, moved: zeros(count)? })
+    }
+
+    fn as_out(&mut self) -> MovedOut<'_> {
+        MovedOut { boards: &mut self.boards, rewards: &mut self.rewards, moved: &mut self.moved }
+    }
+}
+
+/// Room for a [`Moved`].
+pub(crate) struct MovedOut<'a> {
+    pub boards: &'a mut [u8],
+    pub rewards: &'a mut [i64],
+    pub moved: &'a mut [bool],
+}
+
+impl<'a> MovedOut<'a> {
+    #[inline(always)]
+    fn chunks(self, count: usize, cells: usize) -> impl ExactSizeIterator<Item = MovedOut<'a>> {
+        let Self { boards, rewards, moved } = self;
+        izip!(boards.chunks_mut(count * cells), rewards.chunks_mut(count), moved.chunks_mut(count))
+            .map(|(boards, rewards, moved)| MovedOut { boards, rewards, moved })
+    }
+}
+
+pub(crate) fn check(shape: Shape) -> Result<Shape> {
+    Shape::with_limit(shape.rows(), shape.columns(), MAX_SIDE)
+}
+
+/// Whether so few boards are quicker one by one than in vectors that are mostly empty.
+fn few(boards: Boards) -> bool {
+    boards.count() <= 1 + boards.shape().rows().max(boards.shape().columns()) / 8
+}
+
+/// How many boards make a task: some microseconds of work, in whole vectors.
+fn task_size(shape: Shape) -> usize {
+    ((1 << 16) / shape.cells()).max(1).next_multiple_of(64)
+}
+
+impl Engine<'_> {
+    /// Moves each board once. `directions` has one entry for each board, or one for all.
+    ///
+    /// Equal neighbours merge once, the pair nearest the wall first. No new tile appears.
+    ///
+    /// # Errors
+    /// If a side is above 128, a cell is above [`MAX_EXPONENT`], or the directions do not match
+    /// the boards in number.
+    pub fn slide(&self, boards: Boards, directions: &[Direction]) -> Result<Moved> {
+        let mut out = Moved::zeroed(boards.shape(), boards.count())?;
+        self.slide_into(boards, bytemuck::cast_slice(directions), out.as_out())?;
+        Ok(out)
+    }
+
+    /// Makes all four moves on each board: result `4 * i + d` is board `i` moved in direction `d`.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`].
+    pub fn afterstates(&self, boards: Boards) -> Result<Moved> {
+        let mut out = Moved::zeroed(boards.shape(), 4 * boards.count())?;
+        self.afterstates_into(boards, out.as_out())?;
+        Ok(out)
+    }
+
+    /// For each board and direction, whether that move changes the board.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`].
+    pub fn legal_moves(&self, boards: Boards) -> Result<Vec<[bool; 4]>> {
+        let mut legal = zeros(boards.count())?;
+        self.legal_moves_into(boards, &mut legal)?;
+        Ok(legal)
+    }
+
+    pub(crate) fn slide_into(
+        &self,
+        boards: Boards,
+        directions: &[u8],
+        out: MovedOut,
+    ) -> Result<()> {
+        let shape = check(boards.shape())?;
+        if directions.len() != 1 && directions.len() != boards.count() {
+            let allowed = format_args!("1 or {}", boards.count());
+            return Err(Error::invalid("the number of directions", directions.len(), allowed));
+        }
+        all_at_most("direction", directions, 3)?;
+        if few(boards) {
+            return single::slide_each(boards, directions, 1, out);
+        }
+        let (size, all) = (task_size(shape), [directions.first().copied().unwrap_or(0); 64]);
+        self.each_task(boards, out.chunks(size, shape.cells()), |first, cells, out| {
+            let each = directions.get(first..).filter(|_| directions.len() > 1);
+            dispatch!(self.backend, simd => {
+                let mut lanes = Lanes::new(simd, shape);
+                let width = lanes.width();
+                for (i, out) in out.chunks(width, shape.cells()).enumerate() {
+                    lanes.load(&cells[i * width * shape.cells()..]);
+                    lanes.check(cells)?;
+                    let count = out.moved.len();
+                    let directions = &each.map_or(&all[..], |each| &each[i * width..])[..count];
+                    let moved = lanes.slide(lanes.vector(directions));
+                    lanes.store(out.boards);
+                    lanes.rewards(out.rewards);
+                    lanes::to_bools(moved, out.moved);
+                }
+                Ok(())
+            })
+        })
+    }
+
+    pub(crate) fn afterstates_into(&self, boards: Boards, out: MovedOut) -> Result<()> {
+        let shape = check(boards.shape())?;
+        if few(boards) {
+            return single::slide_each(boards, &[0, 1, 2, 3], 4, out);
+        }
+        let tasks = out.chunks(4 * task_size(shape), shape.cells());
+        self.each_task(boards, tasks, |_, cells, out| {
+            dispatch!(self.backend, simd => {
+                let mut lanes = Lanes::new(simd, shape);
+                let width = lanes.width();
+                let directions = lanes.vector(&[[0, 1, 2, 3]; 16].as_flattened()[..width]);
+                for (i, out) in out.chunks(width, shape.cells()).enumerate() {
+                    lanes.load_repeated::<4>(&cells[i * width / 4 * shape.cells()..]);
+                    lanes.check(cells)?;
+                    let moved = lanes.slide(directions);
+                    lanes.store(out.boards);
+                    lanes.rewards(out.rewards);
+                    lanes::to_bools(moved, out.moved);
+                }
+                Ok(())
+            })
+        })
+    }
+
+    pub(crate) fn legal_moves_into(&self, boards: Boards, legal: &mut [[bool; 4]]) -> Result<()> {
+        let shape = check(boards.shape())?;
+        self.each_task(boards, legal.chunks_mut(task_size(shape)), |_, cells, legal| {
+            dispatch!(self.backend, simd => {
+                let mut lanes = Lanes::new(simd, shape);
+                let width = lanes.width();
+                for (i, legal) in legal.chunks_mut(width).enumerate() {
+                    lanes.load(&cells[i * width * shape.cells()..]);
+                    lanes.check(cells)?;
+                    for (vector, legal) in izip!(lanes.legal(), legal.chunks_mut(width / 4)) {
+                        lanes::to_bools(vector, legal.as_flattened_mut());
+                    }
+                }
+                Ok(())
+            })
+        })
+    }
+
+    /// Calls `work` with each task's first board number, its cells and its part of the output.
+    fn each_task<Out>(
+        &self,
+        boards: Boards,
+        outs: impl ExactSizeIterator<Item = Out> + Send,
+        work: impl Fn(usize, &[u8], Out) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let size = task_size(boards.shape());
+        let tasks = boards.chunks(size).zip(outs);
+        self.run(
+            boards.cells().len() / 4,
+            tasks,
+            || Ok(()),
+            |(), task, (cells, out)| {
+                let first = task * size;
+                work(first, cells, out).map_err(|error| error.at(first * boards.shape().cells()))
+            },
+        )
+    }
+}

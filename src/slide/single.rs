@@ -1,0 +1,62 @@
+//! One board at a time, for batches too small to fill a vector.
+
+use itertools::izip;
+
+use super::{Direction, MAX_EXPONENT, MovedOut};
+use crate::boards::{Boards, Shape};
+use crate::error::{Result, all_at_most};
+
+/// Makes `moves` moves on each board, taking the directions in turn and over again.
+pub(super) fn slide_each(
+    boards: Boards,
+    directions: &[u8],
+    moves: usize,
+    out: MovedOut,
+) -> Result<()> {
+    all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
+    let shape = boards.shape();
+    for (before, &direction, after, reward, moved) in izip!(
+        boards.chunks(1).flat_map(|board| std::iter::repeat_n(board, moves)),
+        directions.iter().cycle(),
+        out.boards.chunks_exact_mut(shape.cells()),
+        out.rewards,
+        out.moved,
+    ) {
+        *reward = slide_one(before, shape, Direction::ALL[usize::from(direction)], after);
+        *moved = before != after;
+    }
+    Ok(())
+}
+
+/// Writes one board's move into `after`, and returns its reward.
+pub(crate) fn slide_one(
+    before: &[u8],
+    shape: Shape,
+    direction: Direction,
+    after: &mut [u8],
+) -> i64 {
+    let (rows, columns) = (shape.rows(), shape.columns());
+    let (lines, len, across, wall, along) = match direction {
+        Direction::Up => (columns, rows, 1, 0, columns as isize),
+        Direction::Right => (rows, columns, columns, columns - 1, -1),
+        Direction::Down => (columns, rows, 1, (rows - 1) * columns, -(columns as isize)),
+        Direction::Left => (rows, columns, columns, 0, 1),
+    };
+    let mut reward = 0;
+    after.fill(0);
+    for line in 0..lines {
+        let at = |i: usize| (wall + line * across).wrapping_add_signed(i as isize * along);
+        // The tile in `held` may still merge. Selects stand in for branches, which would be guesses.
+        let (mut free, mut held) = (0, 0);
+        for i in 0..len {
+            let tile = before[at(i)];
+            let merges = (tile == held) & (tile != 0);
+            let made = tile + u8::from(merges);
+            after[at(free - usize::from(merges))] = made;
+            reward += i64::from(merges) << made;
+            free += usize::from((tile != 0) & !merges);
+            held = std::hint::select_unpredictable(tile == 0, held, tile * u8::from(!merges));
+        }
+    }
+    reward
+}

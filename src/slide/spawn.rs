@@ -1,0 +1,179 @@
+//! New tiles: a 2 or a 4 on a uniformly chosen empty cell.
+//!
+//! A spawn takes one draw. Its high half picks among the empty cells in reading order, and its low
+//! half picks the tile.
+
+use fearless_simd::prelude::*;
+use itertools::izip;
+
+use super::lanes::{Bytes, Lanes, MAX_WIDTH};
+use super::{MAX_EXPONENT, check, task_size};
+use crate::backend::dispatch;
+use crate::boards::Boards;
+use crate::engine::{Clock, Engine};
+use crate::error::{Error, Result, all_at_most, within, zeros};
+use crate::random::{Rng, scale};
+
+/// Empty cells are counted in bytes, so this many at a time. That leaves 255 to mean "not here".
+const SEGMENT: usize = 255;
+
+/// The chance that a new tile is a 4, in units of 2^-32.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Odds(u64);
+
+impl Odds {
+    pub fn new(four_probability: f64) -> Result<Self> {
+        let chance = within("four_probability", four_probability, 0.0..=1.0)?;
+        Ok(Self((chance * 2f64.powi(32)).round() as u64))
+    }
+
+    #[inline(always)]
+    fn tile(self, bits: u64) -> u8 {
+        1 + u8::from(bits & 0xffff_ffff < self.0)
+    }
+}
+
+impl<S: Simd> Lanes<S> {
+    /// Adds a tile in each lane where `wanted` is not 0 and a cell is empty. Only those draw.
+    /// Returns 1 in the lanes whose board is full afterwards.
+    #[inline(always)]
+    pub fn spawn(&mut self, wanted: Bytes<S>, rngs: &mut [Rng], odds: Odds) -> Bytes<S> {
+        let (zero, width, cells) = (self.splat(0), self.width(), self.shape.cells());
+        let mut empties = [0u16; MAX_WIDTH];
+        for segment in self.cells[..cells].chunks(SEGMENT) {
+            let count = count_empty::<S>(segment, zero);
+            izip!(&mut empties, count.as_slice()).for_each(|(sum, &n)| *sum += u16::from(n));
+        }
+
+        let (mut skip, mut tiles, mut full) = ([0u16; MAX_WIDTH], zero, zero);
+        for lane in 0..rngs.len().min(width) {
+            let spawns = (wanted[lane] != 0) & (empties[lane] != 0);
+            let bits = rngs[lane].draw_if(spawns);
+            skip[lane] = scale(bits, empties[lane].into()) as u16;
+            tiles[lane] = odds.tile(bits) * u8::from(spawns);
+            full[lane] = u8::from(empties[lane] == u16::from(spawns));
+        }
+
+        for segment in self.cells[..cells].chunks_mut(SEGMENT) {
+            let mut target = zero;
+            izip!(target.as_mut_slice(), &skip).for_each(|(byte, &n)| *byte = n.min(255) as u8);
+            let mut passed = zero;
+            for cell in segment {
+                let empty = cell.simd_eq(zero);
+                *cell = (empty & passed.simd_eq(target)).select(tiles, *cell);
+                passed -= empty.select(!zero, zero);
+            }
+            // Once a lane has its tile, the count wraps to a number that is never reached.
+            izip!(&mut skip, passed.as_slice())
+                .for_each(|(n, &byte)| *n = n.wrapping_sub(byte.into()));
+        }
+        full
+    }
+}
+
+#[inline(always)]
+fn count_empty<S: Simd>(cells: &[Bytes<S>], zero: Bytes<S>) -> Bytes<S> {
+    let mut count = zero;
+    for cell in cells {
+        count -= cell.simd_eq(zero).select(!zero, zero);
+    }
+    count
+}
+
+impl Engine<'_> {
+    /// Adds a tile to each board that has an empty cell. Board `i` draws from
+    /// [`Rng::for_slot`]`(seed, i)`.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`], and if the probability is not from 0 to 1.
+    pub fn spawn(&self, boards: Boards, seed: u64, four_probability: f64) -> Result<Vec<u8>> {
+        let mut after = zeros(boards.cells().len())?;
+        self.spawn_into(boards, seed, four_probability, &mut after)?;
+        Ok(after)
+    }
+
+    /// Every spawn that each board can get, and its probability.
+    ///
+    /// A board of `n` cells has `2 * n` outcomes: number `2 * c` puts a 2 on cell `c`, and the
+    /// next a 4. If the cell is taken, they leave the board as it is and have probability 0.
+    ///
+    /// # Errors
+    /// As [`Engine::spawn`].
+    pub fn spawn_outcomes(
+        &self,
+        boards: Boards,
+        four_probability: f64,
+    ) -> Result<(Vec<u8>, Vec<f64>)> {
+        let count = 2 * boards.cells().len();
+        let mut after =
+            zeros(count.checked_mul(boards.shape().cells()).ok_or(Error::OutOfMemory)?)?;
+        let mut probabilities = zeros(count)?;
+        self.spawn_outcomes_into(boards, four_probability, &mut after, &mut probabilities)?;
+        Ok((after, probabilities))
+    }
+
+    pub(crate) fn spawn_into(
+        &self,
+        boards: Boards,
+        seed: u64,
+        four_probability: f64,
+        after: &mut [u8],
+    ) -> Result<()> {
+        let (shape, odds) = (check(boards.shape())?, Odds::new(four_probability)?);
+        let tasks = after.chunks_mut(task_size(shape) * shape.cells());
+        self.each_task(boards, tasks, |first, cells, after| {
+            dispatch!(self.backend, simd => {
+                let mut lanes = Lanes::new(simd, shape);
+                let width = lanes.width();
+                for (i, after) in after.chunks_mut(width * shape.cells()).enumerate() {
+                    let mut rngs: [Rng; MAX_WIDTH] =
+                        std::array::from_fn(|lane| Rng::for_slot(seed, first + i * width + lane));
+                    lanes.load(&cells[i * width * shape.cells()..]);
+                    lanes.check(cells)?;
+                    lanes.spawn(lanes.splat(1), &mut rngs, odds);
+                    lanes.store(after);
+                }
+                Ok(())
+            })
+        })
+    }
+
+    pub(crate) fn spawn_outcomes_into(
+        &self,
+        boards: Boards,
+        four_probability: f64,
+        after: &mut [u8],
+        probabilities: &mut [f64],
+    ) -> Result<()> {
+        let cells = check(boards.shape())?.cells();
+        Odds::new(four_probability)?;
+        let chances = [1.0 - four_probability, four_probability];
+        let nanos = after.len() / 4;
+        let tasks = izip!(
+            boards.chunks(1),
+            after.chunks_mut(2 * cells * cells),
+            probabilities.chunks_mut(2 * cells),
+        );
+        self.run(
+            nanos,
+            tasks,
+            || Ok(Clock::new(self)),
+            |clock, i, (board, after, probabilities)| {
+                all_at_most("boards", board, MAX_EXPONENT).map_err(|error| error.at(i * cells))?;
+                let empties = board.iter().filter(|&&cell| cell == 0).count() as f64;
+                for (outcome, (after, probability)) in
+                    after.chunks_mut(cells).zip(probabilities).enumerate()
+                {
+                    clock.tick(cells)?;
+                    let (cell, four) = (outcome / 2, outcome % 2);
+                    after.copy_from_slice(board);
+                    (after[cell], *probability) = match board[cell] {
+                        0 => (1 + four as u8, chances[four] / empties),
+                        tile => (tile, 0.0),
+                    };
+                }
+                Ok(())
+            },
+        )
+    }
+}

@@ -1,0 +1,107 @@
+//! Boards back to back, to a vector for each cell, and back again.
+//!
+//! Sixteen cells go at a time. Vector `j` is loaded with those cells of boards `j`, `j + 16`, and
+//! so on, one to each 16-byte block. Every block then is a 16x16 matrix to transpose on its own,
+//! which is what byte shuffles are quickest at.
+
+use fearless_simd::{prelude::*, u8x16};
+
+use super::lanes::Bytes;
+
+pub(super) const TILE: usize = 16;
+
+/// Loads the 16 bytes at `offset(lane)` for every lane, and returns a vector for each byte.
+#[inline(always)]
+pub(super) fn gather<S: Simd>(
+    simd: S,
+    from: &[u8],
+    offset: impl Fn(usize) -> usize,
+) -> [Bytes<S>; TILE] {
+    let mut tile = [Bytes::<S>::splat(simd, 0); TILE];
+    for (j, vector) in tile.iter_mut().enumerate() {
+        *vector = from_blocks(
+            simd,
+            #[inline(always)]
+            |block| u8x16::from_slice(simd, &from[offset(block * TILE + j)..][..TILE]),
+        );
+    }
+    transpose(simd, tile)
+}
+
+/// The inverse of [`gather`], for lanes `step` bytes apart. Writes them in ascending order.
+#[inline(always)]
+pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], step: usize) {
+    let tile = transpose(simd, tile);
+    for block in 0..Bytes::<S>::LEN / TILE {
+        for (j, vector) in tile.iter().enumerate() {
+            let cells = &vector.as_slice()[block * TILE..][..TILE];
+            to[(block * TILE + j) * step..][..TILE].copy_from_slice(cells);
+        }
+    }
+}
+
+#[inline(always)]
+fn from_blocks<S: Simd>(simd: S, block: impl Fn(usize) -> u8x16<S>) -> Bytes<S> {
+    match Bytes::<S>::LEN {
+        16 => Bytes::<S>::from_slice(simd, block(0).as_slice()),
+        32 => Bytes::<S>::from_slice(simd, block(0).combine(block(1)).as_slice()),
+        _ => {
+            let (low, high) = (block(0).combine(block(1)), block(2).combine(block(3)));
+            Bytes::<S>::from_slice(simd, low.combine(high).as_slice())
+        }
+    }
+}
+
+/// Four perfect shuffles rotate the eight bits of (vector, byte) by four, which swaps the two.
+#[inline(always)]
+fn transpose<S: Simd>(simd: S, tile: [Bytes<S>; TILE]) -> [Bytes<S>; TILE] {
+    shuffle(simd, shuffle(simd, shuffle(simd, shuffle(simd, tile))))
+}
+
+#[inline(always)]
+fn shuffle<S: Simd>(simd: S, tile: [Bytes<S>; TILE]) -> [Bytes<S>; TILE] {
+    let mut out = tile;
+    for j in 0..TILE / 2 {
+        (out[2 * j], out[2 * j + 1]) = interleave_blocks(simd, tile[j], tile[j + TILE / 2]);
+    }
+    out
+}
+
+/// Interleaves the bytes of two vectors within each 16-byte block.
+#[inline(always)]
+fn interleave_blocks<S: Simd>(simd: S, a: Bytes<S>, b: Bytes<S>) -> (Bytes<S>, Bytes<S>) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::*;
+
+        use fearless_simd::{kernel, u8x32, u8x64};
+
+        macro_rules! unpack {
+            ($token:ident: $Token:ident, $Vector:ident, $low:ident, $high:ident) => {{
+                kernel!(
+                    #[inline(always)]
+                    fn unpack(
+                        token: $Token,
+                        a: &[u8],
+                        b: &[u8],
+                    ) -> [$Vector<fearless_simd::$Token>; 2] {
+                        let (a, b) = ($Vector::from_slice(token, a), $Vector::from_slice(token, b));
+                        let (a, b) = (a.into(), b.into());
+                        [$low(a, b).simd_into(token), $high(a, b).simd_into(token)]
+                    }
+                );
+                let [low, high] = unpack($token, a.as_slice(), b.as_slice());
+                let (low, high) = (low.as_slice(), high.as_slice());
+                return (Bytes::<S>::from_slice(simd, low), Bytes::<S>::from_slice(simd, high));
+            }};
+        }
+        if let Some(token) = simd.level().as_avx512() {
+            unpack!(token: Avx512, u8x64, _mm512_unpacklo_epi8, _mm512_unpackhi_epi8)
+        }
+        if let Some(token) = simd.level().as_avx2() {
+            unpack!(token: Avx2, u8x32, _mm256_unpacklo_epi8, _mm256_unpackhi_epi8)
+        }
+    }
+    debug_assert_eq!(Bytes::<S>::LEN, TILE, "{simd:?} has vectors of one block");
+    a.interleave(b)
+}
