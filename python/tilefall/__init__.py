@@ -1,1 +1,46 @@
-"""A fast, exact engine for falling-tile and sliding-tile puzzles."""
+"""A fast, exact engine for falling-tile and sliding-tile puzzles.
+
+>>> import tilefall
+>>> tilefall.settle([[1, 2], [1, 1]], k=3).board.tolist()
+[[0, 0], [0, 2]]
+>>> tilefall.move([[2, 2, 4, 0]], tilefall.LEFT).board.tolist()
+[[4, 4, 0, 0]]
+"""
+
+from tilefall import _core
+from tilefall._kernels import (
+    DOWN,
+    LEFT,
+    RIGHT,
+    UP,
+    afterstates,
+    backend,
+    legal_moves,
+    move,
+    settle,
+    spawn,
+    spawn_outcomes,
+)
+from tilefall._results import Moved, Outcomes, Settled
+from tilefall._text import load, parse
+
+__version__ = _core.VERSION
+
+__all__ = [
+    "DOWN",
+    "LEFT",
+    "RIGHT",
+    "UP",
+    "Moved",
+    "Outcomes",
+    "Settled",
+    "afterstates",
+    "backend",
+    "legal_moves",
+    "load",
+    "move",
+    "parse",
+    "settle",
+    "spawn",
+    "spawn_outcomes",
+]

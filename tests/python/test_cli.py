@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 import tilefall
 from tilefall._cli import main
 

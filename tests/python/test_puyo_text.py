@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+
 from tilefall._puyo_text import parse, parse_moves, to_url
 from tilefall._text import ParseError, format_board
 

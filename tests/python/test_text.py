@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+
 from tilefall._text import MAX_SIZE, ParseError, format_board, load, parse, read
 
 fuzz = settings(derandomize=True, deadline=None, max_examples=250, database=None)

@@ -1,0 +1,127 @@
+"""Settle and move, on one board or any batch of boards."""
+
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tilefall import _core
+from tilefall._results import Moved, Outcomes, Settled
+from tilefall._seeds import seed_bits
+
+UP: Final = 0
+RIGHT: Final = 1
+DOWN: Final = 2
+LEFT: Final = 3
+
+# A named tuple's own constructor takes as long as a whole move.
+_result = tuple.__new__
+
+
+def backend() -> str:
+    """Name the instruction set in use: avx512, avx2, sse4.2, neon or portable.
+
+    The environment variable `TILEFALL_SIMD` can name a slower one; `off` means portable.
+
+    >>> backend() in {"avx512", "avx2", "sse4.2", "neon", "portable"}
+    True
+    """
+    return _core.backend()
+
+
+def settle(
+    boards: ArrayLike,
+    k: int = 4,
+    *,
+    garbage: int | None = None,
+    hidden_rows: int = 0,
+    threads: int | None = None,
+) -> Settled:
+    """Drop floating tiles, then clear groups and drop the rest until no group is left.
+
+    Args:
+        boards: Shape `(..., rows, columns)`, row 0 on top. 0 is empty, and 1 to 255 are colours.
+        k: Groups of this many cells or more, joined horizontally or vertically, vanish.
+        garbage: A colour that forms no group, and vanishes beside a cell that does.
+        hidden_rows: This many top rows fall, but neither connect nor vanish.
+        threads: The most threads to use. By default the amount of work decides.
+
+    >>> board, chains, cleared = settle([[2, 0, 3], [1, 1, 1], [2, 2, 3]], k=3)
+    >>> board.tolist(), chains, cleared
+    ([[0, 0, 0], [0, 0, 3], [0, 0, 3]], 2, 6)
+    """
+    return _result(Settled, _core.settle(boards, k, garbage, hidden_rows, threads))
+
+
+def move(
+    boards: ArrayLike,
+    direction: ArrayLike,
+    *,
+    exponents: bool = False,
+    threads: int | None = None,
+) -> Moved:
+    """Slide the tiles to a wall and merge equal neighbours once, as in 2048. No tile spawns.
+
+    Args:
+        boards: Shape `(..., rows, columns)`, with 0 for an empty cell.
+        direction: "up", "right", "down" or "left", their numbers 0 to 3, or an array with a
+            number for each board.
+        exponents: Cells hold 1, 2, 3 in place of 2, 4, 8, in and out. This is the fast path.
+        threads: The most threads to use. By default the amount of work decides.
+
+    >>> board, reward, moved = move([[2, 2, 2, 0], [4, 0, 4, 8]], "left")
+    >>> board.tolist(), reward, moved
+    ([[4, 2, 0, 0], [8, 8, 0, 0]], 12, True)
+    """
+    return _result(Moved, _core.slide(boards, direction, exponents, threads))
+
+
+def afterstates(boards: ArrayLike, *, exponents: bool = False, threads: int | None = None) -> Moved:
+    """Make all four moves. Each result has an axis of 4 directions after the batch axes.
+
+    >>> after = afterstates([[2, 2], [0, 4]])
+    >>> after.board.shape, after.reward.tolist()
+    ((4, 2, 2), [0, 4, 0, 4])
+    """
+    return _result(Moved, _core.afterstates(boards, exponents, threads))
+
+
+def legal_moves(boards: ArrayLike, *, exponents: bool = False) -> NDArray[np.bool_]:
+    """Tell which of the four moves change each board, in an array of shape `(..., 4)`.
+
+    >>> legal_moves([[2, 4], [0, 0]]).tolist()
+    [False, False, True, False]
+    """
+    return _core.legal_moves(boards, exponents)
+
+
+def spawn(
+    boards: ArrayLike,
+    *,
+    seed: int | None = None,
+    four_probability: float = 0.1,
+    exponents: bool = False,
+) -> NDArray[Any]:
+    """Add a 2 or a 4 on a uniformly chosen empty cell of each board. A full board stays as it is.
+
+    A board's tile depends only on the board, the seed and the board's place in the batch.
+
+    >>> spawn([[8, 0], [8, 8]], four_probability=1).tolist()
+    [[8, 4], [8, 8]]
+    """
+    return _core.spawn(boards, seed_bits(seed), four_probability, exponents)
+
+
+def spawn_outcomes(
+    boards: ArrayLike, *, four_probability: float = 0.1, exponents: bool = False
+) -> Outcomes:
+    """List every spawn with its probability, on an axis of `2 * rows * columns` after the batch.
+
+    Outcome `2 * c` puts a 2 on cell `c`, in reading order, and the next one a 4. If the cell is
+    taken, both leave the board as it is and have probability 0.
+
+    >>> board, probability = spawn_outcomes([[8, 0]])
+    >>> board[probability > 0].tolist(), probability.tolist()
+    ([[[8, 2]], [[8, 4]]], [0.0, 0.0, 0.9, 0.1])
+    """
+    return _result(Outcomes, _core.spawn_outcomes(boards, four_probability, exponents))

@@ -1,0 +1,41 @@
+"""What the kernels return.
+
+A field with one entry per board is an array of the batch's shape, or a Python scalar for a single
+board. Which of the two depends on the input's rank, so such fields are typed `Any`.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Settled(NamedTuple):
+    """The result of `settle`."""
+
+    board: NDArray[np.uint8]
+    """The final boards."""
+    chains: Any
+    """The number of rounds that cleared something (int64)."""
+    cleared: Any
+    """The number of coloured tiles removed (int64)."""
+
+
+class Moved(NamedTuple):
+    """The result of `move` and `afterstates`."""
+
+    board: NDArray[Any]
+    """The boards after the move: int64 tile values, or uint8 exponents."""
+    reward: Any
+    """The sum of the values of the tiles made (int64)."""
+    moved: Any
+    """Whether the board changed (bool)."""
+
+
+class Outcomes(NamedTuple):
+    """The result of `spawn_outcomes`."""
+
+    board: NDArray[Any]
+    """The board after each spawn."""
+    probability: NDArray[np.float64]
+    """The probability of each spawn."""

@@ -1,0 +1,114 @@
+//! One call into the engine: its options, the GIL, Ctrl-C and errors.
+
+use std::ops::RangeInclusive;
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use pyo3::exceptions::{
+    PyKeyboardInterrupt, PyMemoryError, PyOverflowError, PyTypeError, PyValueError,
+};
+use pyo3::prelude::*;
+use pyo3::types::PyBool;
+
+use crate::{Engine, Error};
+
+/// A call that is sure to be shorter keeps the GIL: taking it back could cost milliseconds.
+const SHORT_NANOS: usize = 10_000;
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(30);
+
+pub(super) type Object<'py> = Bound<'py, PyAny>;
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid { .. } => PyValueError::new_err(error.to_string()),
+            Error::OutOfMemory => PyMemoryError::new_err(error.to_string()),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        }
+    }
+}
+
+/// An integer option. A range that ends at `usize::MAX` has no upper limit.
+pub(super) fn integer(
+    name: &'static str,
+    value: &Object,
+    range: RangeInclusive<usize>,
+) -> PyResult<usize> {
+    let number = match value.extract::<usize>() {
+        Ok(number) if !value.is_instance_of::<PyBool>() => Some(number),
+        Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
+            value.gt(0)?.then_some(usize::MAX)
+        }
+        _ => return Err(wrong_type(name, value, "an integer")),
+    };
+    number.filter(|number| range.contains(number)).ok_or_else(|| {
+        let allowed = match range.into_inner() {
+            (low, usize::MAX) => format!("at least {low}"),
+            (low, high) => format!("from {low} to {high}"),
+        };
+        Error::invalid(name, shown(value), allowed).into()
+    })
+}
+
+pub(super) fn float(name: &str, value: &Object) -> PyResult<f64> {
+    value.extract().map_err(|_| wrong_type(name, value, "a number"))
+}
+
+pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
+    value.extract().map_err(|_| wrong_type(name, value, "True or False"))
+}
+
+pub(super) fn wrong_type(name: &str, value: &Object, allowed: &str) -> PyErr {
+    PyTypeError::new_err(format!("{name} is {}, but must be {allowed}", shown(value)))
+}
+
+/// A value as an error message shows it: short, and NumPy scalars like Python's.
+pub(super) fn shown(value: &Object) -> String {
+    let text = || {
+        let py = value.py();
+        if value.is_instance(&py.import("numbers")?.getattr("Number")?)? {
+            return value.str()?.extract::<String>();
+        }
+        let plain = value.is_instance(&py.import("numpy")?.getattr("generic")?)?;
+        let value = if plain { value.call_method0("item")? } else { value.clone() };
+        py.import("reprlib")?.call_method1("repr", (value,))?.extract()
+    };
+    text().unwrap_or_else(|_: PyErr| "a value that cannot be shown".into())
+}
+
+/// The engine for a `threads` option.
+pub(super) fn engine(threads: Option<&Object>) -> PyResult<Engine<'static>> {
+    let threads = threads.map_or(Ok(0), |threads| integer("threads", threads, 1..=usize::MAX))?;
+    Ok(Engine::default().threads(threads))
+}
+
+/// Runs `work`, which may take `nanos`. If that is long, other Python threads run meanwhile and
+/// a signal handler that raises stops it.
+pub(super) fn run<T: Send>(
+    py: Python,
+    engine: Engine,
+    nanos: usize,
+    work: impl FnOnce(&Engine) -> crate::Result<T> + Send,
+) -> PyResult<crate::Result<T>> {
+    if nanos < SHORT_NANOS {
+        return Ok(work(&engine));
+    }
+    let (caller, checked, raised) =
+        (thread::current().id(), Mutex::new(Instant::now()), OnceLock::new());
+    let stop = || {
+        if thread::current().id() == caller
+            && raised.get().is_none()
+            && let Ok(mut checked) = checked.lock()
+            && checked.elapsed() > SIGNAL_INTERVAL
+        {
+            if let Some(Err(error)) = Python::try_attach(|py| py.check_signals()) {
+                _ = raised.set(error);
+            }
+            *checked = Instant::now();
+        }
+        raised.get().is_some()
+    };
+    let outcome = py.detach(|| work(&engine.stop_when(&stop)));
+    raised.into_inner().map_or(Ok(outcome), Err)
+}

@@ -1,0 +1,289 @@
+//! Anything that NumPy can view, as bytes in C order, or an error that says where it is wrong.
+
+use itertools::Itertools;
+use numpy::prelude::*;
+use numpy::{PyArray1, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray, dtype};
+use pyo3::exceptions::{PyTypeError, PyValueError, PyWarning};
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyList, PyTuple};
+
+use super::call::{Object, run, shown};
+use super::output::{SMALL_BYTES, afford};
+use super::tiles::Domain;
+use crate::error::zeros;
+use crate::{Engine, Error, Shape};
+
+/// The `numpy` crate handles 32 axes, and results add up to two.
+const MAX_AXES: usize = 30;
+/// Arrays that need a cast or a copy pass through a buffer of this many numbers.
+const BUFFER: usize = 1 << 15;
+
+/// An argument whose shape is known, but whose values are not yet read.
+pub(super) struct Input<'py> {
+    name: &'static str,
+    array: Bound<'py, PyUntypedArray>,
+}
+
+/// The values of an [`Input`].
+pub(super) enum Cells<'py> {
+    Owned(Vec<u8>),
+    /// Not yet checked: the engine does that as it reads them.
+    Borrowed(PyReadonlyArrayDyn<'py, u8>),
+}
+
+impl std::ops::Deref for Cells<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Owned(bytes) => bytes,
+            Self::Borrowed(array) => array.as_slice().expect("only plain arrays are borrowed"),
+        }
+    }
+}
+
+impl<'py> Input<'py> {
+    pub fn new(name: &'static str, object: &Object<'py>) -> PyResult<Self> {
+        let array = match object.cast_exact::<PyUntypedArray>() {
+            Ok(array) => array.clone(),
+            Err(_) => as_array(name, object)?,
+        };
+        if array.ndim() > MAX_AXES {
+            return Err(PyValueError::new_err(format!(
+                "{name} has {} axes, but must have at most {MAX_AXES}",
+                array.ndim()
+            )));
+        }
+        Ok(Self { name, array })
+    }
+
+    pub fn py(&self) -> Python<'py> {
+        self.array.py()
+    }
+
+    pub fn dims(&self) -> &[usize] {
+        self.array.shape()
+    }
+
+    pub fn len(&self) -> usize {
+        self.array.len()
+    }
+
+    /// The batch axes, and the shape of each board.
+    pub fn boards(&self) -> PyResult<(Vec<usize>, Shape)> {
+        self.boards_up_to(Shape::MAX_SIDE)
+    }
+
+    pub fn boards_up_to(&self, max_side: usize) -> PyResult<(Vec<usize>, Shape)> {
+        let &[ref batch @ .., rows, columns] = self.dims() else {
+            return Err(self.wrong_shape("(rows, columns), after any batch axes"));
+        };
+        let shape = Shape::with_limit(rows, columns, max_side).map_err(|error| {
+            PyValueError::new_err(format!(
+                "{} has shape {}: {error}",
+                self.name,
+                tuple(self.dims())
+            ))
+        })?;
+        Ok((batch.to_vec(), shape))
+    }
+
+    pub fn wrong_shape(&self, allowed: &str) -> PyErr {
+        let (name, shape) = (self.name, tuple(self.dims()));
+        let value = if self.dims().is_empty() {
+            format!(" (it is {})", self.value(0))
+        } else {
+            String::new()
+        };
+        PyValueError::new_err(format!(
+            "{name} has shape {shape}{value}, but must have shape {allowed}"
+        ))
+    }
+
+    /// Fails at once unless there is room to read this and for `result` bytes besides.
+    pub fn afford(&self, result: usize) -> PyResult<()> {
+        let copy = if self.plain::<u8>().is_some() { 0 } else { self.len() };
+        afford(self.name, result.saturating_add(copy))
+    }
+
+    pub fn read(&self, engine: Engine, domain: Domain) -> PyResult<Cells<'py>> {
+        if let (Some(bytes), Domain::UpTo(_)) = (self.plain::<u8>(), domain) {
+            // Tracking a borrow costs more than copying a board or two.
+            return Ok(match self.len() {
+                ..=SMALL_BYTES => Cells::Owned(bytes.to_vec()?),
+                _ => Cells::Borrowed(bytes.try_readonly()?),
+            });
+        }
+        let (name, mut bytes) = (self.name, zeros(self.len())?);
+        if let Some(numbers) = self.plain::<i64>() {
+            let numbers = numbers.try_readonly()?;
+            let (numbers, to) = (numbers.as_slice()?, &mut bytes);
+            self.run(engine, numbers.len(), |engine| domain.narrow(engine, name, numbers, to))?;
+        } else {
+            let mut done = 0;
+            self.each_buffer(|numbers| {
+                let to = &mut bytes[done..][..numbers.len()];
+                let outcome = domain.narrow(&engine.threads(1), name, numbers, to);
+                outcome.map_err(|error| self.explain(error.at(done)))?;
+                done += numbers.len();
+                Ok(())
+            })?;
+        }
+        Ok(Cells::Owned(bytes))
+    }
+
+    /// [`run`], with errors in this argument explained.
+    pub fn run<T: Send>(
+        &self,
+        engine: Engine,
+        nanos: usize,
+        work: impl FnOnce(&Engine) -> crate::Result<T> + Send,
+    ) -> PyResult<T> {
+        run(self.py(), engine, nanos, work)?.map_err(|error| self.explain(error))
+    }
+
+    /// Restates an error about an element of this argument with its indices and its own value.
+    pub fn explain(&self, error: Error) -> PyErr {
+        match error {
+            Error::Invalid { name, index: Some(index), allowed, .. } if name == self.name => {
+                let mut rest = index;
+                let place = self.dims().iter().rev().map(|&len| {
+                    let at = rest % len;
+                    rest /= len;
+                    at
+                });
+                let place = subscript(name, &place.collect_vec().into_iter().rev().collect_vec());
+                PyValueError::new_err(format!(
+                    "{place} is {}, but must be {allowed}",
+                    self.value(index)
+                ))
+            }
+            error => error.into(),
+        }
+    }
+
+    fn value(&self, index: usize) -> String {
+        let item = self.array.getattr("flat").and_then(|flat| flat.get_item(index));
+        item.map_or_else(|_| "unreadable".into(), |item| shown(&item))
+    }
+
+    /// The array, if its memory is a plain slice of `T` in C order.
+    fn plain<T: numpy::Element>(&self) -> Option<&Bound<'py, PyArrayDyn<T>>> {
+        self.array.cast().ok().filter(|_| self.array.is_c_contiguous() && self.array.is_aligned())
+    }
+
+    /// Passes on all numbers in C order. One that is no `i64` becomes -1, which no domain allows.
+    fn each_buffer(&self, mut take: impl FnMut(&[i64]) -> PyResult<()>) -> PyResult<()> {
+        let (py, descr) = (self.py(), self.array.dtype());
+        let cast = match (descr.kind(), descr.itemsize()) {
+            (b'b' | b'i' | b'u', _) => dtype::<i64>(py),
+            (b'f', ..=8) => dtype::<f64>(py),
+            (b'f' | b'O', _) => dtype::<Py<PyAny>>(py),
+            _ => {
+                let first = if self.len() > 0 {
+                    format!(" (the first value is {})", self.value(0))
+                } else {
+                    String::new()
+                };
+                let message =
+                    format!("{} has dtype {descr}{first}, but must hold whole numbers", self.name);
+                return Err(PyTypeError::new_err(message));
+            }
+        };
+        let options = [("order", "C"), ("casting", "unsafe")].into_py_dict(py)?;
+        options.set_item("flags", ["external_loop", "buffered", "zerosize_ok", "refs_ok"])?;
+        options.set_item("op_flags", ["readonly", "aligned"])?;
+        // A long double would be rounded by any cast, so it stays what it is.
+        let exact = descr.kind() == b'f' && descr.itemsize() > 8;
+        options.set_item("op_dtypes", if exact { descr } else { cast })?;
+        options.set_item("buffersize", BUFFER)?;
+        let buffers = py.import("numpy")?.call_method("nditer", (&self.array,), Some(&options))?;
+        for (i, buffer) in buffers.try_iter()?.enumerate() {
+            let buffer = buffer?;
+            if let Ok(integers) = buffer.cast::<PyArray1<i64>>() {
+                take(&integers.try_readonly()?.as_array().to_vec())?;
+            } else if let Ok(floats) = buffer.cast::<PyArray1<f64>>() {
+                let whole =
+                    |&float: &f64| if float as i64 as f64 == float { float as i64 } else { -1 };
+                take(&floats.try_readonly()?.as_array().iter().map(whole).collect_vec())?;
+            } else {
+                let items = buffer.try_iter()?.map_ok(|item| whole_object(&item).unwrap_or(-1));
+                take(&items.collect::<PyResult<Vec<_>>>()?)?;
+            }
+            py.check_signals()?;
+            if i % 64 == 63 {
+                py.detach(|| ());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn whole_object(item: &Object) -> Option<i64> {
+    let is_real = item.hasattr("as_integer_ratio").ok()? || item.hasattr("__index__").ok()?;
+    let whole = is_real.then(|| item.call_method0("__int__").ok())??;
+    item.eq(&whole).ok()?.then(|| whole.extract().ok())?
+}
+
+fn as_array<'py>(name: &str, object: &Object<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let py = object.py();
+    let array = py.import("numpy")?.call_method1("asarray", (object,));
+    // For a ragged list NumPy raises, or before 1.24 warns and makes an array of objects.
+    let suspect = match &array {
+        Ok(array) => array.cast::<PyUntypedArray>()?.dtype().has_object(),
+        Err(error) => {
+            error.is_instance_of::<PyValueError>(py) || error.is_instance_of::<PyWarning>(py)
+        }
+    };
+    if suspect {
+        check_even(name, object, &mut Vec::new(), &mut Vec::new())?;
+    }
+    match array {
+        Err(error) if suspect => {
+            Err(PyValueError::new_err(format!("{name} is not an array: {}", error.value(py))))
+        }
+        array => Ok(array?.cast_into()?),
+    }
+}
+
+/// Fails at the first place where nested lists differ in length or depth from their first items.
+/// `lengths` holds what those have at each depth: a length, or none for a single value.
+fn check_even(
+    name: &str,
+    object: &Object,
+    path: &mut Vec<usize>,
+    lengths: &mut Vec<Option<usize>>,
+) -> PyResult<()> {
+    let nests = object.is_instance_of::<PyList>()
+        || object.is_instance_of::<PyTuple>()
+        || object.is_instance_of::<PyUntypedArray>();
+    let length = object.len().ok().filter(|_| nests);
+    if path.len() == lengths.len() {
+        lengths.push(length);
+    }
+    if length != lengths[path.len()] {
+        let kind = lengths[path.len()].map_or("a number".into(), |len| format!("of length {len}"));
+        let (place, first) = (subscript(name, path), subscript(name, &vec![0; path.len()]));
+        let message = format!("{place} is {}, but must be {kind}, like {first}", shown(object));
+        return Err(PyValueError::new_err(message));
+    }
+    if path.len() > MAX_AXES {
+        return Err(PyValueError::new_err(format!("{name} must have at most {MAX_AXES} axes")));
+    }
+    for i in 0..length.unwrap_or(0) {
+        object.py().check_signals()?;
+        path.push(i);
+        check_even(name, &object.get_item(i)?, path, lengths)?;
+        path.pop();
+    }
+    Ok(())
+}
+
+fn subscript(name: &str, indices: &[usize]) -> String {
+    if indices.is_empty() { name.into() } else { format!("{name}[{}]", indices.iter().join(", ")) }
+}
+
+/// A shape as Python prints it.
+pub(super) fn tuple(dims: &[usize]) -> String {
+    format!("({}{})", dims.iter().join(", "), if dims.len() == 1 { "," } else { "" })
+}

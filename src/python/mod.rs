@@ -1,0 +1,20 @@
+//! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
+
+mod call;
+mod input;
+mod kernels;
+mod output;
+mod tiles;
+
+use pyo3::prelude::*;
+
+#[pymodule(name = "_core")]
+mod extension {
+    #[pymodule_export]
+    use super::kernels::{
+        afterstates, backend, legal_moves, settle, slide, spawn, spawn_outcomes, trace,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -1,0 +1,87 @@
+//! New arrays for results.
+
+use numpy::ndarray::{ArrayView, Dimension, IxDyn};
+use numpy::prelude::*;
+use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, dtype};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyMemoryError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyTuple;
+
+use super::call::Object;
+
+/// Up to this size, a copy is cheaper than a tracked borrow of an array.
+pub(super) const SMALL_BYTES: usize = 2048;
+
+/// A result being written.
+pub(super) enum Output<'py, T: Element> {
+    Small(Python<'py>, IxDyn, Vec<T>),
+    Large(PyReadwriteArrayDyn<'py, T>),
+}
+
+impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
+    /// Room for the axes of `batch` followed by those of `each`. Every element must be written.
+    pub fn new(py: Python<'py>, batch: &[usize], each: &[usize]) -> PyResult<Self> {
+        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        static ZEROS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+        let mut dims = IxDyn::zeros(batch.len() + each.len());
+        let axes = dims.slice_mut();
+        axes[..batch.len()].copy_from_slice(batch);
+        axes[batch.len()..].copy_from_slice(each);
+        if let Some(len @ 1..) =
+            dims.size_checked().filter(|&len| len <= SMALL_BYTES / size_of::<T>())
+        {
+            return Ok(Self::Small(py, dims, vec![T::default(); len]));
+        }
+        // Any bits are a number, so those need no clearing. Not so for a bool.
+        let dtype = dtype::<T>(py);
+        let make = match dtype.kind() {
+            b'b' => ZEROS.import(py, "numpy", "zeros")?,
+            _ => EMPTY.import(py, "numpy", "empty")?,
+        };
+        let array = make.call1((PyTuple::new(py, dims.slice())?, dtype))?;
+        Ok(Self::Large(array.cast_into::<PyArrayDyn<T>>()?.try_into_readwrite()?))
+    }
+
+    pub fn slice(&mut self) -> &mut [T] {
+        match self {
+            Self::Small(_, _, values) => values,
+            Self::Large(array) => array.as_slice_mut().expect("a new array is contiguous"),
+        }
+    }
+
+    /// The array, or a Python scalar if it has no axes.
+    pub fn finish(self) -> PyResult<Object<'py>> {
+        match self {
+            Self::Small(py, dims, values) if dims.ndim() == 0 => values[0].into_bound_py_any(py),
+            Self::Small(py, dims, values) => {
+                let view = ArrayView::from_shape(dims, &values).expect("the length is the shape's");
+                Ok(view.to_pyarray(py).into_any())
+            }
+            Self::Large(array) => Ok(array.as_any().clone()),
+        }
+    }
+}
+
+/// Fails unless `bytes` more fit in memory.
+///
+/// An allocation alone would not tell: the system promises memory that it does not have, and kills
+/// the process that comes to use it.
+pub(super) fn afford(name: &str, bytes: usize) -> PyResult<()> {
+    if bytes < 1 << 28 {
+        return Ok(());
+    }
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    let free = (system.available_memory() + system.free_swap()).min(limit);
+    if free == 0 || bytes as u64 <= free {
+        return Ok(());
+    }
+    let [need, free] = [bytes as u64, free].map(|bytes| bytes as f64 / 1e9);
+    Err(PyMemoryError::new_err(format!(
+        "{name} is too large: the call needs {need:.1} GB of memory, and {free:.1} GB is free"
+    )))
+}
