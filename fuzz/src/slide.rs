@@ -1,0 +1,129 @@
+//! Cases for slide, afterstates, legal moves and spawn.
+
+use arbitrary::Arbitrary;
+use tilefall::reference::{self, Grid};
+use tilefall::{Boards, Direction, Error, MAX_EXPONENT, Moved, Rng, Shape};
+
+use super::common::{Edit, Size, below, compare, engines, flatten, grid};
+
+const CELLS: usize = 3000;
+
+#[derive(Arbitrary, Debug)]
+pub struct SlideCase {
+    rows: Size,
+    columns: Size,
+    count: Size,
+    tiles: Tiles,
+    /// How many different tiles there are. Few make many merges.
+    kinds: u8,
+    /// How many cells in 8 are empty.
+    empty: u8,
+    /// One direction for all boards.
+    direction: Option<u8>,
+    /// Above 250, the batch is large enough to be split into tasks.
+    bulk: u8,
+    four_probability: u8,
+    threaded: bool,
+    seed: u16,
+    edits: Vec<Edit>,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+enum Tiles {
+    Smallest,
+    From(u8),
+    Largest,
+}
+
+impl SlideCase {
+    fn build(&self, rng: &mut Rng) -> (Shape, Vec<Grid>) {
+        // A side of 129 is one past the limit.
+        let columns = 1 + (self.columns.get() - 1) % 129;
+        let rows = (1 + (self.rows.get() - 1) % 129).min(CELLS / columns);
+        let count = match self.bulk {
+            ..=250 => self.count.get().min(CELLS.div_ceil(rows * columns).max(5)),
+            _ => 70_000 / (rows * columns).max(16) + 64 + self.count.get() % 4,
+        };
+        let kinds = 1 + self.kinds % 6;
+        let lowest = match self.tiles {
+            Tiles::Smallest => 1,
+            Tiles::From(n) => 1 + n % (MAX_EXPONENT - kinds),
+            Tiles::Largest => MAX_EXPONENT + 1 - kinds,
+        };
+        let mut cell = |_, _| {
+            let empty = rng.below(8) < u32::from(self.empty % 9);
+            if empty { 0 } else { lowest + below(rng, kinds.into()) as u8 }
+        };
+        let mut boards: Vec<Grid> = (0..count).map(|_| grid(rows, columns, &mut cell)).collect();
+        let value =
+            |n| if n < 253 { n % (MAX_EXPONENT + 1) } else { [49, 128, 255][usize::from(n - 253)] };
+        self.edits.iter().take(8).for_each(|edit| edit.apply(&mut boards, value));
+        if self.bulk == 255 {
+            boards.reverse();
+        }
+        (Shape::new(rows, columns).unwrap(), boards)
+    }
+
+    pub fn check(&self) {
+        let mut rng = Rng::new(self.seed.into());
+        let (shape, before) = self.build(&mut rng);
+        let directions: Vec<Direction> = match self.direction {
+            Some(n) => vec![Direction::ALL[usize::from(n % 4)]],
+            None => before.iter().map(|_| Direction::ALL[below(&mut rng, 4)]).collect(),
+        };
+        let (seed, four) = (rng.bits(), f64::from(self.four_probability) / 255.0);
+        let cells = flatten(&before);
+        let boards = Boards::new(&cells, shape).unwrap();
+
+        let moves =
+            before.iter().flat_map(|board| Direction::ALL.map(|d| reference::slide(board, d)));
+        let moves: Option<Vec<_>> =
+            moves.map(|m| m.map(|(board, reward)| (board.concat(), reward))).collect();
+        let mut spawned = before.clone();
+        for (i, board) in spawned.iter_mut().enumerate() {
+            reference::spawn(board, &mut Rng::for_slot(seed, i), four);
+        }
+        let spawned = flatten(&spawned);
+
+        for (backend, engine) in engines(self.threaded) {
+            let (one, all) = (engine.slide(boards, &directions), engine.afterstates(boards));
+            let (legal, new) = (engine.legal_moves(boards), engine.spawn(boards, seed, four));
+            let Some(moves) = &moves else {
+                let sides_fit = shape.rows().max(shape.columns()) <= 128;
+                let first =
+                    cells.iter().position(|&cell| cell > MAX_EXPONENT).filter(|_| sides_fit);
+                for error in [one.err(), all.err(), legal.err(), new.err()] {
+                    let located =
+                        matches!(error, Some(Error::Invalid { index, .. }) if index == first);
+                    assert!(located, "{backend} gave {error:?} for a fault at {first:?}");
+                }
+                continue;
+            };
+            let (one, all, legal, new) = (one.unwrap(), all.unwrap(), legal.unwrap(), new.unwrap());
+            let part = |i: usize| i * shape.cells()..(i + 1) * shape.cells();
+            for (i, board) in before.iter().enumerate() {
+                let check = |what: &str, out: &Moved, at: usize, direction: Direction| {
+                    let (after, reward) = &moves[4 * i + direction as usize];
+                    let moved = after[..] != cells[part(i)];
+                    compare(
+                        format_args!(
+                            "{backend}, {what} {direction:?}, board {i}: reward, moved, legal"
+                        ),
+                        board,
+                        (
+                            &out.boards[part(at)],
+                            (out.rewards[at], out.moved[at], legal[i][direction as usize]),
+                        ),
+                        (after, (*reward, moved, moved)),
+                    );
+                };
+                check("slide", &one, i, directions[i % directions.len()]);
+                Direction::ALL
+                    .into_iter()
+                    .for_each(|d| check("afterstate", &all, 4 * i + d as usize, d));
+                let what = format_args!("{backend}, spawn, board {i}");
+                compare(what, board, (&new[part(i)], ()), (&spawned[part(i)], ()));
+            }
+        }
+    }
+}
