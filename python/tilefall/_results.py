@@ -39,3 +39,27 @@ class Outcomes(NamedTuple):
     """The board after each spawn."""
     probability: NDArray[np.float64]
     """The probability of each spawn."""
+
+
+class Chain(NamedTuple):
+    """The result of `puyo.resolve`."""
+
+    field: NDArray[np.uint8]
+    """The fields once the chain has ended."""
+    chains: Any
+    """The number of links (int64)."""
+    score: Any
+    """The sum of the links' scores (int64)."""
+
+
+class Placements(NamedTuple):
+    """The result of `puyo.afterstates`, with an axis of 22 placements after the batch axes."""
+
+    field: NDArray[np.uint8]
+    """The field after each placement and its chain."""
+    chains: NDArray[np.int64]
+    """The number of links."""
+    score: NDArray[np.int64]
+    """The sum of the links' scores."""
+    legal: NDArray[np.bool_]
+    """Whether the pair can get there."""

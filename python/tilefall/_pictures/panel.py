@@ -1,0 +1,70 @@
+"""One board as it is shown: checked, copied and cut to a bounded size."""
+
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Kind = Literal["colours", "puyo", "values", "exponents"]
+
+MAX_ROWS, MAX_COLUMNS = 100, 64
+CORNER = 24
+"""A side that is past its limit is cut to this many cells."""
+
+_MAX_EXPONENT = 62
+_MAX_CAPTION = 200
+
+
+class Style(NamedTuple):
+    """What the cells of a board mean."""
+
+    kind: Kind
+    garbage: int | None = None
+    hidden_rows: int = 0
+
+    @property
+    def slides(self) -> bool:
+        return self.kind in ("values", "exponents")
+
+
+class Panel(NamedTuple):
+    """The part of a board that is drawn, and what goes with it."""
+
+    style: Style
+    cells: NDArray[np.uint8]
+    """Colours or exponents."""
+    vanishing: NDArray[np.bool_]
+    pairs: NDArray[np.uint8]
+    caption: str
+
+
+def corner(board: NDArray[Any]) -> NDArray[Any]:
+    """Keep a whole board, or the bottom left of a huge one, which is where tiles end up."""
+    rows, columns = board.shape
+    return board[-CORNER if rows > MAX_ROWS else 0 :, : CORNER if columns > MAX_COLUMNS else None]
+
+
+def checked(board: NDArray[Any], style: Style, index: tuple[int, ...] = ()) -> NDArray[np.uint8]:
+    """Copy the corner of a board as colours or exponents. `index` is its place in a batch."""
+    if style.kind == "values":
+        allowed = [0, *(2**exponent for exponent in range(1, _MAX_EXPONENT + 1))]
+        rule = "0 or a power of two from 2 up; for exponents, pass kind='exponents'"
+    else:
+        top = {"colours": 255, "exponents": _MAX_EXPONENT}.get(style.kind, style.garbage or 0)
+        allowed, rule = list(range(top + 1)), f"a whole number from 0 to {top}"
+
+    cells, values = corner(board), np.array(allowed, np.int64)
+    codes = np.searchsorted(values, cells).clip(max=len(values) - 1)
+    for row, column in np.argwhere(values[codes] != cells):
+        where = ", ".join(map(str, [*index, row + len(board) - len(cells), column]))
+        raise ValueError(f"board[{where}] is {cells[row, column]}, but must be {rule}")
+    return codes.astype(np.uint8)
+
+
+def one_line(caption: str) -> str:
+    """Shorten a caption, and blank the control characters that a terminal would obey."""
+    if not isinstance(caption, str):
+        raise TypeError(f"caption must be a string, not {type(caption).__name__}")
+    if len(caption) > _MAX_CAPTION:
+        caption = caption[: _MAX_CAPTION - 3] + "..."
+    return "".join(character if character.isprintable() else " " for character in caption)

@@ -1,0 +1,72 @@
+"""Pictures as pixels, with NumPy alone.
+
+A shape covers a pixel by how far the pixel's centre is inside it, which smooths the edges. Each
+kind of tile is painted once and then copied.
+"""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import font, palette
+from .layout import MARGIN, Layout, contents, grid
+from .panel import Panel
+from .shapes import Box, Colour, Number, Shape, Stroke
+from .tiles import Tile, shapes
+
+
+def picture(panels: tuple[Panel, ...]) -> NDArray[np.uint8]:
+    if not panels:
+        return _paint((), MARGIN, MARGIN, palette.CARD)
+    plan, across = grid(panels)
+    wide, high = plan.width + MARGIN, plan.height + MARGIN
+    image = np.empty((MARGIN + -(-len(panels) // across) * high, MARGIN + across * wide, 3), "u1")
+    image[:] = np.tile(palette.CARD, (image.shape[1], 1)).astype(np.uint8)
+    for number, panel in enumerate(panels):
+        top, left = MARGIN + number // across * high, MARGIN + number % across * wide
+        _board(image[top : top + plan.height, left : left + plan.width], panel, plan)
+    return image
+
+
+def _board(image: NDArray[np.uint8], panel: Panel, plan: Layout) -> None:
+    image[:] = _backdrop(plan)
+    pitch = plan.pitch
+    for (x, y), tile in zip(plan.slots, contents(panel), strict=True):
+        behind = tuple(image[y + pitch // 2, x + pitch // 2].tolist())
+        image[y : y + pitch, x : x + pitch] = _sprite(tile, pitch, behind)
+
+
+@lru_cache(maxsize=4)
+def _backdrop(plan: Layout) -> NDArray[np.uint8]:
+    return _paint(plan.wells, plan.width, plan.height, palette.CARD)
+
+
+@lru_cache(maxsize=1024)
+def _sprite(tile: Tile, pitch: int, behind: Colour) -> NDArray[np.uint8]:
+    return _paint(shapes(tile, pitch), pitch, pitch, behind)
+
+
+def _paint(drawn: Iterable[Shape], width: int, height: int, behind: Colour) -> NDArray[np.uint8]:
+    image = np.full((height, width, 3), behind, np.float32)
+    # Points are complex numbers, x + iy, so that `abs` is a distance.
+    pixels = np.arange(0.5, width) + 1j * np.arange(0.5, height)[:, None]
+    for shape in drawn:
+        for part in font.strokes(shape) if isinstance(shape, Number) else [shape]:
+            cover = np.clip(0.5 - _outside(part, pixels), 0, 1)[..., None]
+            image += cover * (np.array(part.colour, np.float32) - image)
+    return image.round().astype(np.uint8)
+
+
+def _outside(shape: Box | Stroke, pixels: NDArray[Any]) -> Any:
+    """Measure how far each pixel is outside a shape: negative inside it."""
+    if isinstance(shape, Box):
+        x = abs(pixels.real - shape.x - shape.width / 2) - shape.width / 2 + shape.radius
+        y = abs(pixels.imag - shape.y - shape.height / 2) - shape.height / 2 + shape.radius
+        return np.hypot(x.clip(0), y.clip(0)) + np.maximum(x, y).clip(max=0) - shape.radius
+    points = np.array([complex(*point) for point in shape.path])
+    steps, offsets = np.diff(points), pixels[..., None] - points[:-1]
+    along = (offsets * steps.conj()).real / (abs(steps) ** 2 + 1e-9)
+    return abs(offsets - along.clip(0, 1) * steps).min(axis=-1) - shape.width / 2

@@ -1,0 +1,85 @@
+"""Pictures as aligned text, plain or in the 256 colours that every terminal has."""
+
+import re
+from functools import lru_cache
+from itertools import zip_longest
+
+import numpy as np
+
+from . import palette
+from .panel import Panel
+from .shapes import Colour
+from .tiles import Tile, tiles
+
+_WIDTH, _GAP = 100, "    "
+_ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
+_LEVELS = np.array([0, 95, 135, 175, 215, 255])
+_GREY = (48, 48, 48)
+
+
+def picture(panels: tuple[Panel, ...], title: str, colour: bool) -> str:
+    """Write boards side by side, each above its caption, all under a title."""
+    blocks = [_board(panel, colour) for panel in panels]
+    width = max((_width(line) for block in blocks for line in block), default=0)
+    across = next((count for count in (4, 2) if count * (width + len(_GAP)) <= _WIDTH), 1)
+    bands = [title] if title else []
+    for start in range(0, len(blocks), across):
+        rows = zip_longest(*blocks[start : start + across], fillvalue="")
+        lines = (_GAP.join(part + " " * (width - _width(part)) for part in row) for row in rows)
+        bands.append("\n".join(line.rstrip() for line in lines))
+    return ("\n\n" if len(panels) > 1 else "\n").join(bands)
+
+
+def _board(panel: Panel, colour: bool) -> list[str]:
+    rows, columns = panel.cells.shape
+    cells = tiles(panel)
+    width = max(len(_label(tile)) for tile in cells)
+    roomy = colour and panel.style.slides and max(rows, columns) <= 5
+    if colour:
+        width = max(width + 2, 8 if roomy else 6 if panel.style.slides else 0)
+
+    def write(row: list[Tile], labelled: bool = True) -> str:
+        if not colour:
+            return " ".join(_label(tile).rjust(width) for tile in row)
+        return "".join(_paint(tile, _label(tile) if labelled else "", width) for tile in row)
+
+    lines = []
+    for start in range(0, len(cells), columns):
+        row = cells[start : start + columns]
+        lines += [write(row, False), write(row), write(row, False)] if roomy else [write(row)]
+
+    if len(panel.pairs):
+        # Each pair stands as it enters the field, with the child above the axis.
+        lines += [" " * _width(lines[0])] * (3 - len(lines))
+        for line, half in ((1, 1), (2, 0)):
+            coming = [write([Tile(panel.style, cell)]) for cell in panel.pairs[:, half].tolist()]
+            lines[line] += "   " + " ".join(coming)
+    return [*lines, panel.caption] if panel.caption else lines
+
+
+def _label(tile: Tile) -> str:
+    if not tile.cell:
+        return "_" if tile.hidden else "."
+    if tile.vanishing:
+        return "*"
+    return tile.label().lower() if tile.hidden else tile.label()
+
+
+def _paint(tile: Tile, label: str, width: int) -> str:
+    ink, fill = palette.MUTED, _GREY
+    if tile.cell:
+        ink, fill = (0, 0, 0), palette.WHITE if tile.vanishing else tile.fill
+    return f"\x1b[38;5;{_nearest(ink)};48;5;{_nearest(fill)}m{label:^{width}}\x1b[0m"
+
+
+@lru_cache(maxsize=512)
+def _nearest(colour: Colour) -> int:
+    """Find a colour in the terminal's 6 x 6 x 6 cube, or a dark grey in its ramp of greys."""
+    if colour == _GREY:
+        return 236
+    red, green, blue = (int(abs(_LEVELS - channel).argmin()) for channel in colour)
+    return 16 + 36 * red + 6 * green + blue
+
+
+def _width(line: str) -> int:
+    return len(_ESCAPE.sub("", line))

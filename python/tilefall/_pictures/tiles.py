@@ -1,0 +1,122 @@
+"""What a single cell looks like."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from . import palette
+from .panel import Panel, Style
+from .shapes import Box, Colour, Number, Path, Shape, Stroke, arc, place
+
+# A puyo's symbol tells it apart without its colour.
+_SYMBOLS: list[tuple[Path, ...]] = [
+    (arc(0, 0, 0.95, 0.95),),
+    (((0, -1.05), (1.05, 0.75), (-1.05, 0.75), (0, -1.05)),),
+    (((-0.8, -0.8), (0.8, -0.8), (0.8, 0.8), (-0.8, 0.8), (-0.8, -0.8)),),
+    (((-1, 0), (1, 0)), ((0, -1), (0, 1))),
+    (((0, -1.1), (1.1, 0), (0, 1.1), (-1.1, 0), (0, -1.1)),),
+    (((-0.9, -0.5), (0.9, -0.5)), ((-0.9, 0.5), (0.9, 0.5))),
+    (((-1, -0.5), (0, 0.7), (1, -0.5)),),
+    (((0, -1), (0, 1)),),
+    (arc(0, 0.5, 1, 1.1, 180, 360),),
+]
+_CROSS: tuple[Path, ...] = (((-0.7, -0.7), (0.7, 0.7)), ((-0.7, 0.7), (0.7, -0.7)))
+_SIDES = ((0, -1), (1, 0), (0, 1), (-1, 0))
+
+
+class Tile(NamedTuple):
+    """Everything that decides how a cell is drawn."""
+
+    style: Style
+    cell: int
+    vanishing: bool = False
+    hidden: bool = False
+    joins: int = 0
+    """A bit for each side, clockwise from the top, on which a puyo touches its own colour."""
+
+    @property
+    def fill(self) -> Colour:
+        if self.cell == self.style.garbage:
+            return palette.GARBAGE
+        return palette.power(self.cell) if self.style.slides else palette.colour(self.cell)
+
+    def label(self, room: int = 7) -> str:
+        """Name the tile. A value with more digits than there is room for becomes a power."""
+        if self.style.slides:
+            value = str(2**self.cell)
+            return value if len(value) <= room else f"2^{self.cell}"
+        if self.cell == self.style.garbage:
+            return "#"
+        lettered = self.style.kind == "puyo" and self.style.garbage == 6
+        return ".RGBYP"[self.cell] if lettered else str(self.cell)
+
+
+def tiles(panel: Panel) -> list[Tile]:
+    """List the tiles of a board in reading order."""
+    style, cells = panel.style, panel.cells
+    hidden, joins = np.zeros(cells.shape, bool), np.zeros(cells.shape, int)
+    hidden[: style.hidden_rows] = True
+    if style.kind == "puyo":
+        live = np.where(hidden | (cells == style.garbage), 0, cells)
+        above = (live[1:] == live[:-1]) & (live[1:] > 0)
+        beside = (live[:, 1:] == live[:, :-1]) & (live[:, 1:] > 0)
+        joins[1:] |= above
+        joins[:, :-1] |= beside << 1
+        joins[:-1] |= above << 2
+        joins[:, 1:] |= beside << 3
+    traits = (trait.ravel().tolist() for trait in (cells, panel.vanishing, hidden, joins))
+    return [Tile(style, *each) for each in zip(*traits, strict=True)]
+
+
+@lru_cache(maxsize=2048)
+def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
+    """Draw a tile in the square from the origin to (pitch, pitch)."""
+    puyo, middle = tile.style.kind == "puyo", pitch / 2
+    if not tile.cell:
+        if tile.hidden:
+            return ()
+        return (_square(pitch, 0.45, 1, palette.EDGE) if puyo else _block(pitch, palette.EMPTY),)
+
+    fill, ink = tile.fill, palette.ink(tile.fill)
+    if tile.hidden:
+        fill = palette.mix(fill, palette.CARD, 0.35)
+    drawn = _blob(tile.joins, pitch, fill) if puyo else _slab(pitch, fill)
+    if tile.vanishing:
+        drawn.append(_square(pitch, 0.14, 1 if puyo else 0.1, palette.WHITE))
+
+    garbage = tile.cell == tile.style.garbage
+    if puyo or garbage:
+        for path in _CROSS if garbage else _SYMBOLS[(tile.cell - 1) % len(_SYMBOLS)]:
+            drawn.append(Stroke(place(path, middle, middle, pitch * 0.16), pitch * 0.075, ink))
+    else:
+        label = tile.label(room=pitch // 10)
+        size = min(10 + pitch * 0.25, pitch * 0.6, pitch * 1.1 / len(label))
+        drawn.append(Number(middle, middle, size, label, ink))
+    return tuple(drawn)
+
+
+def _square(pitch: int, margin: float, radius: float, colour: Colour) -> Box:
+    side = pitch * (1 - 2 * margin)
+    return Box(pitch * margin, pitch * margin, side, side, min(pitch * radius, side / 2), colour)
+
+
+def _block(pitch: int, colour: Colour) -> Box:
+    return _square(pitch, max(1, round(pitch * 0.045)) / pitch, 0.14, colour)
+
+
+def _slab(pitch: int, fill: Colour) -> list[Shape]:
+    """A square tile with a darker lip along the bottom."""
+    lip = _block(pitch, palette.mix(fill, palette.WELL, 0.3))
+    return [lip, lip._replace(height=lip.height - max(1, pitch // 20), colour=fill)]
+
+
+def _blob(joins: int, pitch: int, fill: Colour) -> list[Shape]:
+    """A ball, with half a neck towards each neighbour that it joins."""
+    drawn: list[Shape] = [_square(pitch, 0.05, 1, fill)]
+    for side, (across, down) in enumerate(_SIDES):
+        if joins >> side & 1:
+            x, y = pitch * (1 + across) / 4, pitch * (1 + down) / 4
+            drawn.append(Box(x, y, pitch / 2, pitch / 2, 0, fill))
+    gloss = place(arc(0, 0, 1, 1, 205, 245), pitch / 2, pitch / 2, pitch * 0.34)
+    return [*drawn, Stroke(gloss, pitch * 0.06, palette.mix(fill, palette.WHITE, 0.6))]
