@@ -21,6 +21,7 @@ from tilefall._kernels import (
     spawn,
     spawn_outcomes,
 )
+from tilefall._pictures import Replay, Trace, show, trace
 from tilefall._results import Moved, Outcomes, Settled
 from tilefall._text import load, parse
 
@@ -33,7 +34,9 @@ __all__ = [
     "UP",
     "Moved",
     "Outcomes",
+    "Replay",
     "Settled",
+    "Trace",
     "afterstates",
     "backend",
     "legal_moves",
@@ -41,6 +44,8 @@ __all__ = [
     "move",
     "parse",
     "settle",
+    "show",
     "spawn",
     "spawn_outcomes",
+    "trace",
 ]

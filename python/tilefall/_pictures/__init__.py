@@ -1,5 +1,12 @@
-"""Boards to look at: as text, as SVG and as pixels."""
+"""Boards to look at: as text, as SVG, as pixels and as replays.
 
+`draw` cuts boards into panels. `layout` places a panel's tiles and `tiles` gives each its shapes,
+which `svg` and `raster` render. A trace or a replay is a list of panels, for `player` and `gif`.
+"""
+
+from .anything import show
+from .cascade import Trace, trace, trace_puyo
 from .picture import Picture, draw
+from .replay import Replay
 
-__all__ = ["Picture", "draw"]
+__all__ = ["Picture", "Replay", "Trace", "draw", "show", "trace", "trace_puyo"]

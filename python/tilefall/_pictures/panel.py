@@ -11,7 +11,9 @@ MAX_ROWS, MAX_COLUMNS = 100, 64
 CORNER = 24
 """A side that is past its limit is cut to this many cells."""
 
-_MAX_EXPONENT = 62
+VALUES = (0, *(2**exponent for exponent in range(1, 63)))
+"""The value of each 2048 tile, by its exponent."""
+
 _MAX_CAPTION = 200
 
 
@@ -46,14 +48,13 @@ def corner(board: NDArray[Any]) -> NDArray[Any]:
 
 def checked(board: NDArray[Any], style: Style, index: tuple[int, ...] = ()) -> NDArray[np.uint8]:
     """Copy the corner of a board as colours or exponents. `index` is its place in a batch."""
+    top = {"colours": 255, "puyo": style.garbage or 0}.get(style.kind, len(VALUES) - 1)
+    values, rule = np.arange(top + 1), f"a whole number from 0 to {top} for kind={style.kind!r}"
     if style.kind == "values":
-        allowed = [0, *(2**exponent for exponent in range(1, _MAX_EXPONENT + 1))]
+        values = np.array(VALUES, np.int64)
         rule = "0 or a power of two from 2 up; for exponents, pass kind='exponents'"
-    else:
-        top = {"colours": 255, "exponents": _MAX_EXPONENT}.get(style.kind, style.garbage or 0)
-        allowed, rule = list(range(top + 1)), f"a whole number from 0 to {top}"
 
-    cells, values = corner(board), np.array(allowed, np.int64)
+    cells = corner(board)
     codes = np.searchsorted(values, cells).clip(max=len(values) - 1)
     for row, column in np.argwhere(values[codes] != cells):
         where = ", ".join(map(str, [*index, row + len(board) - len(cells), column]))

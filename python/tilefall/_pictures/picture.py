@@ -1,7 +1,7 @@
 """A picture of a board, or of the first few boards of a batch."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import prod
 from typing import Any, get_args
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import raster, svg, terminal
 from .panel import Kind, Panel, Style, checked, corner, one_line
 
-_MAX_BOARDS, _MAX_CELLS = 8, 2000
+MAX_BOARDS, _MAX_CELLS = 8, 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,7 +20,9 @@ class Picture:
     """Boards to look at: SVG in a notebook, and aligned text elsewhere."""
 
     _panels: tuple[Panel, ...]
-    _title: str
+    _note: str
+    """What the picture leaves out."""
+    _caption: str = ""
 
     def text(self, colour: bool = False) -> str:
         """Write the picture as aligned text, with ANSI colours on request."""
@@ -42,6 +44,25 @@ class Picture:
 
     def _repr_svg_(self) -> str:
         return self.svg()
+
+    def _picture(self) -> "Picture":
+        return self
+
+    def _captioned(self, caption: str) -> "Picture":
+        if len(self._panels) == 1:
+            return replace(self, _panels=(self._panels[0]._replace(caption=one_line(caption)),))
+        return replace(self, _caption=one_line(caption))
+
+    def _frame(self) -> Panel:
+        """Give the one board, for a replay, with the title moved into its caption."""
+        if len(self._panels) != 1:
+            raise ValueError(f"a frame is one board, not a batch ({self._note})")
+        caption = ", ".join(filter(None, (self._panels[0].caption, self._title)))
+        return self._panels[0]._replace(caption=caption)
+
+    @property
+    def _title(self) -> str:
+        return ", ".join(filter(None, (self._caption, self._note)))
 
 
 def draw(
@@ -79,17 +100,18 @@ def draw(
     count, window = prod(batch), corner(np.broadcast_to(0, shape))
 
     puyo = kind == "puyo"
-    hidden = int(puyo) if hidden_rows is None else hidden_rows
+    if puyo and garbage is None:
+        garbage = 6
+    hidden = int(puyo if hidden_rows is None else hidden_rows)
     hidden = max(0, hidden - (shape[0] - len(window)))
-    style = Style(kind, 6 if puyo and garbage is None else garbage, hidden)
+    style = Style(kind, None if garbage is None else int(garbage), hidden)
     lit = np.broadcast_to(False if vanishing is None else vanishing, boards.shape)
     coming = np.zeros((*batch, 0, 2)) if pairs is None or not puyo else np.asarray(pairs)
 
     def panel(number: int) -> Panel:
-        index = tuple(map(int, np.unravel_index(number, batch))) if batch else ()
-        if isinstance(caption, str):
-            own = "" if batch else caption
-        else:
+        index = batch_index(boards, number)
+        own = ""
+        if not isinstance(caption, str):
             own = caption(number) if callable(caption) else caption[number]
         return Panel(
             style,
@@ -99,16 +121,17 @@ def draw(
             one_line(own),
         )
 
-    room = max(1, min(_MAX_BOARDS, _MAX_CELLS // window.size))
+    room = max(1, min(MAX_BOARDS, _MAX_CELLS // window.size))
     panels = tuple(map(panel, islice(range(count) if only is None else only, room)))
 
-    notes = [caption] if batch and caption and isinstance(caption, str) else []
+    notes = []
     if batch:
         some = f"{len(panels)} of " if len(panels) < count else ""
         notes.append(some + counted(count, "board"))
     if window.shape != shape:
         notes.append("bottom left {} x {} of {} x {}".format(*window.shape, *shape))
-    return Picture(panels, one_line(", ".join(notes)))
+    picture = Picture(panels, ", ".join(notes))
+    return picture._captioned(caption) if isinstance(caption, str) else picture
 
 
 def as_boards(board: ArrayLike) -> NDArray[Any]:
@@ -120,6 +143,11 @@ def as_boards(board: ArrayLike) -> NDArray[Any]:
     if boards.ndim < 2 or 0 in boards.shape[-2:]:
         raise ValueError(f"board has shape {boards.shape}, but needs rows and columns")
     return boards
+
+
+def batch_index(boards: NDArray[Any], number: int) -> tuple[int, ...]:
+    """Find a board by its number in the flattened batch."""
+    return tuple(map(int, np.unravel_index(number, boards.shape[:-2]))) if boards.ndim > 2 else ()
 
 
 def counted(count: int, noun: str) -> str:

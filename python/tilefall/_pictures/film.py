@@ -1,0 +1,62 @@
+"""What traces and replays share: frames that play in a page and save to a file."""
+
+from abc import ABC, abstractmethod
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from . import gif, player, terminal
+from .layout import grid
+from .panel import Panel
+from .picture import counted
+
+_MAX_TILES = 1_000_000
+"""The most that a page holds, which keeps it to a few megabytes."""
+_MAX_PIXELS = 200_000_000
+"""The most that a GIF holds. Pillow keeps them all in memory."""
+
+
+class Film(ABC):
+    """Frames of one size, and the speed to play them at."""
+
+    _fps: float
+
+    @abstractmethod
+    def _frames(self) -> list[Panel]: ...
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a self-contained `.html` page, or with the `gif` extra a `.gif`.
+
+        If there are too many frames for the file, it gets evenly spaced ones with their numbers.
+        """
+        path, frames = Path(path), self._frames()
+        if path.suffix.lower() not in (".html", ".htm", ".gif"):
+            raise ValueError(f"path is {str(path)!r}, but must end in .html or .gif")
+        if not frames:
+            raise ValueError("the replay has no frames to save")
+        if path.suffix.lower() == ".gif":
+            plan, _ = grid((frames[0],))
+            most = _MAX_PIXELS // ((plan.width + 100) * (plan.height + 100))
+            path.write_bytes(gif.encode(_spread(frames, most), self._fps))
+        else:
+            path.write_bytes(player.page(self._repr_html_() or "").encode())
+
+    def _repr_html_(self) -> str | None:
+        if not (frames := self._frames()):
+            return None
+        plan, _ = grid((frames[0],))
+        return player.fragment(_spread(frames, _MAX_TILES // len(plan.slots)), self._fps)
+
+    def __repr__(self) -> str:
+        frames = self._frames()
+        most = 8 if frames and frames[0].cells.size <= 250 else 2
+        shown = list(_spread(frames, most).values())
+        some = f"{len(shown)} of " if len(shown) < len(frames) else ""
+        return terminal.picture(tuple(shown), some + counted(len(frames), "frame"), colour=False)
+
+
+def _spread(frames: list[Panel], most: int) -> dict[int, Panel]:
+    """Number the frames from 1, and keep evenly spaced ones, the first and last among them."""
+    kept = np.linspace(0, len(frames) - 1, min(most, len(frames))).round().astype(int)
+    return {index + 1: frames[index] for index in kept.tolist()}

@@ -1,0 +1,61 @@
+// Start every replay of the given format that has not started yet.
+// Some notebooks run scripts away from their element, so this searches the page.
+function startReplays(format) {
+  for (const root of document.querySelectorAll(`.tilefall-replay[data-format="${format}"]`)) {
+    if (!root.started) start(root);
+  }
+
+  function start(root) {
+    const part = (name) => root.querySelector(`.tilefall-${name}`);
+    const data = root.querySelector("script[type='application/json']");
+    const { fps, tiles, frames } = JSON.parse(data.textContent);
+    const slots = root.querySelectorAll("svg > g");
+    const scrubber = root.querySelector("input");
+    const last = frames.length - 1;
+    const total = `${frames[last][0]}`;
+    let shown = [];
+    let speed = 1;
+    let timer = null;
+
+    function show(index) {
+      const [number, caption, codes] = frames[index];
+      codes.forEach((code, slot) => {
+        if (code !== shown[slot]) slots[slot].innerHTML = tiles[code];
+      });
+      shown = codes;
+      scrubber.value = index;
+      part("caption").textContent = caption;
+      part("count").textContent = `${number} / ${total}`;
+    }
+
+    function setPlaying(playing) {
+      clearInterval(timer);
+      timer = playing ? setInterval(advance, 1000 / fps / speed) : null;
+      part("play").setAttribute("aria-label", playing ? "Pause" : "Play");
+    }
+
+    function advance() {
+      show(Math.min(scrubber.valueAsNumber + 1, last));
+      if (scrubber.valueAsNumber === last || !root.isConnected) setPlaying(false);
+    }
+
+    part("play").onclick = () => {
+      if (!timer && scrubber.valueAsNumber === last) show(0);
+      setPlaying(!timer);
+    };
+    part("speed").onclick = () => {
+      speed = speed < 16 ? speed * 2 : 1;
+      part("speed").textContent = `${speed}\u00d7`;
+      setPlaying(Boolean(timer));
+    };
+    scrubber.oninput = () => {
+      setPlaying(false);
+      show(scrubber.valueAsNumber);
+    };
+
+    root.started = true;
+    part("count").style.minWidth = `${2 * total.length + 2}ch`;
+    part("controls").hidden = false;
+    show(0);
+  }
+}

@@ -1,0 +1,117 @@
+"""Episodes, recorded a frame at a time."""
+
+import json
+import operator
+import zlib
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .anything import likely_kind, own_picture
+from .film import Film
+from .layout import grid
+from .panel import Kind, Panel, Style, one_line
+from .picture import Picture, draw
+
+_FORMAT = 1
+
+
+class Replay(Film):
+    """Frames that a notebook plays with a scrubber, and that save as HTML or GIF.
+
+    Args:
+        frames: The first frames: anything that `add` takes.
+        kind: What bare arrays hold, as for `show`. By default the first frames decide.
+        captions: One for each of `frames`.
+        fps: Frames a second, from 0.1 to 50.
+
+    >>> replay = Replay([[[2, 2]]], "values", captions=["start"])
+    >>> replay.add([[4, 0]], "left")
+    >>> len(replay), replay[-1].text()
+    (2, '4 .\\nleft')
+    """
+
+    def __init__(
+        self,
+        frames: Iterable[Any] = (),
+        kind: Kind | None = None,
+        *,
+        captions: Iterable[str] | None = None,
+        fps: float = 5,
+    ) -> None:
+        things = list(frames)
+        texts = [None] * len(things) if captions is None else list(captions)
+        if isinstance(captions, str) or len(texts) != len(things):
+            raise ValueError(f"captions must be a list with one for each of {len(things)} frames")
+        if not isinstance(fps, Real) or not 0.1 <= float(fps) <= 50:
+            raise ValueError(f"fps is {fps!r}, but must be a number from 0.1 to 50")
+
+        bare = (thing for thing in things if isinstance(thing, np.ndarray | list))
+        self._kind: Kind = likely_kind(bare) if kind is None else kind
+        self._fps = float(fps)
+        self._panels: list[Panel] = []
+        for thing, text in zip(things, texts, strict=True):
+            self.add(thing, text)
+
+    def add(self, thing: Any, caption: str | None = None) -> None:
+        """Append a snapshot of a board, result or environment, or every frame of a trace or replay.
+
+        `caption` takes the place of the thing's own.
+        """
+        if isinstance(thing, Film):
+            new = thing._frames()
+            if caption is not None:
+                new = [frame._replace(caption=one_line(caption)) for frame in new]
+        else:
+            picture = own_picture(thing) or draw(thing, self._kind)
+            new = [(picture if caption is None else picture._captioned(caption))._frame()]
+
+        for first, frame in zip(self._panels[:1], new[:1], strict=False):
+            if grid((frame,)) != grid((first,)):
+                raise ValueError(f"the frame is {_describe(frame)}, but must be {_describe(first)}")
+        self._panels += new
+
+    def __len__(self) -> int:
+        return len(self._panels)
+
+    def __getitem__(self, index: int) -> Picture:
+        return Picture((self._panels[operator.index(index)],), "")
+
+    def _frames(self) -> list[Panel]:
+        return self._panels
+
+    def __getstate__(self) -> tuple[int, bytes]:
+        """A format version, then JSON under zlib, whose checksum reveals damage."""
+        frames = [
+            (style, cells.tolist(), np.flatnonzero(vanishing).tolist(), pairs.tolist(), caption)
+            for style, cells, vanishing, pairs, caption in self._panels
+        ]
+        return _FORMAT, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
+
+    def __setstate__(self, state: tuple[int, bytes]) -> None:
+        match state:
+            case (int(version), *_) if version > _FORMAT:
+                raise ValueError(
+                    f"the replay has format {version}, but this tilefall reads up to {_FORMAT}: "
+                    "upgrade tilefall"
+                )
+        try:
+            _, packed = state
+            self._kind, self._fps, frames = json.loads(zlib.decompress(packed))
+            self._panels = [_restore(*frame) for frame in frames]
+        except (TypeError, ValueError, IndexError, zlib.error) as error:
+            raise ValueError(f"the pickled replay is damaged: {error}") from None
+
+
+def _restore(style: Any, cells: Any, lit: list[int], pairs: Any, caption: str) -> Panel:
+    board = np.array(cells, np.uint8)
+    vanishing = np.zeros(board.shape, bool)
+    vanishing.flat[lit] = True
+    return Panel(Style(*style), board, vanishing, np.array(pairs, np.uint8).reshape(-1, 2), caption)
+
+
+def _describe(frame: Panel) -> str:
+    hidden = f" with {frame.style.hidden_rows} hidden" if frame.style.hidden_rows else ""
+    return "{} x {} {}{}".format(*frame.cells.shape, frame.style.kind, hidden)
