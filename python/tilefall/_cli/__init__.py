@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 
 from .. import __version__
+from .check import check
 from .move import move
 from .settle import settle
 
@@ -17,6 +18,7 @@ def tilefall() -> None:
     """Solve falling-tile and sliding-tile puzzles."""
 
 
+tilefall.add_command(check)
 tilefall.add_command(move)
 tilefall.add_command(settle)
 

@@ -1,0 +1,96 @@
+"""`tilefall check`."""
+
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import zip_longest
+
+import click
+
+from .._contest import Case, Failure, Solution, generate, shrink
+
+SHRINK_SECONDS = 20
+STDERR_LINES = 10
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+@click.option(
+    "--cases",
+    type=click.IntRange(min=1),
+    default=200,
+    show_default=True,
+    metavar="COUNT",
+    help="The number of inputs to try.",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=4,
+    show_default=True,
+    metavar="SECONDS",
+    help="The time limit for each input.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="NUMBER",
+    help="Another number gives other inputs.",
+)
+@click.pass_context
+def check(
+    context: click.Context, command: tuple[str, ...], cases: int, timeout: float, seed: int
+) -> None:
+    """Test a Mooyo Mooyo solution, and print the smallest input that it fails.
+
+    COMMAND runs in a scratch folder. It reads standard input or mooyomooyo.in, and writes standard
+    output or mooyomooyo.out. For example: tilefall check -- python3 solution.py
+    """
+    # Stop as for Ctrl-C, so that a hanging solution does not outlive us.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    context.call_on_close(lambda: signal.signal(signal.SIGTERM, handler))
+
+    solution = Solution(command, timeout)
+    with click.progressbar(
+        generate(cases, seed), cases, "Checking", show_pos=True, show_eta=False, file=sys.stderr
+    ) as progress:
+        failed = next(((case, why) for case in progress if (why := solution.judge(case))), None)
+    if failed is None:
+        click.echo(f"Passed {cases} of {cases} cases.")
+    else:
+        click.echo("\n".join(_report(*_smallest(solution, *failed))))
+        context.exit(1)
+
+
+def _smallest(solution: Solution, case: Case, failure: Failure) -> tuple[Case, Failure]:
+    click.echo(f"Shrinking a failure for up to {SHRINK_SECONDS} s; Ctrl-C shows it now", err=True)
+    deadline = time.monotonic() + SHRINK_SECONDS
+    with suppress(KeyboardInterrupt):
+        for smaller, fault in shrink(case, solution.judge):
+            if fault:
+                case, failure = smaller, fault
+            if time.monotonic() > deadline:
+                break
+    return case, failure
+
+
+def _report(case: Case, failure: Failure) -> Iterator[str]:
+    yield f"Failed: {failure.cause}\n\nInput:\n{case.question()}"
+    yield "Expected      Yours"
+    expected = case.answer()
+    shown = failure.answer[: len(expected) + 3]
+    for right, yours in zip_longest(expected, shown, fillvalue=""):
+        yield f"{right:10} {'  ' if right == yours else '!='} {_printable(yours)}".rstrip()
+    if more := len(failure.answer) - len(shown):
+        yield f"{'':13} and {more:,} more"
+    if failure.stderr:
+        yield "\nStandard error ended with:"
+        yield from map(_printable, failure.stderr[-STDERR_LINES:])
+
+
+def _printable(line: str) -> str:
+    """Cut a line short, and escape what a terminal would obey or hide."""
+    return line[:200].expandtabs().encode("unicode_escape").decode() + "..." * (len(line) > 200)

@@ -1,0 +1,127 @@
+import ast
+import re
+import subprocess
+import sys
+from itertools import count
+
+import numpy as np
+import pytest
+import solution
+from hypothesis import given
+
+import tilefall
+from tilefall.testing import check_move, check_settle, move_boards, settle_boards
+
+
+def slide(board, direction, bug=None):
+    rows, reward = [], 0
+    for line in np.rot90(board, direction + 1).tolist():
+        tiles, row = [tile for tile in line if tile], []
+        if bug == "far pair first":
+            tiles.reverse()
+        while tiles:
+            tile = tiles.pop(0)
+            if tiles[:1] == [tile] and not (bug == "four bits" and tile == 2**15):
+                tile += tiles.pop(0)
+                reward = tile if bug == "last merge scores" else reward + tile
+                if bug == "merges twice" and tiles[:1] == [tile]:
+                    tile += tiles.pop(0)
+            row.append(tile)
+        rows.append((row[::-1] if bug == "far pair first" else row) + [0] * (len(line) - len(row)))
+    after = np.rot90(rows, -direction - 1)
+    return after, reward, reward > 0 if bug == "only merges move" else (after != board).any()
+
+
+def counterexample(check, function, *arguments, **options):
+    with pytest.raises(AssertionError) as caught:
+        check(function, *arguments, **options)
+    board, argument = ast.literal_eval(re.search(r"(\(.*\)) is wrong", str(caught.value))[1])
+    return np.array(board), argument, caught.value
+
+
+@pytest.mark.parametrize(
+    "form",
+    [lambda result: result, lambda result: result[0], lambda result: tuple(map(tuple, result[0]))],
+    ids=["with extras", "board alone", "board of tuples"],
+)
+def test_right_functions_pass(form):
+    check_settle(lambda board, k: form(solution.settle(board, k)), examples=100)
+    check_move(lambda *case: form(slide(*case)), move_boards(columns=(1, 6)), examples=100)
+
+
+@pytest.mark.parametrize("bug", solution.BUGS)
+def test_a_wrong_settle_gets_a_small_real_counterexample(bug):
+    board, k, _ = counterexample(check_settle, lambda board, k: solution.settle(board, k, bug))
+    assert solution.settle(board.tolist(), k, bug) != solution.settle(board.tolist(), k)
+    assert np.count_nonzero(board) <= 12
+
+
+@pytest.mark.parametrize(
+    "bug", ["far pair first", "four bits", "last merge scores", "merges twice", "only merges move"]
+)
+def test_a_wrong_move_gets_a_small_real_counterexample(bug):
+    board, direction, _ = counterexample(check_move, lambda *case: slide(*case, bug))
+    assert not all(map(np.array_equal, slide(board, direction, bug), slide(board, direction)))
+    assert np.count_nonzero(board) <= 4
+
+
+def test_the_report_shows_the_case_and_both_answers():
+    *_, error = counterexample(check_settle, lambda board, k: (board, 0), k=1)
+    assert str(error).splitlines() == [
+        "<lambda>([[1]], 1) is wrong",
+        *["given:", "  1", "expected board:", "  0", "returned board:", "  1"],
+        *["expected chains: 1", "returned chains: 0"],
+    ]
+
+
+@pytest.mark.parametrize("answer", [None, (), "0", [[0], [0, 0]], [0], [[0.5]], ([[0]], 0, 0, 0)])
+def test_an_answer_of_the_wrong_form_is_reported(answer):
+    *_, error = counterexample(check_settle, lambda board, k: answer)
+    assert "returned" in str(error)
+
+
+def test_an_exception_is_the_cause():
+    *_, error = counterexample(check_move, lambda board, direction: board[4])
+    assert isinstance(error.__cause__, IndexError)
+
+
+def test_a_function_that_is_wrong_only_once_fails():
+    calls = count()
+    counterexample(check_move, lambda *case: None if next(calls) == 5 else slide(*case))
+
+
+def test_the_rules_reach_the_engine():
+    fields, rules = settle_boards(rows=5, columns=4, colours=3), {"garbage": 2, "hidden_rows": 1}
+    check_settle(lambda *case: tilefall.settle(*case, **rules), fields, examples=100, **rules)
+    for name, value in rules.items():
+        counterexample(check_settle, tilefall.settle, fields, k=2, **{name: value})
+    check_move(lambda *case: tilefall.move(*case, exponents=True), exponents=True, examples=100)
+
+
+@given(settle_boards(rows=(2, 3), columns=5, colours=2, floating=False), move_boards(max_tile=8))
+def test_boards_keep_to_their_options(falling, sliding):
+    assert falling.shape in [(2, 5), (3, 5)]
+    assert set(falling.flat) <= {0, 1, 2}
+    assert falling[1:][falling[:-1] != 0].all()
+    assert set(sliding.flat) <= {0, 2, 4, 8}
+
+
+@pytest.mark.parametrize(
+    ("strategy", "name", "value"),
+    [
+        (settle_boards, "rows", 0),
+        (settle_boards, "colours", 256),
+        (move_boards, "columns", (3, 2)),
+        (move_boards, "max_tile", 11),
+        (move_boards, "max_tile", 1),
+    ],
+)
+def test_a_bad_option_is_named(strategy, name, value):
+    with pytest.raises(ValueError, match=re.escape(f"{name} is {value}")):
+        strategy(**{name: value})
+
+
+def test_only_this_module_needs_hypothesis():
+    script = "import sys; sys.modules['hypothesis'] = None; import tilefall._cli, tilefall.testing"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stderr.endswith('needs Hypothesis: pip install "tilefall[testing]"\n')
