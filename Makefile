@@ -4,8 +4,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
+TOOLS := $(CURDIR)/target/tools
+CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: test develop lint fuzz
+.PHONY: test develop lint lint-workflows fuzz dist test-cpus test-versions
 
 test: develop
 	cargo test
@@ -30,6 +32,13 @@ lint: develop
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+lint-workflows: $(TOOLS)/lint
+	PATH="$</bin:$$PATH" actionlint
+	$</bin/shellcheck .ci/run
+
+$(TOOLS)/lint:
+	$(CONDA_CREATE) $@ actionlint shellcheck
+
 # The crate forbids `unsafe`, so a sanitizer would only cost speed.
 fuzz:
 	cargo fuzz --version || cargo install cargo-fuzz --locked
@@ -38,3 +47,34 @@ fuzz:
 			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=60 -verbosity=0 \
 			-print_final_stats=1; \
 	done
+
+# The wheel is built from the source distribution, which shows that nothing is missing there.
+dist: .venv/.ready
+	rm -rf dist
+	$(BIN)/maturin build --release --sdist --out dist
+
+# Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2.
+# Without `env`, make would look for cargo on the PATH that it started with.
+test-cpus: export CARGO_TARGET_DIR := target/cpus
+test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER := aarch64-linux-gnu-gcc
+test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER := qemu-aarch64 -L /usr/aarch64-linux-gnu
+test-cpus: export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER := qemu-x86_64 -cpu Nehalem
+test-cpus: export PATH := $(TOOLS)/rust/bin:$(PATH)
+test-cpus:
+	test -d $(TOOLS)/rust || timeout 30 rustup target add aarch64-unknown-linux-gnu || \
+		$(CONDA_CREATE) $(TOOLS)/rust rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0
+	env cargo test --target aarch64-unknown-linux-gnu
+	env cargo test --target x86_64-unknown-linux-gnu
+
+# One wheel, with every lower bound in pyproject.toml and then with the newest of everything.
+test-versions: dist
+	$(call test-wheel,oldest,python=3.10,lowest-direct)
+	$(call test-wheel,newest,python,highest)
+
+define test-wheel
+	rm -rf $(TOOLS)/$1
+	$(CONDA_CREATE) $(TOOLS)/$1 $2 uv
+	$(TOOLS)/$1/bin/uv pip install --python $(TOOLS)/$1 --resolution $3 --only-binary :all: \
+		--requirements pyproject.toml --group test dist/*.whl
+	$(TOOLS)/$1/bin/python -m pytest tests/python
+endef
