@@ -79,7 +79,11 @@ class Moved(NamedTuple):
     """Whether the board changed (bool)."""
 
     def _picture(self) -> Picture:
-        caption = _figures(reward=self.reward, moved=self.moved)
+        rewards, moved = _figures(reward=self.reward), np.ravel(self.moved)
+
+        def caption(number: int) -> str:
+            return f"{rewards(number)}, {'moved' if moved[number] else 'not moved'}"
+
         return draw(self.board, _tile_kind(self.board), caption=caption)
 
 
@@ -99,6 +103,7 @@ class Outcomes(NamedTuple):
             _tile_kind(self.board),
             caption=lambda number: f"probability {chances[number]:.3g}",
             only=np.flatnonzero(chances),
+            noun="possible spawn",
         )
 
 
@@ -137,4 +142,5 @@ class Placements(NamedTuple):
             "puyo",
             caption=lambda number: f"action {number % actions}: {figures(number)}",
             only=np.flatnonzero(self.legal),
+            noun="legal placement",
         )

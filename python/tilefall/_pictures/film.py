@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from . import gif, player, terminal
-from .layout import grid
+from . import gif, player
+from .layout import layout
 from .panel import Panel
-from .picture import counted
+from .picture import Picture, counted
 
 _MAX_TILES = 1_000_000
 """The most that a page holds, which keeps it to a few megabytes."""
@@ -36,7 +36,7 @@ class Film(ABC):
         if not frames:
             raise ValueError("the replay has no frames to save")
         if path.suffix.lower() == ".gif":
-            plan, _ = grid((frames[0],))
+            plan = layout(frames)
             most = _MAX_PIXELS // ((plan.width + 100) * (plan.height + 100))
             path.write_bytes(gif.encode(_spread(frames, most), self._fps))
         else:
@@ -45,15 +45,19 @@ class Film(ABC):
     def _repr_html_(self) -> str | None:
         if not (frames := self._frames()):
             return None
-        plan, _ = grid((frames[0],))
-        return player.fragment(_spread(frames, _MAX_TILES // len(plan.slots)), self._fps)
+        most = _MAX_TILES // len(layout(frames).slots)
+        return player.fragment(_spread(frames, most), self._fps)
 
-    def __repr__(self) -> str:
+    def _picture(self) -> Picture:
+        """A few frames side by side, for where nothing can play."""
         frames = self._frames()
         most = 8 if frames and frames[0].cells.size <= 250 else 2
         shown = list(_spread(frames, most).values())
         some = f"{len(shown)} of " if len(shown) < len(frames) else ""
-        return terminal.picture(tuple(shown), some + counted(len(frames), "frame"), colour=False)
+        return Picture(tuple(shown), some + counted(len(frames), "frame"))
+
+    def __repr__(self) -> str:
+        return self._picture().text()
 
 
 def _spread(frames: list[Panel], most: int) -> dict[int, Panel]:

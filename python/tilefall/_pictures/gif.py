@@ -6,7 +6,7 @@ from textwrap import wrap
 import numpy as np
 
 from . import palette, raster
-from .layout import MARGIN
+from .layout import MARGIN, layout
 from .panel import Panel
 
 _MIN_WIDTH, _LINE, _LETTER, _BAR = 240, 20, 8, 3
@@ -21,8 +21,8 @@ def encode(frames: dict[int, Panel], fps: float) -> bytes:
         raise ImportError("saving a GIF needs Pillow: pip install 'tilefall[gif]'") from error
 
     last, font = max(frames), ImageFont.load_default(14)
-    high, wide, _ = raster.picture((frames[last],)).shape
-    width = max(wide, _MIN_WIDTH)
+    plan = layout(frames.values())
+    width, high = max(plan.width + 2 * MARGIN, _MIN_WIDTH), plan.height + 2 * MARGIN
     captions = {
         number: wrap(frame.caption, (width - 2 * MARGIN) // _LETTER)
         + [f"frame {number:,} of {last:,}"] * (len(frames) < last)
@@ -33,7 +33,8 @@ def encode(frames: dict[int, Panel], fps: float) -> bytes:
 
     def paint(number: int) -> Image.Image:
         image = Image.new("RGB", (width, height), palette.CARD)
-        image.paste(Image.fromarray(raster.picture((frames[number],))), ((width - wide) // 2, 0))
+        board = Image.fromarray(raster.board(frames[number], plan))
+        image.paste(board, ((width - plan.width) // 2, MARGIN))
         pen = ImageDraw.Draw(image)
         for row, line in enumerate(captions[number]):
             left = (width - pen.textlength(line, font)) // 2

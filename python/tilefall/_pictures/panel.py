@@ -11,6 +11,8 @@ MAX_ROWS, MAX_COLUMNS = 100, 64
 CORNER = 24
 """A side that is past its limit is cut to this many cells."""
 
+PREVIEWS = 3
+"""The most Puyo pairs that are shown."""
 VALUES = (0, *(2**exponent for exponent in range(1, 63)))
 """The value of each 2048 tile, by its exponent."""
 
@@ -46,7 +48,9 @@ def corner(board: NDArray[Any]) -> NDArray[Any]:
     return board[-CORNER if rows > MAX_ROWS else 0 :, : CORNER if columns > MAX_COLUMNS else None]
 
 
-def checked(board: NDArray[Any], style: Style, index: tuple[int, ...] = ()) -> NDArray[np.uint8]:
+def checked(
+    name: str, board: NDArray[Any], style: Style, index: tuple[int, ...]
+) -> NDArray[np.uint8]:
     """Copy the corner of a board as colours or exponents. `index` is its place in a batch."""
     top = {"colours": 255, "puyo": style.garbage or 0}.get(style.kind, len(VALUES) - 1)
     values, rule = np.arange(top + 1), f"a whole number from 0 to {top} for kind={style.kind!r}"
@@ -58,7 +62,7 @@ def checked(board: NDArray[Any], style: Style, index: tuple[int, ...] = ()) -> N
     codes = np.searchsorted(values, cells).clip(max=len(values) - 1)
     for row, column in np.argwhere(values[codes] != cells):
         where = ", ".join(map(str, [*index, row + len(board) - len(cells), column]))
-        raise ValueError(f"board[{where}] is {cells[row, column]}, but must be {rule}")
+        raise ValueError(f"{name}[{where}] is {cells[row, column]}, but must be {rule}")
     return codes.astype(np.uint8)
 
 

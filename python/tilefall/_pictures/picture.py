@@ -1,8 +1,7 @@
 """A picture of a board, or of the first few boards of a batch."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from math import prod
 from typing import Any, get_args
 
@@ -10,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import raster, svg, terminal
-from .panel import Kind, Panel, Style, checked, corner, one_line
+from .panel import PREVIEWS, Kind, Panel, Style, checked, corner, one_line
 
 MAX_BOARDS, _MAX_CELLS = 8, 2000
 
@@ -74,7 +73,8 @@ def draw(
     garbage: int | None = None,
     hidden_rows: int | None = None,
     vanishing: ArrayLike | None = None,
-    only: Iterable[int] | None = None,
+    only: NDArray[np.intp] | None = None,
+    noun: str = "board",
 ) -> Picture:
     """Take a picture of a board or a batch. It copies what it shows, and reads nothing else.
 
@@ -87,6 +87,7 @@ def draw(
         hidden_rows: How many top rows are out of play. For Puyo, 1 by default.
         vanishing: A mask of the board's shape, for cells to light up.
         only: The numbers of the boards worth showing, if not all are.
+        noun: What to call them in the count.
 
     >>> draw([[0, 1], [11, 3]], "exponents", caption="score 20")
        .    2
@@ -97,7 +98,8 @@ def draw(
         raise ValueError(f"kind is {kind!r}, but must be one of {', '.join(get_args(Kind))}")
     boards = as_boards(board)
     batch, shape = boards.shape[:-2], boards.shape[-2:]
-    count, window = prod(batch), corner(np.broadcast_to(0, shape))
+    numbers = range(prod(batch)) if only is None else only
+    window = corner(np.broadcast_to(0, shape))
 
     puyo = kind == "puyo"
     if puyo and garbage is None:
@@ -115,19 +117,19 @@ def draw(
             own = caption(number) if callable(caption) else caption[number]
         return Panel(
             style,
-            checked(boards[index], style, index),
+            checked("board", boards[index], style, index),
             corner(lit[index]).astype(bool),
-            coming[index].astype(np.uint8),
+            checked("pairs", coming[index][:PREVIEWS], style, index),
             one_line(own),
         )
 
     room = max(1, min(MAX_BOARDS, _MAX_CELLS // window.size))
-    panels = tuple(map(panel, islice(range(count) if only is None else only, room)))
+    panels = tuple(map(panel, numbers[:room]))
 
     notes = []
     if batch:
-        some = f"{len(panels)} of " if len(panels) < count else ""
-        notes.append(some + counted(count, "board"))
+        some = f"{len(panels)} of " if len(panels) < len(numbers) else ""
+        notes.append(some + counted(len(numbers), noun))
     if window.shape != shape:
         notes.append("bottom left {} x {} of {} x {}".format(*window.shape, *shape))
     picture = Picture(panels, ", ".join(notes))

@@ -10,7 +10,7 @@ from importlib.resources import files
 from string import Template
 
 from . import palette, svg
-from .layout import contents, grid
+from .layout import contents, layout
 from .panel import Panel
 from .tiles import Tile, shapes
 
@@ -20,11 +20,10 @@ FORMAT = 1
 
 def fragment(frames: dict[int, Panel], fps: float) -> str:
     """Write numbered frames as an element to put in a page."""
-    first = frames[1]
-    plan, _ = grid((first,))
+    first, plan = frames[1], layout(frames.values())
     codes: dict[Tile, int] = {}
     coded = [
-        (number, frame.caption, [codes.setdefault(tile, len(codes)) for tile in contents(frame)])
+        (number, frame.caption, [codes.setdefault(t, len(codes)) for t in contents(frame, plan)])
         for number, frame in frames.items()
     ]
     drawn = [svg.markup(shapes(tile, plan.pitch)) for tile in codes]

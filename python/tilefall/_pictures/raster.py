@@ -6,6 +6,7 @@ kind of tile is painted once and then copied.
 
 from collections.abc import Iterable
 from functools import lru_cache
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -19,24 +20,25 @@ from .tiles import Tile, shapes
 
 
 def picture(panels: tuple[Panel, ...]) -> NDArray[np.uint8]:
+    """Paint boards in a grid, at a size that does not depend on whether there are pairs."""
     if not panels:
         return _paint((), MARGIN, MARGIN, palette.CARD)
-    plan, across = grid(panels)
+    plan, across = grid(panels, preview=True)
     wide, high = plan.width + MARGIN, plan.height + MARGIN
-    image = np.empty((MARGIN + -(-len(panels) // across) * high, MARGIN + across * wide, 3), "u1")
-    image[:] = np.tile(palette.CARD, (image.shape[1], 1)).astype(np.uint8)
+    line = np.full((MARGIN + across * wide, 3), palette.CARD, np.uint8)
+    image = np.tile(line, (MARGIN + ceil(len(panels) / across) * high, 1, 1))
     for number, panel in enumerate(panels):
         top, left = MARGIN + number // across * high, MARGIN + number % across * wide
-        _board(image[top : top + plan.height, left : left + plan.width], panel, plan)
+        image[top : top + plan.height, left : left + plan.width] = board(panel, plan)
     return image
 
 
-def _board(image: NDArray[np.uint8], panel: Panel, plan: Layout) -> None:
-    image[:] = _backdrop(plan)
-    pitch = plan.pitch
-    for (x, y), tile in zip(plan.slots, contents(panel), strict=True):
+def board(panel: Panel, plan: Layout) -> NDArray[np.uint8]:
+    image, pitch = _backdrop(plan).copy(), plan.pitch
+    for (x, y), tile in zip(plan.slots, contents(panel, plan), strict=True):
         behind = tuple(image[y + pitch // 2, x + pitch // 2].tolist())
         image[y : y + pitch, x : x + pitch] = _sprite(tile, pitch, behind)
+    return image
 
 
 @lru_cache(maxsize=4)

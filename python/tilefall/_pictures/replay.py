@@ -11,9 +11,9 @@ import numpy as np
 
 from .anything import likely_kind, own_picture
 from .film import Film
-from .layout import grid
+from .layout import layout
 from .panel import Kind, Panel, Style, one_line
-from .picture import Picture, draw
+from .picture import Picture, as_boards, draw
 
 _FORMAT = 1
 
@@ -41,14 +41,14 @@ class Replay(Film):
         captions: Iterable[str] | None = None,
         fps: float = 5,
     ) -> None:
-        things = list(frames)
+        things = [_snapshot(thing) for thing in frames]
         texts = [None] * len(things) if captions is None else list(captions)
         if isinstance(captions, str) or len(texts) != len(things):
             raise ValueError(f"captions must be a list with one for each of {len(things)} frames")
         if not isinstance(fps, Real) or not 0.1 <= float(fps) <= 50:
             raise ValueError(f"fps is {fps!r}, but must be a number from 0.1 to 50")
 
-        bare = (thing for thing in things if isinstance(thing, np.ndarray | list))
+        bare = (thing for thing in things if isinstance(thing, np.ndarray))
         self._kind: Kind = likely_kind(bare) if kind is None else kind
         self._fps = float(fps)
         self._panels: list[Panel] = []
@@ -68,8 +68,9 @@ class Replay(Film):
             picture = own_picture(thing) or draw(thing, self._kind)
             new = [(picture if caption is None else picture._captioned(caption))._frame()]
 
-        for first, frame in zip(self._panels[:1], new[:1], strict=False):
-            if grid((frame,)) != grid((first,)):
+        if self._panels and new:
+            first, frame = self._panels[0], new[0]
+            if layout([frame], preview=True) != layout([first], preview=True):
                 raise ValueError(f"the frame is {_describe(frame)}, but must be {_describe(first)}")
         self._panels += new
 
@@ -103,6 +104,11 @@ class Replay(Film):
             self._panels = [_restore(*frame) for frame in frames]
         except (TypeError, ValueError, IndexError, zlib.error) as error:
             raise ValueError(f"the pickled replay is damaged: {error}") from None
+
+
+def _snapshot(thing: Any) -> Any:
+    """Hold a thing as it is now, because a generator may go on to change it."""
+    return thing if isinstance(thing, Film) else own_picture(thing) or as_boards(thing).copy()
 
 
 def _restore(style: Any, cells: Any, lit: list[int], pairs: Any, caption: str) -> Panel:

@@ -42,7 +42,7 @@ def picture(panels: tuple[Panel, ...], title: str) -> str:
 
 def board(panel: Panel, plan: Layout) -> str:
     """Draw the wells, then one group for each slot."""
-    drawn = (markup(shapes(tile, plan.pitch)) for tile in contents(panel))
+    drawn = (markup(shapes(tile, plan.pitch)) for tile in contents(panel, plan))
     slots = (_at(x, y, tile) for (x, y), tile in zip(plan.slots, drawn, strict=True))
     return markup(plan.wells) + "".join(slots)
 

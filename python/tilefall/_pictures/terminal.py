@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import product, zip_longest
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from .tiles import Tile, tiles
 
 _WIDTH, _GAP = 100, "    "
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
-_LEVELS = np.array([0, 95, 135, 175, 215, 255])
+# A terminal's colours from number 16 up: a cube, then a ramp of greys.
+_CUBE = product((0, 95, 135, 175, 215, 255), repeat=3)
+_COLOURS = np.array([*_CUBE, *((grey,) * 3 for grey in range(8, 248, 10))])
 _GREY = (48, 48, 48)
 
 
@@ -34,18 +36,21 @@ def _board(panel: Panel, colour: bool) -> list[str]:
     rows, columns = panel.cells.shape
     cells = tiles(panel)
     width = max(len(_label(tile)) for tile in cells)
-    roomy = colour and panel.style.slides and max(rows, columns) <= 5
+    roomy = colour and panel.style.slides and max(rows, columns) <= 4
     if colour:
         width = max(width + 2, 8 if roomy else 6 if panel.style.slides else 0)
 
     def write(row: list[Tile], labelled: bool = True) -> str:
         if not colour:
             return " ".join(_label(tile).rjust(width) for tile in row)
-        return "".join(_paint(tile, _label(tile) if labelled else "", width) for tile in row)
+        gap = "  " if roomy else ""
+        return gap.join(_paint(tile, _label(tile) if labelled else "", width) for tile in row)
 
     lines = []
     for start in range(0, len(cells), columns):
         row = cells[start : start + columns]
+        if roomy and start:
+            lines.append("")
         lines += [write(row, False), write(row), write(row, False)] if roomy else [write(row)]
 
     if len(panel.pairs):
@@ -74,11 +79,7 @@ def _paint(tile: Tile, label: str, width: int) -> str:
 
 @lru_cache(maxsize=512)
 def _nearest(colour: Colour) -> int:
-    """Find a colour in the terminal's 6 x 6 x 6 cube, or a dark grey in its ramp of greys."""
-    if colour == _GREY:
-        return 236
-    red, green, blue = (int(abs(_LEVELS - channel).argmin()) for channel in colour)
-    return 16 + 36 * red + 6 * green + blue
+    return 16 + int(((_COLOURS - colour) ** 2).sum(axis=1).argmin())
 
 
 def _width(line: str) -> int:

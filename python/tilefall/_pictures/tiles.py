@@ -90,7 +90,7 @@ def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
         for path in _CROSS if garbage else _SYMBOLS[(tile.cell - 1) % len(_SYMBOLS)]:
             drawn.append(Stroke(place(path, middle, middle, pitch * 0.16), pitch * 0.075, ink))
     else:
-        label = tile.label(room=pitch // 10)
+        label = tile.label(room=min(6, pitch // 10))
         size = min(10 + pitch * 0.25, pitch * 0.6, pitch * 1.1 / len(label))
         drawn.append(Number(middle, middle, size, label, ink))
     return tuple(drawn)
