@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 import tilefall
-from tilefall import _puyo_text
+from tilefall import puyo
 from tilefall._pictures import draw, palette
 from tilefall._results import Chain, Placements
 
-FIELD = _puyo_text.parse("P.....\n" + "B.....\nG.....\n" * 5 + "Y#....\nRRGGB.")
+FIELD = puyo.parse("P.....\n" + "B.....\nG.....\n" * 5 + "Y#....\nRRGGB.")
 
 
 def words(svg):
@@ -62,7 +62,7 @@ def test_the_dtype_never_implies_exponents():
 def test_a_puyo_field_marks_its_hidden_row_and_parses_back():
     text = tilefall.show(FIELD, "puyo").text()
     assert text.startswith("p _ _ _ _ _\nB . . . . .")
-    assert np.array_equal(_puyo_text.parse(text), FIELD)
+    assert np.array_equal(puyo.parse(text), FIELD)
 
 
 def test_a_preview_puts_each_child_above_its_axis():

@@ -11,8 +11,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import tilefall
-from tilefall import Replay, _puyo_text
-from tilefall._pictures import trace_puyo
+from tilefall import Replay, puyo
 
 BOARD = [[2, 0, 3], [1, 1, 1], [2, 2, 3]]
 
@@ -44,18 +43,18 @@ def test_a_trace_flashes_and_falls_in_each_round():
 
 
 def test_a_puyo_trace_lands_a_pair_and_scores_each_link():
-    trace = trace_puyo(_puyo_text.parse(".G....\n.RG...\n.RGG.."), [1, 1], 0)
+    trace = puyo.trace(puyo.parse(".G....\n.RG...\n.RGG.."), [1, 1], 0)
     assert trace.scores.tolist() == [40, 320]
     assert captions(trace)[-2:] == ["Link 2: 320 points", "2-chain, 360 points"]
     with pytest.raises(TypeError, match="together"):
-        trace_puyo(trace.board, [1, 1])
+        puyo.trace(trace.board, [1, 1])
 
 
 def test_a_puyo_episode_shows_its_chains():
     env, replay, links = gymnasium.make("tilefall/Puyo-v0", k=2), Replay(), 0
     observation, _ = env.reset(seed=0)
     for action in range(12):
-        trace = trace_puyo(observation["field"], observation["pairs"], action, k=2)
+        trace = puyo.trace(observation["field"], observation["pairs"], action, k=2)
         observation, reward, *_ = env.step(action)
         assert np.array_equal(trace.board, observation["field"])
         assert trace.scores.sum() == reward
@@ -139,3 +138,10 @@ def test_a_gif_without_pillow_names_the_extra(tmp_path, monkeypatch):
     with pytest.raises(ImportError, match=r"tilefall\[gif\]"):
         tilefall.trace(BOARD).save(tmp_path / "trace.gif")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("colours", "garbage"), [(3, 6), (7, 8)])
+def test_a_puyo_trace_draws_the_garbage_that_it_clears(colours, garbage):
+    trace = puyo.trace([[0, 0, 0], [1, 1, garbage]], colours=colours, k=2)
+    assert not trace.board.any()
+    assert Replay([trace])[0].text().splitlines()[1].endswith("#")
