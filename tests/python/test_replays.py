@@ -142,6 +142,6 @@ def test_a_gif_without_pillow_names_the_extra(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("colours", "garbage"), [(3, 6), (7, 8)])
 def test_a_puyo_trace_draws_the_garbage_that_it_clears(colours, garbage):
-    trace = puyo.trace([[0, 0, 0], [1, 1, garbage]], colours=colours, k=2)
+    trace = puyo.trace([[0, 0, 0], [0, 0, 0], [1, 1, garbage]], colours=colours, k=2)
     assert not trace.board.any()
-    assert Replay([trace])[0].text().splitlines()[1].endswith("#")
+    assert Replay([trace])[0].text().splitlines()[2].endswith("#")
