@@ -44,6 +44,11 @@ impl<'a> Engine<'a> {
         Self { stop: Some(stop), ..self }
     }
 
+    /// For work that must not be left half done.
+    pub(crate) fn unstoppable(&self) -> Self {
+        Self { stop: None, ..*self }
+    }
+
     pub(crate) fn poll(&self) -> Result<()> {
         if self.stop.is_some_and(|stop| stop()) { Err(Error::Interrupted) } else { Ok(()) }
     }

@@ -29,6 +29,7 @@ mod backend;
 mod boards;
 mod engine;
 mod error;
+pub mod games;
 #[cfg(feature = "python")]
 mod python;
 mod random;

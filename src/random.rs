@@ -1,7 +1,7 @@
 //! Seeded randomness. Seeded games are a promise to users: no output here may ever change.
 
 /// A SplitMix64 stream: one word of state, and no table or branch, so a batch of them vectorises.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Zeroable)]
 pub struct Rng(pub(crate) u64);
 
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -34,6 +34,12 @@ impl Rng {
     #[inline(always)]
     pub const fn below(&mut self, bound: u32) -> u32 {
         scale(self.bits(), bound)
+    }
+
+    /// What [`bits`](Self::bits) would give after `draws` other draws.
+    #[inline(always)]
+    pub(crate) const fn peek(self, draws: u64) -> u64 {
+        Self(self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(draws))).bits()
     }
 
     /// The next bits if `wanted`. If not, the stream stays where it is and the bits mean nothing.

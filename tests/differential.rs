@@ -23,3 +23,18 @@ fn settle_equals_the_reference() {
 fn slide_equals_the_reference() {
     check_many(600, cases::SlideCase::check);
 }
+
+#[test]
+fn puyo_equals_the_reference() {
+    check_many(400, cases::PuyoCase::check);
+}
+
+#[test]
+fn games_of_2048_equal_their_twins() {
+    check_many(300, cases::Game2048Case::check);
+}
+
+#[test]
+fn games_of_puyo_equal_their_twins() {
+    check_many(100, cases::GamePuyoCase::check);
+}

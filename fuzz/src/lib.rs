@@ -4,8 +4,12 @@
 //! fuzzer make a large batch that is full of what breaks vector kernels.
 
 mod common;
+mod games;
+mod puyo;
 mod settle;
 mod slide;
 
+pub use games::{Game2048Case, GamePuyoCase};
+pub use puyo::PuyoCase;
 pub use settle::SettleCase;
 pub use slide::SlideCase;

@@ -27,7 +27,7 @@ pub struct SettleCase {
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
-enum Pattern {
+pub enum Pattern {
     Full,
     /// Tiles float, with this many in 256 cells empty.
     Holed(u8),
@@ -58,7 +58,7 @@ enum K {
 }
 
 impl Pattern {
-    fn draw(self, rows: usize, columns: usize, colours: usize, rng: &mut Rng) -> Grid {
+    pub fn draw(self, rows: usize, columns: usize, colours: usize, rng: &mut Rng) -> Grid {
         let mut board = grid(rows, columns, |_, _| 1 + below(rng, colours) as u8);
         let ground = |r: usize, c: usize| 2 + ((r + c) % 2) as u8;
         match self {

@@ -7,7 +7,7 @@
 [[4, 4, 0, 0]]
 """
 
-from tilefall import _core
+from tilefall import _core, envs, puyo
 from tilefall._kernels import (
     DOWN,
     LEFT,
@@ -39,10 +39,12 @@ __all__ = [
     "Trace",
     "afterstates",
     "backend",
+    "envs",
     "legal_moves",
     "load",
     "move",
     "parse",
+    "puyo",
     "settle",
     "show",
     "spawn",

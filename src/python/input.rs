@@ -88,6 +88,13 @@ impl<'py> Input<'py> {
         Ok((batch.to_vec(), shape))
     }
 
+    pub fn one_board(&self) -> PyResult<Shape> {
+        if self.dims().len() != 2 {
+            return Err(self.wrong_shape("(rows, columns)"));
+        }
+        Ok(self.boards()?.1)
+    }
+
     pub fn wrong_shape(&self, allowed: &str) -> PyErr {
         let (name, shape) = (self.name, tuple(self.dims()));
         let value = if self.dims().is_empty() {

@@ -9,9 +9,9 @@ use super::output::Output;
 use super::tiles::{Domain, widen};
 use crate::error::zeros;
 use crate::slide::{self as slide_kernel, MovedOut};
-use crate::{Backend, Boards, Engine, Error, SettleRules, Shape};
+use crate::{Backend, Boards, Engine, Error, SettleRules, Shape, Trace};
 
-type Triple<'py> = (Object<'py>, Object<'py>, Object<'py>);
+pub(super) type Triple<'py> = (Object<'py>, Object<'py>, Object<'py>);
 
 /// A settle may take a round for every few cells.
 pub(super) fn settle_nanos(cells: usize, shape: Shape) -> usize {
@@ -69,24 +69,29 @@ pub(super) fn trace<'py>(
     hidden_rows: &Object,
 ) -> PyResult<Triple<'py>> {
     let (py, engine, input) = (board.py(), Engine::default(), Input::new("board", board)?);
-    if input.dims().len() != 2 {
-        return Err(input.wrong_shape("(rows, columns)"));
-    }
-    let (_, shape) = input.boards()?;
+    let shape = input.one_board()?;
     let rules = settle_rules(shape, k, garbage, hidden_rows)?;
     let cells = input.read(engine, Domain::UpTo(255))?;
     let board = Boards::new(&cells, shape)?;
     let trace = input.run(engine, usize::MAX, |engine| engine.trace(board, rules))?;
 
-    let mut start = Output::new(py, &[], input.dims())?;
-    let mut vanished = Output::new(py, &[trace.rounds.len()], input.dims())?;
-    let mut boards = Output::new(py, &[trace.rounds.len()], input.dims())?;
-    start.slice().copy_from_slice(&trace.start);
+    trace_arrays(py, trace, input.dims())
+}
+
+/// The first board, and for each round the cells that vanished and the board after.
+pub(super) fn trace_arrays<'py>(
+    py: Python<'py>,
+    trace: Trace,
+    dims: &[usize],
+) -> PyResult<Triple<'py>> {
+    let (rounds, cells) = ([trace.rounds.len()], trace.start.len());
+    let (mut vanished, mut boards) =
+        (Output::new(py, &rounds, dims)?, Output::new(py, &rounds, dims)?);
     for (i, round) in trace.rounds.into_iter().enumerate() {
-        vanished.slice()[i * cells.len()..][..cells.len()].copy_from_slice(&round.vanished);
-        boards.slice()[i * cells.len()..][..cells.len()].copy_from_slice(&round.board);
+        vanished.slice()[i * cells..][..cells].copy_from_slice(&round.vanished);
+        boards.slice()[i * cells..][..cells].copy_from_slice(&round.board);
     }
-    Ok((start.finish()?, vanished.finish()?, boards.finish()?))
+    Ok((Output::copy(py, &trace.start, &[], dims)?, vanished.finish()?, boards.finish()?))
 }
 
 /// The arguments that all 2048 functions share.

@@ -1,9 +1,12 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
 
+mod batch;
 mod call;
 mod input;
 mod kernels;
+mod options;
 mod output;
+mod puyo;
 mod tiles;
 
 use pyo3::prelude::*;
@@ -13,6 +16,13 @@ mod extension {
     #[pymodule_export]
     use super::kernels::{
         afterstates, backend, legal_moves, settle, slide, spawn, spawn_outcomes, trace,
+    };
+
+    #[pymodule_export]
+    use super::batch::PyBatch;
+    #[pymodule_export]
+    use super::puyo::{
+        puyo_afterstates, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,
     };
 
     #[pymodule_export]

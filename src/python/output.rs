@@ -45,6 +45,17 @@ impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
         Ok(Self::Large(array.cast_into::<PyArrayDyn<T>>()?.try_into_readwrite()?))
     }
 
+    pub fn copy(
+        py: Python<'py>,
+        values: &[T],
+        batch: &[usize],
+        each: &[usize],
+    ) -> PyResult<Object<'py>> {
+        let mut out = Self::new(py, batch, each)?;
+        out.slice().copy_from_slice(values);
+        out.finish()
+    }
+
     pub fn slice(&mut self) -> &mut [T] {
         match self {
             Self::Small(_, _, values) => values,

@@ -12,6 +12,8 @@ const CHUNK: usize = 1 << 16;
 pub(super) enum Domain {
     /// Themselves, from 0 to this.
     UpTo(u8),
+    /// Themselves, from 1 to this.
+    Colours(u8),
     /// 2048's tile values, which become exponents.
     Values,
 }
@@ -24,6 +26,7 @@ impl Domain {
     pub fn refuse(self, name: &'static str) -> Error {
         let allowed = match self {
             Self::UpTo(max) => format!("a whole number from 0 to {max}"),
+            Self::Colours(max) => format!("a colour from 1 to {max}"),
             Self::Values => format!(
                 "0 or a power of two from 2 to 2**{MAX_EXPONENT} \
                  (pass exponents=True if the cells hold exponents)"
@@ -38,6 +41,7 @@ impl Domain {
         let bits = number as u64;
         match self {
             Self::UpTo(max) => (bits as u8, (bits | u64::from(max).wrapping_sub(bits)) >> 8),
+            Self::Colours(max) => (bits as u8, u64::from(!(1..=max.into()).contains(&number))),
             Self::Values => {
                 // Vectors have no logarithm, but a float holds one. Below 2^52, this converts.
                 const TWO_TO_52: f64 = (1u64 << 52) as f64;
@@ -63,6 +67,7 @@ impl Domain {
             |(), task, (from, to)| {
                 let wrong = dispatch!(engine.backend, _simd => match self {
                     Self::UpTo(max) => Self::UpTo(max).convert(from, to),
+                    Self::Colours(_) => self.convert(from, to),
                     Self::Values => Self::Values.convert(from, to),
                 });
                 match from

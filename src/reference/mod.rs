@@ -1,12 +1,19 @@
 //! The rules again, as naively as they can be written. The fuzzer holds the engine to these.
 //!
-//! Nothing here shares logic with the engine. A board is a list of rows, top first.
+//! Nothing here shares logic with the engine, only its settings and its stream of random bits.
+//! A board is a list of rows, top first.
 
+mod episode;
+mod puyo;
 mod settle;
 mod slide;
+mod twenty48;
 
+pub use episode::{Episode, Twin};
+pub use puyo::{TwinPuyo, chain, placements};
 pub use settle::{Round, fall, round, settle};
 pub use slide::{slide, spawn};
+pub use twenty48::Twin2048;
 
 /// A board as its rows, top first.
 pub type Grid = Vec<Vec<u8>>;

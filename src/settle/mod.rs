@@ -2,6 +2,7 @@
 //!
 //! Boards stand side by side in a [`Strip`] of bit planes, and all go through each round together.
 
+mod census;
 mod flood;
 mod gravity;
 mod grid;
@@ -130,6 +131,16 @@ impl Engine<'_> {
     /// As [`Engine::settle`], and if there is not exactly one board or the rounds hold more than
     /// 2^28 cells in all.
     pub fn trace(&self, board: Boards, rules: SettleRules) -> Result<Trace> {
+        self.watch(board, rules, &mut |_| Ok(()))
+    }
+
+    /// Like `trace`, with a further watcher of each round.
+    pub(crate) fn watch(
+        &self,
+        board: Boards,
+        rules: SettleRules,
+        watcher: &mut dyn FnMut(&mut Strip) -> Result<()>,
+    ) -> Result<Trace> {
         within("the number of boards", board.count(), 1..=1)?;
         let (shape, cells) = (board.shape(), board.cells().len());
         let mut strip = Strip::new(self, shape, rules.check(shape.rows())?, 1)?;
@@ -140,7 +151,7 @@ impl Engine<'_> {
             let (tiles, marks) = strip.snapshot()?;
             boards.push(tiles);
             vanished.push(marks);
-            Ok(())
+            watcher(strip)
         })?;
         boards.push(end);
         let start = boards.remove(0);

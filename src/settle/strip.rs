@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 use super::grid::{Links, MAX_LANES, Span};
 use super::pack::Packer;
 use super::planes::{Colours, Planes};
-use super::{SettleRules, gravity, groups, peel};
+use super::{SettleRules, census, gravity, groups, peel};
 use crate::backend::{Backend, dispatch, enter};
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
@@ -105,6 +105,26 @@ impl<'a> Strip<'a> {
             self.changed.iter().for_each(|&board| cleared[board] = self.packer.lost(board));
         }
         Ok(())
+    }
+
+    /// For a watcher: the boards in which something is about to vanish.
+    pub fn active(&self) -> &[usize] {
+        &self.active
+    }
+
+    /// For a watcher: calls `visit` with the board, colour and size of each vanishing group.
+    pub fn each_group(&mut self, mut visit: impl FnMut(usize, u8, usize)) -> Result<()> {
+        let span = self.visible();
+        let [gone, garbage, east, north, cells, group, pending] = self.work.split();
+        let (source, clock) =
+            ((Links { east, north }, &self.colours, self.packer.pitch), &mut self.clock);
+        dispatch!(self.backend, simd => {
+            let grid = span.on(simd);
+            for i in grid.steps() {
+                grid.set(cells, i, grid.get(gone, i) & !grid.get(garbage, i));
+            }
+            census::each_group(grid, source, [cells, group, pending], clock, &mut visit)
+        })
     }
 
     /// For a watcher of a single board: its tiles, and which of them are about to vanish.

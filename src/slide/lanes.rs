@@ -59,7 +59,7 @@ impl<S: Simd> Lanes<S> {
     }
 
     #[inline(always)]
-    pub(super) fn splat(&self, byte: u8) -> Bytes<S> {
+    pub fn splat(&self, byte: u8) -> Bytes<S> {
         Bytes::<S>::splat(self.simd, byte)
     }
 
@@ -207,14 +207,20 @@ impl<S: Simd> Lanes<S> {
                 *sum += 1i64.wrapping_shl(exponent.into()) & !1;
             }
         }
-        if out.len() == sums.len() {
-            out.copy_from_slice(sums);
-        } else {
-            out.copy_from_slice(&sums[..out.len()]);
-        }
+        store_first(sums, out, |sum| sum);
     }
 
-    /// Four bytes for each lane in turn: 1 for each direction that would change its board.
+    /// The exponent of the largest tile that the last slide made, or 0.
+    #[inline(always)]
+    pub fn largest_made(&self) -> Bytes<S> {
+        let mut largest = self.splat(0);
+        for &made in &self.made {
+            largest = largest.max(made);
+        }
+        largest
+    }
+
+    /// For each direction, 1 in the lanes whose board it would change.
     #[inline(always)]
     pub fn legal(&self) -> [Bytes<S>; 4] {
         let (columns, cells) = (self.shape.columns(), &self.cells[..self.shape.cells()]);
@@ -230,11 +236,23 @@ impl<S: Simd> Lanes<S> {
             up |= can_enter::<S>(below, above, zero);
             down |= can_enter::<S>(above, below, zero);
         }
-        let vertical = up.min(one).interleave(down.min(one));
-        let horizontal = right.min(one).interleave(left.min(one));
-        let (low, high) =
-            (vertical.0.interleave(horizontal.0), vertical.1.interleave(horizontal.1));
-        [low.0, low.1, high.0, high.1]
+        [up.min(one), right.min(one), down.min(one), left.min(one)]
+    }
+
+    /// Stores four bytes for each of the first lanes, one from each vector.
+    #[inline(always)]
+    pub fn store_fours<T>(
+        &self,
+        [a, b, c, d]: [Bytes<S>; 4],
+        out: &mut [T],
+        convert: impl Fn(u8) -> T + Copy,
+    ) {
+        let (even, odd) = (a.interleave(c), b.interleave(d));
+        let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+        for (vector, out) in [low.0, low.1, high.0, high.1].iter().zip(out.chunks_mut(self.width()))
+        {
+            store_first(vector.as_slice(), out, convert);
+        }
     }
 }
 
@@ -277,14 +295,13 @@ fn close_gaps<S: Simd>(line: &mut [Bytes<S>], gap: Bytes<S>, zero: Bytes<S>) {
     }
 }
 
-/// Stores the first lanes of a vector of zeros and ones.
+/// Stores as many of `lanes` as `out` has room for.
 #[inline(always)]
-pub(crate) fn to_bools<S: Simd>(vector: impl SimdBase<S, Element = u8>, out: &mut [bool]) {
-    let bytes = vector.as_slice();
-    // A copy of known length becomes one store.
-    if let Some(out) = out.get_mut(..bytes.len()) {
-        out.iter_mut().zip(bytes).for_each(|(out, &byte)| *out = byte != 0);
+pub(crate) fn store_first<T: Copy, U>(lanes: &[T], out: &mut [U], convert: impl Fn(T) -> U) {
+    // The first loop has a known length, and so becomes whole vector stores.
+    if let Some(out) = out.get_mut(..lanes.len()) {
+        out.iter_mut().zip(lanes).for_each(|(out, &lane)| *out = convert(lane));
     } else {
-        out.iter_mut().zip(bytes).for_each(|(out, &byte)| *out = byte != 0);
+        out.iter_mut().zip(lanes).for_each(|(out, &lane)| *out = convert(lane));
     }
 }

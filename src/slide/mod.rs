@@ -8,13 +8,15 @@ mod single;
 mod spawn;
 mod transpose;
 
+use fearless_simd::prelude::*;
 use itertools::izip;
 
 use crate::backend::dispatch;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
-pub(crate) use lanes::Lanes;
+pub(crate) use lanes::{Lanes, MAX_WIDTH, store_first};
+pub(crate) use spawn::Odds;
 
 /// The largest exponent that a board may hold. With it, no reward can overflow.
 pub const MAX_EXPONENT: u8 = 48;
@@ -154,7 +156,7 @@ impl Engine<'_> {
                     let moved = lanes.slide(lanes.vector(directions));
                     lanes.store(out.boards);
                     lanes.rewards(out.rewards);
-                    lanes::to_bools(moved, out.moved);
+                    store_first(moved.as_slice(), out.moved, |byte| byte != 0);
                 }
                 Ok(())
             })
@@ -178,7 +180,7 @@ impl Engine<'_> {
                     let moved = lanes.slide(directions);
                     lanes.store(out.boards);
                     lanes.rewards(out.rewards);
-                    lanes::to_bools(moved, out.moved);
+                    store_first(moved.as_slice(), out.moved, |byte| byte != 0);
                 }
                 Ok(())
             })
@@ -194,9 +196,7 @@ impl Engine<'_> {
                 for (i, legal) in legal.chunks_mut(width).enumerate() {
                     lanes.load(&cells[i * width * shape.cells()..]);
                     lanes.check(cells)?;
-                    for (vector, legal) in izip!(lanes.legal(), legal.chunks_mut(width / 4)) {
-                        lanes::to_bools(vector, legal.as_flattened_mut());
-                    }
+                    lanes.store_fours(lanes.legal(), legal.as_flattened_mut(), |byte| byte != 0);
                 }
                 Ok(())
             })

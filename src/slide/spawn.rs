@@ -28,16 +28,15 @@ impl Odds {
     }
 
     #[inline(always)]
-    fn tile(self, bits: u64) -> u8 {
+    pub fn tile(self, bits: u64) -> u8 {
         1 + u8::from(bits & 0xffff_ffff < self.0)
     }
 }
 
 impl<S: Simd> Lanes<S> {
     /// Adds a tile in each lane where `wanted` is not 0 and a cell is empty. Only those draw.
-    /// Returns 1 in the lanes whose board is full afterwards.
     #[inline(always)]
-    pub fn spawn(&mut self, wanted: Bytes<S>, rngs: &mut [Rng], odds: Odds) -> Bytes<S> {
+    pub fn spawn(&mut self, wanted: Bytes<S>, rngs: &mut [Rng], odds: Odds) {
         let (zero, width, cells) = (self.splat(0), self.width(), self.shape.cells());
         let mut empties = [0u16; MAX_WIDTH];
         for segment in self.cells[..cells].chunks(SEGMENT) {
@@ -45,13 +44,12 @@ impl<S: Simd> Lanes<S> {
             izip!(&mut empties, count.as_slice()).for_each(|(sum, &n)| *sum += u16::from(n));
         }
 
-        let (mut skip, mut tiles, mut full) = ([0u16; MAX_WIDTH], zero, zero);
+        let (mut skip, mut tiles) = ([0u16; MAX_WIDTH], zero);
         for lane in 0..rngs.len().min(width) {
             let spawns = (wanted[lane] != 0) & (empties[lane] != 0);
             let bits = rngs[lane].draw_if(spawns);
             skip[lane] = scale(bits, empties[lane].into()) as u16;
             tiles[lane] = odds.tile(bits) * u8::from(spawns);
-            full[lane] = u8::from(empties[lane] == u16::from(spawns));
         }
 
         for segment in self.cells[..cells].chunks_mut(SEGMENT) {
@@ -67,7 +65,16 @@ impl<S: Simd> Lanes<S> {
             izip!(&mut skip, passed.as_slice())
                 .for_each(|(n, &byte)| *n = n.wrapping_sub(byte.into()));
         }
-        full
+    }
+
+    /// 1 in the lanes that have an empty cell.
+    #[inline(always)]
+    pub fn has_room(&self) -> Bytes<S> {
+        let mut least = self.splat(1);
+        for &cell in &self.cells[..self.shape.cells()] {
+            least = least.min(cell);
+        }
+        least ^ 1
     }
 }
 

@@ -1,0 +1,30 @@
+//! Whole games, seeded and stepped in batches: [`Game2048`] and [`Puyo`], in a [`Batch`].
+//!
+//! ```
+//! use tilefall::Engine;
+//! use tilefall::games::{Batch, Episodes, Game2048, Seeds};
+//!
+//! let engine = Engine::default();
+//! let mut batch = Batch::new(&Game2048::CLASSIC, 1000, Episodes::default(), 0)?;
+//! batch.reset(&engine, Seeds::One(7), None, None)?;
+//! let step = batch.step(&engine, &[3; 1000])?;
+//! assert!(step.rewards.contains(&4.0));
+//! # Ok::<(), tilefall::Error>(())
+//! ```
+
+mod batch;
+mod game;
+#[cfg(feature = "python")]
+pub(crate) mod observe;
+pub(crate) mod puyo;
+mod save;
+mod step;
+mod twenty48;
+
+pub use batch::{Autoreset, Batch, Episodes, IllegalAction, Seeds, View};
+pub use game::Game;
+pub use puyo::{Chains, Placements, Puyo};
+#[cfg(feature = "python")]
+pub(crate) use step::StepOut;
+pub use step::{Finished, Step};
+pub use twenty48::Game2048;

@@ -1,0 +1,147 @@
+//! Solo Puyo Puyo Tsu, and its extension to other sizes, colours and `k`.
+
+mod chain;
+mod fields;
+mod place;
+mod queue;
+
+use itertools::izip;
+
+use super::game::{Game, ILLEGAL, Layout, OVER, Rules, SKIP, Turn};
+use crate::boards::{Boards, Shape};
+use crate::engine::Engine;
+use crate::error::{Result, all_at_most, within};
+use crate::random::Rng;
+use crate::settle::SettleRules;
+pub(crate) use chain::Resolver;
+pub use fields::{Chains, Placements};
+pub(crate) use place::{Placement, Reach};
+use queue::Queue;
+
+/// The settings of Puyo.
+///
+/// A field's top row is hidden. Its cells are 0 for empty, the colours from 1 up, and
+/// [`garbage`](Self::garbage). With `c` columns, the actions are `c` with the child above the axis,
+/// `c` with it below, `c - 1` with it to the right and `c - 1` with it to the left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Puyo {
+    /// The number of rows, the hidden one included: from 3 to 1024.
+    pub rows: usize,
+    /// The number of columns, from 2 to 32.
+    pub columns: usize,
+    /// The number of colours dealt, from 2 to 9.
+    pub colours: u8,
+    /// The size of the smallest group that vanishes.
+    pub k: usize,
+    /// The reward is the length of the chain, in place of its score.
+    pub reward_chains: bool,
+}
+
+impl Puyo {
+    /// The standard game.
+    pub const TSU: Self = Self { rows: 13, columns: 6, colours: 4, k: 4, reward_chains: false };
+
+    /// The cell value of garbage: 6, or with more than five colours the one after the last.
+    pub fn garbage(&self) -> u8 {
+        self.colours.max(5).saturating_add(1)
+    }
+
+    /// The number of actions.
+    pub fn actions(&self) -> usize {
+        4 * self.columns - 2
+    }
+
+    pub(crate) fn shape(&self) -> Result<Shape> {
+        within("colours", self.colours, 2..=9)?;
+        within("k", self.k, 1..=usize::MAX)?;
+        Shape::new(within("rows", self.rows, 3..=1024)?, within("columns", self.columns, 2..=32)?)
+    }
+
+    pub(crate) fn settle_rules(&self) -> SettleRules {
+        SettleRules { k: self.k, garbage: Some(self.garbage()), hidden_rows: 1 }
+    }
+}
+
+struct Checked {
+    game: Puyo,
+    layout: Layout,
+}
+
+impl Game for Puyo {
+    fn rules(&self) -> Result<Box<dyn Rules>> {
+        let layout = Layout {
+            shape: self.shape()?,
+            label: format!("Puyo {}x{} in {} colours", self.rows, self.columns, self.colours),
+            actions: self.actions(),
+            channels: usize::from(self.garbage()) + 1,
+            extra: size_of::<Queue>(),
+            preview: Queue::PREVIEW,
+        };
+        Ok(Box::new(Checked { game: *self, layout }))
+    }
+}
+
+impl Rules for Checked {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn deal(&self, field: &mut [u8], extra: &mut [u8], rng: &mut Rng) {
+        field.fill(0);
+        *bytemuck::from_bytes_mut(extra) = Queue::deal(self.game.colours, rng);
+    }
+
+    /// A field comes to rest, for no score, before play starts.
+    fn admit(&self, engine: &Engine, fields: Boards) -> Result<Vec<u8>> {
+        all_at_most("board", fields.cells(), self.game.garbage())?;
+        Ok(engine.settle(fields, self.game.settle_rules())?.boards)
+    }
+
+    fn could_keep(&self, extra: &[u8]) -> bool {
+        bytemuck::from_bytes::<Queue>(extra).is_sound(self.game.colours)
+    }
+
+    fn masks(&self, _: &Engine, fields: &[u8], masks: &mut [u8]) {
+        let Layout { shape, actions, .. } = self.layout;
+        for (field, mask) in izip!(fields.chunks(shape.cells()), masks.chunks_mut(actions)) {
+            Reach::of(field, shape).write(mask);
+        }
+    }
+
+    fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
+        let Layout { shape, actions, .. } = self.layout;
+        let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
+        for (&action, field, queue, outcome) in izip!(
+            turn.actions,
+            turn.boards.chunks_exact_mut(shape.cells()),
+            queues,
+            &mut *turn.outcomes
+        ) {
+            let placement = Placement::of(action.into(), shape.columns());
+            *outcome = ILLEGAL;
+            if action != SKIP && Reach::of(field, shape).allows(placement) {
+                placement.land(field, shape, queue.pop(self.game.colours));
+                *outcome = 0;
+            }
+        }
+
+        let count = turn.actions.len();
+        let (mut chains, mut points) = (vec![0; count], vec![0; count]);
+        Resolver::new(engine, &self.game, count)?.resolve(turn.boards, &mut chains, &mut points)?;
+        for (score, reward, chains, points) in izip!(turn.scores, turn.rewards, chains, points) {
+            *score = score.wrapping_add(points);
+            *reward = if self.game.reward_chains { chains } else { points } as f64;
+        }
+
+        for (field, mask, outcome) in izip!(
+            turn.boards.chunks_exact(shape.cells()),
+            turn.masks.chunks_exact_mut(actions),
+            turn.outcomes
+        ) {
+            let reach = Reach::of(field, shape);
+            reach.write(mask);
+            *outcome |= OVER * u8::from(reach.is_dead());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,186 @@
+//! 2048.
+
+use fearless_simd::prelude::*;
+use itertools::izip;
+
+use super::game::{Game, ILLEGAL, Layout, OVER, Rules, SKIP, Turn};
+use crate::backend::dispatch;
+use crate::boards::{Boards, Shape};
+use crate::engine::Engine;
+use crate::error::{Error, Result, all_at_most, within};
+use crate::random::{Rng, scale};
+use crate::slide::{Lanes, MAX_SIDE, MAX_WIDTH, Odds, store_first};
+
+/// The largest tile that a large board is said to hold. Making it takes 2^38 moves.
+const TOP_EXPONENT: usize = 40;
+
+/// The settings of 2048. Its actions are the numbers of the [`Direction`](crate::Direction)s.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Game2048 {
+    /// The number of rows, up to 128.
+    pub rows: usize,
+    /// The number of columns, up to 128.
+    pub columns: usize,
+    /// The chance that a new tile is a 4 and not a 2.
+    pub four_probability: f64,
+    /// A move that changes nothing is legal, and spawns a tile.
+    pub spawn_on_noop: bool,
+    /// The game ends when a merge makes a tile of this value or more.
+    pub win_tile: Option<u64>,
+    /// A full board is lost, even if tiles could merge.
+    pub lose_when_full: bool,
+}
+
+impl Game2048 {
+    /// The original game, without its stop at 2048.
+    pub const CLASSIC: Self = Self {
+        rows: 4,
+        columns: 4,
+        four_probability: 0.1,
+        spawn_on_noop: false,
+        win_tile: None,
+        lose_when_full: false,
+    };
+
+    /// The well-known C terminal version.
+    pub const CONSOLE: Self = Self {
+        four_probability: 0.5,
+        spawn_on_noop: true,
+        win_tile: Some(1024),
+        lose_when_full: true,
+        ..Self::CLASSIC
+    };
+}
+
+struct Checked {
+    game: Game2048,
+    layout: Layout,
+    odds: Odds,
+    /// The exponent that wins, or one that no tile has.
+    win: u8,
+}
+
+impl Game for Game2048 {
+    fn rules(&self) -> Result<Box<dyn Rules>> {
+        let shape = Shape::with_limit(self.rows, self.columns, MAX_SIDE)?;
+        within("the number of cells", shape.cells(), 2..=MAX_SIDE * MAX_SIDE)?;
+        let win = match self.win_tile {
+            None => u8::MAX,
+            Some(tile @ 4..) if tile.is_power_of_two() => tile.ilog2() as u8,
+            Some(tile) => return Err(Error::invalid("win_tile", tile, "a power of two from 4 up")),
+        };
+        let layout = Layout {
+            label: format!("2048 {}x{}", self.rows, self.columns),
+            shape,
+            actions: 4,
+            // The largest tile needs one of each smaller size down to 4 beside it, and another 4.
+            channels: (shape.cells() + 1).min(TOP_EXPONENT) + 1,
+            extra: 0,
+            preview: 0,
+        };
+        Ok(Box::new(Checked { game: *self, layout, odds: Odds::new(self.four_probability)?, win }))
+    }
+}
+
+impl Checked {
+    /// 1 for each legal direction, and 1 in the lanes that have any.
+    #[inline(always)]
+    fn legal<S: Simd>(&self, lanes: &Lanes<S>) -> ([S::u8s; 4], S::u8s) {
+        let [up, right, down, left] = lanes.legal();
+        let mut alive = up | right | down | left;
+        if self.game.lose_when_full {
+            alive &= lanes.has_room();
+        }
+        if self.game.spawn_on_noop {
+            return ([alive; 4], alive);
+        }
+        ([up & alive, right & alive, down & alive, left & alive], alive)
+    }
+
+    #[inline(always)]
+    fn play_on<S: Simd>(&self, simd: S, turn: Turn) {
+        let (mut lanes, cells) = (Lanes::new(simd, self.layout.shape), self.layout.shape.cells());
+        let (width, zero, one) = (lanes.width(), lanes.splat(0), lanes.splat(1));
+        for (actions, boards, rngs, scores, rewards, outcomes, masks) in izip!(
+            turn.actions.chunks(width),
+            turn.boards.chunks_mut(width * cells),
+            turn.rngs.chunks_mut(width),
+            turn.scores.chunks_mut(width),
+            turn.rewards.chunks_mut(width),
+            turn.outcomes.chunks_mut(width),
+            turn.masks.chunks_mut(4 * width),
+        ) {
+            lanes.load(boards);
+            let (mut actions, mut legal) = (lanes.vector(actions), zero);
+            // Under the classic rules, an action is legal exactly if it moves something.
+            if self.game.spawn_on_noop || self.game.lose_when_full {
+                actions |= self.legal(&lanes).1.simd_eq(zero).select(lanes.splat(SKIP), zero);
+                if self.game.spawn_on_noop {
+                    legal = actions.simd_eq(SKIP).select(zero, one);
+                }
+            }
+            legal |= lanes.slide(actions);
+            lanes.spawn(legal, rngs, self.odds);
+            lanes.store(boards);
+
+            let mut points = [0; MAX_WIDTH];
+            lanes.rewards(&mut points);
+            store_first(&points[..width], rewards, |points| points as f64);
+            izip!(scores, points).for_each(|(score, points)| *score = score.wrapping_add(points));
+
+            let (mask, alive) = self.legal(&lanes);
+            lanes.store_fours(mask, masks, |byte| byte);
+            let over = alive.simd_eq(zero) | lanes.largest_made().simd_ge(self.win);
+            let outcome = legal.simd_eq(zero).select(lanes.splat(ILLEGAL), zero)
+                | over.select(lanes.splat(OVER), zero);
+            store_first(outcome.as_slice(), outcomes, |byte| byte);
+        }
+    }
+}
+
+impl Rules for Checked {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Two spawns, with no need to look for the empty cells.
+    fn deal(&self, board: &mut [u8], _: &mut [u8], rng: &mut Rng) {
+        let (cells, bits) = (board.len() as u32, [rng.bits(), rng.bits()]);
+        let (first, second) = (scale(bits[0], cells), scale(bits[1], cells - 1));
+        board.fill(0);
+        board[first as usize] = self.odds.tile(bits[0]);
+        board[(second + u32::from(second >= first)) as usize] = self.odds.tile(bits[1]);
+    }
+
+    fn admit(&self, _: &Engine, boards: Boards) -> Result<Vec<u8>> {
+        let top = self.layout.channels as u8 - 1;
+        all_at_most("board", boards.cells(), top)?;
+        // With a larger sum, the tiles could merge into one that no observation has room for.
+        let most = if usize::from(top) == TOP_EXPONENT { 1 << top } else { (2 << top) - 4 };
+        for board in boards.chunks(1) {
+            let sum: u64 = board.iter().map(|&exponent| (1 << exponent) & !1).sum();
+            within("the sum of a board's tiles", sum, 2..=most)?;
+        }
+        Ok(boards.cells().to_vec())
+    }
+
+    fn could_keep(&self, _: &[u8]) -> bool {
+        true
+    }
+
+    fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]) {
+        dispatch!(engine.backend, simd => {
+            let mut lanes = Lanes::new(simd, self.layout.shape);
+            let (width, cells) = (lanes.width(), self.layout.shape.cells());
+            for (boards, masks) in boards.chunks(width * cells).zip(masks.chunks_mut(4 * width)) {
+                lanes.load(boards);
+                lanes.store_fours(self.legal(&lanes).0, masks, |byte| byte);
+            }
+        });
+    }
+
+    fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
+        dispatch!(engine.backend, simd => self.play_on(simd, turn));
+        Ok(())
+    }
+}

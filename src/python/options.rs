@@ -1,0 +1,72 @@
+//! An environment's keywords, as the settings of a game and its episodes.
+
+use itertools::Itertools;
+use pyo3::prelude::*;
+
+use super::call::{Object, flag, float, integer, shown};
+use crate::Error;
+use crate::games::{Autoreset, Episodes, Game2048, IllegalAction, Puyo};
+
+/// A dict that holds every keyword.
+pub(super) struct Options<'py>(pub Object<'py>);
+
+impl<'py> Options<'py> {
+    pub fn optional(&self, name: &str) -> PyResult<Option<Object<'py>>> {
+        Ok(Some(self.0.get_item(name)?).filter(|value| !value.is_none()))
+    }
+
+    pub fn count(&self, name: &'static str) -> PyResult<usize> {
+        integer(name, &self.0.get_item(name)?, 1..=usize::MAX)
+    }
+
+    fn limit(&self, name: &'static str) -> PyResult<Option<u32>> {
+        let limit = |value| Ok(integer(name, &value, 1..=u32::MAX as usize)? as u32);
+        self.optional(name)?.map(limit).transpose()
+    }
+
+    pub fn choice<T: Copy>(&self, name: &'static str, choices: &[(&str, T)]) -> PyResult<T> {
+        let value = self.0.get_item(name)?;
+        let given = value.extract::<String>().unwrap_or_default();
+        choices.iter().find(|choice| choice.0 == given).map(|choice| choice.1).ok_or_else(|| {
+            let allowed = choices.iter().map(|choice| format!("'{}'", choice.0)).join(" or ");
+            Error::invalid(name, shown(&value), allowed).into()
+        })
+    }
+
+    pub fn episodes(&self) -> PyResult<Episodes> {
+        use {Autoreset::*, IllegalAction::*};
+        let modes = [("NextStep", NextStep), ("SameStep", SameStep), ("Disabled", Disabled)];
+        let autoreset =
+            self.optional("autoreset_mode")?.map(|_| self.choice("autoreset_mode", &modes));
+        let reactions = [("ignore", Ignore), ("end", End), ("raise", Raise)];
+        Ok(Episodes {
+            autoreset: autoreset.transpose()?,
+            max_steps: self.limit("max_episode_steps")?,
+            max_illegal: self.limit("max_illegal_actions")?,
+            illegal_action: self.choice("illegal_action", &reactions)?,
+            illegal_penalty: float("illegal_penalty", &self.0.get_item("illegal_penalty")?)?,
+        })
+    }
+
+    pub fn game_2048(&self) -> PyResult<Game2048> {
+        let win_tile = self.optional("win_tile")?.map(|_| self.count("win_tile")).transpose()?;
+        Ok(Game2048 {
+            rows: self.count("rows")?,
+            columns: self.count("columns")?,
+            four_probability: float("four_probability", &self.0.get_item("four_probability")?)?,
+            spawn_on_noop: flag("spawn_on_noop", &self.0.get_item("spawn_on_noop")?)?,
+            win_tile: win_tile.map(|tile| tile as u64),
+            lose_when_full: flag("lose_when_full", &self.0.get_item("lose_when_full")?)?,
+        })
+    }
+
+    pub fn puyo(&self) -> PyResult<Puyo> {
+        Ok(Puyo {
+            rows: self.count("rows")?,
+            columns: self.count("columns")?,
+            colours: integer("colours", &self.0.get_item("colours")?, 2..=9)? as u8,
+            k: self.count("k")?,
+            reward_chains: self.choice("reward", &[("score", false), ("chains", true)])?,
+        })
+    }
+}
