@@ -1,0 +1,28 @@
+"""2048 and Puyo as Gymnasium environments. Importing `tilefall` registers them.
+
+>>> import gymnasium
+>>> envs = gymnasium.make_vec("tilefall/2048-v0", num_envs=1000)
+>>> boards, info = envs.reset(seed=0)
+>>> boards, rewards, terminations, truncations, info = envs.step(info["action_mask"].argmax(1))
+>>> boards.shape, info["action_mask"].shape
+((1000, 4, 4), (1000, 4))
+"""
+
+import gymnasium
+
+from tilefall.envs._games import GAMES
+from tilefall.envs._single import Env
+from tilefall.envs._vector import VectorEnv
+
+__all__ = ["Env", "VectorEnv"]
+
+# Pickles and specs name the classes by these paths, which stay valid when private modules move.
+Env.__module__ = VectorEnv.__module__ = __name__
+
+for _name, _game in GAMES.items():
+    gymnasium.register(
+        _game.id,
+        entry_point="tilefall.envs:Env",
+        vector_entry_point="tilefall.envs:VectorEnv",
+        kwargs={"game": _name},
+    )

@@ -1,0 +1,139 @@
+"""Many games as a Gymnasium vector environment, stepped in one call to the engine."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from tilefall._pictures import Picture
+from tilefall._seeds import seed_bits
+from tilefall.envs._base import METADATA, Base, reset_options
+from tilefall.envs._observations import row
+
+Info = dict[str, Any]
+Flags = NDArray[np.bool_]
+
+
+class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """Many games of "2048" or "puyo": what `gymnasium.make_vec` builds.
+
+    The options are listed in docs/environments.md.
+    """
+
+    metadata = METADATA
+
+    def __init__(
+        self,
+        game: str,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        **options: Any,
+    ) -> None:
+        mode = _autoreset_mode(autoreset_mode)
+        super().__init__(game, options, num_envs, mode.value)
+        self.num_envs = int(num_envs)
+        self.metadata = METADATA | {"autoreset_mode": mode}
+        self.single_observation_space, self.single_action_space = self._spaces()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def reset(
+        self,
+        *,
+        seed: int | Iterable[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Any, Info]:
+        """Start new games: in the slots of `options["reset_mask"]`, from `options["board"]`.
+
+        A list of seeds gives each slot the single environment's games for its seed. One seed is
+        hashed with each slot's number.
+        """
+        board, mask = reset_options(options, "board", "reset_mask")
+        slots = self._everyone if mask is None else _checked_mask(mask, self.num_envs)
+        if isinstance(seed, Iterable):
+            seeds = [None if each is None else seed_bits(each) for each in seed]
+            self._batch.reset(seeds, mask, board)
+        else:
+            self._batch.reset(None if seed is None else seed_bits(seed), mask, board)
+            super().reset(seed=None if seed is None else int(seed))
+        observations, masks, scores = self._batch.observe()
+        return self._with_masks(observations, masks), _info(masks, scores, slots)
+
+    def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
+        """Play one action in each game. If any action is refused, no game has moved."""
+        observations, rewards, terminated, truncated, masks, scores, ended = self._batch.step(
+            actions
+        )
+        info = _info(masks, scores, self._everyone)
+        if ended is not None:
+            info |= self._final_info(*ended)
+        return self._with_masks(observations, masks), rewards, terminated, truncated, info
+
+    def action_masks(self) -> Flags:
+        """Tell which actions are legal in each game."""
+        return self._batch.observe()[1].view(np.bool_)
+
+    def render(self) -> tuple[Any, ...] | None:
+        """Draw each game as text or as an RGB array, as `render_mode` says."""
+        return self._frames()
+
+    def _picture(self) -> Picture:
+        boards, (_, _, scores) = self._batch.boards(), self._batch.observe()
+        return self._game.picture(boards, self._batch.channels, lambda at: f"score {scores[at]}")
+
+    def _final_info(
+        self,
+        slots: NDArray[np.int64],
+        observations: Any,
+        masks: NDArray[np.int8],
+        scores: NDArray[np.int64],
+    ) -> Info:
+        """Lay out the last moment of restarted games as `SyncVectorEnv` does."""
+
+        def spread(rows: NDArray[Any], blank: Any) -> NDArray[Any]:
+            everyone = np.full((self.num_envs, *rows.shape[1:]), blank, rows.dtype)
+            everyone[slots] = rows
+            return everyone
+
+        observations = self._with_masks(observations, masks)
+        last = np.fromiter((row(observations, index) for index in range(len(slots))), object)
+        ended = spread(self._everyone[slots], False)
+        return {
+            "final_obs": spread(last, None),
+            "_final_obs": ended,
+            "final_info": _info(spread(masks, 0), spread(scores, 0), ended),
+            "_final_info": ended.copy(),
+        }
+
+
+def _info(masks: NDArray[np.int8], scores: NDArray[np.int64], slots: Flags) -> Info:
+    return {
+        "action_mask": masks,
+        "_action_mask": slots.copy(),
+        "score": scores,
+        "_score": slots.copy(),
+    }
+
+
+def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError:
+        names = [each.value for each in AutoresetMode]
+        raise ValueError(f"autoreset_mode is {mode!r}, but must be one of {names}") from None
+
+
+def _checked_mask(mask: object, num_envs: int) -> Flags:
+    """Hold a reset mask to Gymnasium's terms, on which its wrappers rely."""
+    if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_:
+        raise TypeError(f"reset_mask is {mask!r}, but must be a NumPy array of bool")
+    if mask.shape != (num_envs,):
+        raise ValueError(f"reset_mask has shape {mask.shape}, but must have shape ({num_envs},)")
+    if not mask.any():
+        raise ValueError("reset_mask is all False, but must choose at least one game")
+    return mask

@@ -1,0 +1,99 @@
+"""The environments for Stable-Baselines3. Needs the `sb3` extra, and imports torch."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from stable_baselines3.common import vec_env
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+
+__all__ = ["VecEnv"]
+
+
+class VecEnv(vec_env.VecEnv):
+    """Many games, stepped in one call to the engine, with `action_masks` for MaskablePPO.
+
+    The arguments are those of `gymnasium.make_vec`, less `autoreset_mode`. Only a game that has
+    just ended has anything in its info dict. The games share their attributes and methods.
+    """
+
+    def __init__(self, env_id: str, num_envs: int = 1, **options: Any) -> None:
+        self._envs: Any = gymnasium.make_vec(env_id, num_envs, autoreset_mode="SameStep", **options)
+        super().__init__(
+            num_envs, self._envs.single_observation_space, self._envs.single_action_space
+        )
+        self.metadata["render_fps"] = self._envs.metadata["render_fps"]
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """Seed the next reset. All games get one seed, which is hashed with each slot's number."""
+        self._seeds = [seed] * self.num_envs
+        return self._seeds
+
+    def reset(self) -> Any:
+        """Start new games, from the boards that `set_options` gave to all of them, if it did."""
+        names = {name for options in self._options for name in options}
+        options = {name: [each.get(name) for each in self._options] for name in names}
+        observations, _ = self._envs.reset(seed=self._seeds[0], options=options)
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Any, NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
+        observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
+        dones = terminated | truncated
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for slot in np.flatnonzero(dones):
+            infos[slot] = {
+                "action_mask": info["final_info"]["action_mask"][slot],
+                "score": int(info["final_info"]["score"][slot]),
+                "terminal_observation": info["final_obs"][slot],
+                "TimeLimit.truncated": not terminated[slot],
+            }
+        return observations, rewards.astype(np.float32), dones, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Tell which actions are legal in each game."""
+        masks: NDArray[np.bool_] = self._envs.action_masks()
+        return masks
+
+    def get_images(self) -> Sequence[Any]:
+        return self._envs.render() if self.render_mode == "rgb_array" else [None] * self.num_envs
+
+    def close(self) -> None:
+        self._envs.close()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self._envs, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise ValueError(f"indices is {indices!r}, but the games share their attributes")
+        setattr(self._envs, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        """Call `action_masks` or `render`, the methods that have an answer for each game."""
+        if method_name not in ("action_masks", "render"):
+            raise AttributeError(
+                f"method is {method_name!r}, but must be 'action_masks' or 'render'"
+            )
+        answers = getattr(self._envs, method_name)(*args, **kwargs)
+        return [None if answers is None else answers[slot] for slot in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def __repr__(self) -> str:
+        return f"VecEnv of {self._envs!r}"
+
+    def _picture(self) -> Any:
+        return self._envs._picture()
+
+    def _repr_svg_(self) -> Any:
+        return self._envs._repr_svg_()

@@ -1,0 +1,39 @@
+"""The examples, run briefly with the real trainers."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+LOOPBACK_ONLY = [
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-ec",
+    'ip link set lo up; exec "$@"',
+    "-",
+]
+
+
+def output(*command):
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, check=True, timeout=900
+    ).stdout
+
+
+def test_maskable_ppo_learns_and_plays_legally():
+    printed = output(sys.executable, EXAMPLES / "maskable_ppo.py", "--steps=250000")
+    random, trained = map(int, re.findall(r"mean score (\d+), 0 illegal actions", printed))
+    assert trained > 1.3 * random
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Ray runs only in a network namespace")
+def test_rllib_trains_on_two_native_runners():
+    printed = output(*LOOPBACK_ONLY, sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=2")
+    assert printed.count("tilefall.envs.VectorEnv") == 2
+    first, second = map(int, re.findall(r"(\d+) steps: mean score [1-9]", printed))
+    assert 0 < first < second

@@ -1,0 +1,105 @@
+"""The Stable-Baselines3 adapter, against that library's own vector environment and trainers."""
+
+import copy
+from functools import partial
+
+import gymnasium
+import numpy as np
+import pytest
+from numpy.testing import assert_equal
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3 import PPO
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
+
+from tilefall.sb3 import VecEnv
+
+IDS = ["tilefall/2048-v0", "tilefall/Puyo-v0"]
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_the_single_env_passes_check_env(env_id):
+    check_env(gymnasium.make(env_id, observation="flat"))
+
+
+@pytest.mark.parametrize(("env_id", "limit"), list(zip(IDS, [130, 45], strict=True)))
+def test_it_equals_dummy_vec_env(env_id, limit):
+    ours = VecEnv(env_id, 4, max_episode_steps=limit)
+    theirs = DummyVecEnv([partial(gymnasium.make, env_id, max_episode_steps=limit)] * 4)
+    theirs.seed(7)
+    assert_equal(ours.unwrapped._envs.reset(seed=[7, 8, 9, 10])[0], dict_or_array(theirs.reset()))
+    truncations = set()
+    for actions in np.random.default_rng(0).integers(ours.action_space.n, size=(1000, 4)):
+        assert_equal(get_action_masks(ours), get_action_masks(theirs))
+        *step, infos = ours.step(actions)
+        observations, rewards, dones, expected = theirs.step(actions)
+        assert_equal(step, [dict_or_array(observations), rewards, dones])
+        assert step[1].dtype == np.float32
+        assert_equal(
+            infos, [info if done else {} for info, done in zip(expected, dones, strict=True)]
+        )
+        truncations |= {info["TimeLimit.truncated"] for info in infos if info}
+    assert truncations == {False, True}
+
+
+def dict_or_array(observations):
+    return dict(observations) if isinstance(observations, dict) else observations
+
+
+def test_a_seed_serves_one_reset_and_neighbours_share_no_game():
+    envs = VecEnv("tilefall/2048-v0", 8, rows=16, columns=16)
+
+    def starts(seed=None):
+        if seed is not None:
+            envs.seed(seed)
+        return {board.tobytes() for board in envs.reset()}
+
+    assert starts(0) == starts(0)
+    assert len(starts(0) | starts() | starts(1)) == 24
+
+
+def test_start_boards_serve_one_reset():
+    envs = VecEnv("tilefall/2048-v0", 2, rows=1, columns=3)
+    envs.set_options([{"board": [[5, 0, 0]]}, {"board": [[0, 6, 0]]}])
+    assert envs.reset().tolist() == [[[5, 0, 0]], [[0, 6, 0]]]
+    assert envs.reset().max() <= 2
+
+
+def test_attributes_and_methods_follow_indices():
+    envs = VecEnv("tilefall/2048-v0", 3, render_mode="rgb_array")
+    envs.reset()
+    assert_equal(envs.env_method("action_masks", indices=[2, 0]), envs.action_masks()[[2, 0]])
+    assert envs.get_attr("render_mode", 1) == ["rgb_array"]
+    assert envs.render().shape[2] == 3
+    assert not envs.has_attr("level")
+    envs.set_attr("level", 2)
+    assert envs.get_attr("level") == [2, 2, 2]
+    with pytest.raises(ValueError, match="share"):
+        envs.set_attr("level", 3, indices=0)
+    with pytest.raises(AttributeError, match="action_masks"):
+        envs.env_method("reset")
+
+
+def test_a_copy_plays_on_identically():
+    envs = VecEnv("tilefall/2048-v0", 3)
+    envs.reset()
+    twin = copy.deepcopy(envs)
+    for actions in np.random.default_rng(0).integers(4, size=(300, 3)):
+        assert_equal(envs.step(actions), twin.step(actions))
+
+
+def test_maskable_ppo_takes_puyo_and_its_dict_observation():
+    envs = VecMonitor(VecEnv("tilefall/Puyo-v0", 8, illegal_action="raise"))
+    model = MaskablePPO("MultiInputPolicy", envs, n_steps=128, n_epochs=1, seed=0).learn(1024)
+    assert len(model.ep_info_buffer) >= 8
+    _, lengths = evaluate_policy(model, envs, 8, return_episode_rewards=True)
+    assert min(lengths) >= 6
+
+
+def test_an_unmasked_policy_is_truncated():
+    envs = VecMonitor(VecEnv("tilefall/2048-v0", 8, observation="flat"))
+    model = PPO("MlpPolicy", envs, n_steps=64, n_epochs=1, seed=0, device="cpu").learn(512)
+    _, lengths = evaluate_policy(model, envs, 8, return_episode_rewards=True, use_masking=False)
+    assert max(lengths) >= 100

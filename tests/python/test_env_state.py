@@ -1,0 +1,110 @@
+"""Saved states, copies and pickles."""
+
+import copy
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium
+import pytest
+from playing import GAME_2048, IDS, PUYO, plain, play, started
+
+KINDS = [(env_id, num_envs) for env_id in IDS for num_envs in (None, 5)]
+
+
+def midgame(env_id, num_envs, **options):
+    env = started(env_id, num_envs, **options)
+    play(env, 10)
+    return env
+
+
+def future(env):
+    """Play past the end of the game, and past a reset."""
+    return plain([play(env, 150), env.reset(), play(env, 5)])
+
+
+@pytest.mark.parametrize(("env_id", "num_envs"), KINDS)
+def test_a_restored_state_plays_on_identically(env_id, num_envs):
+    env, other = midgame(env_id, num_envs), started(env_id, num_envs, seed=1)
+    state, expected = env.save_state(), future(env)
+    for each in (env, other):
+        each.restore_state(state)
+        assert future(each) == expected
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy])
+@pytest.mark.parametrize(("env_id", "num_envs"), KINDS)
+def test_a_copy_plays_on_identically(env_id, num_envs, duplicate):
+    env = midgame(env_id, num_envs, rows=5, observation="onehot")
+    twin = duplicate(env)
+    assert future(twin) == future(env)
+
+
+def test_a_copy_keeps_wrappers_attributes_and_the_action_sampler():
+    env = gymnasium.make(GAME_2048, max_episode_steps=3)
+    env.reset(seed=0)
+    env.step(env.action_space.sample())
+    env.unwrapped.level = 7
+    twin = copy.deepcopy(env)
+    assert (twin.spec, twin.unwrapped.level) == (env.spec, 7)
+    ours, theirs = (
+        [each.step(each.action_space.sample()) for _ in range(9)] for each in (env, twin)
+    )
+    assert plain(ours) == plain(theirs)
+
+
+def test_a_copy_keeps_a_pending_autoreset_and_the_need_for_a_reset():
+    envs = midgame(GAME_2048, 2, max_episode_steps=10)
+    assert future(copy.deepcopy(envs)) == future(envs)
+    with pytest.raises(ValueError, match="reset"):
+        copy.deepcopy(gymnasium.make_vec(GAME_2048, 2)).step([0, 0])
+
+
+def test_a_pickle_plays_on_identically_in_another_process():
+    all_envs = [midgame(*kind, seed=None) for kind in KINDS]
+    script = """
+import pickle, sys
+all_envs = pickle.load(sys.stdin.buffer)
+from playing import play
+pickle.dump([play(env, 150) for env in all_envs], sys.stdout.buffer)
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], input=pickle.dumps(all_envs), cwd=Path(__file__).parent
+    )
+    assert plain(pickle.loads(printed)) == plain([play(env, 150) for env in all_envs])
+
+
+@pytest.mark.parametrize("env_id", IDS)
+def test_a_damaged_state_is_refused_and_changes_nothing(env_id):
+    env, state = started(env_id), midgame(env_id, None).save_state()
+    before = env.save_state()
+    flipped = [state[:at] + bytes([byte ^ 1]) + state[at + 1 :] for at, byte in enumerate(state)]
+    for damaged in [*flipped, *(state[:end] for end in range(len(state))), state + b"\0"]:
+        with pytest.raises(ValueError, match="state"):
+            env.restore_state(damaged)
+    assert env.save_state() == before
+
+
+@pytest.mark.parametrize(
+    ("env_id", "num_envs", "options"),
+    [(PUYO, 2, {}), (GAME_2048, 3, {}), (GAME_2048, 2, {"rows": 2, "columns": 8})],
+)
+def test_the_state_of_other_games_is_refused(env_id, num_envs, options):
+    with pytest.raises(ValueError, match="state"):
+        started(GAME_2048, 2).restore_state(started(env_id, num_envs, **options).save_state())
+
+
+def test_a_damaged_pickle_is_a_clear_error():
+    env = midgame(GAME_2048, 2)
+    state = env.save_state()
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(pickle.dumps(env).replace(state, state[:-1] + bytes([state[-1] ^ 1])))
+
+
+def test_a_newer_pickle_is_a_clear_error(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("tilefall.envs._base._PICKLE_FORMAT", 2)
+        newer = pickle.dumps(started(GAME_2048))
+    with pytest.raises(ValueError, match=r"format 2.*newer release"):
+        pickle.loads(newer)
