@@ -1,0 +1,73 @@
+"""Whatever a function is given, it answers or raises an ordinary error: it never panics."""
+
+import inspect
+import warnings
+
+import numpy as np
+import pytest
+from boundary import assert_same, every_call
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as npst
+
+import tilefall
+
+patient = settings(deadline=None, suppress_health_check=list(HealthCheck))
+
+# Taken from the modules, so that a new function cannot be forgotten. `load` takes no array.
+FUNCTIONS = {
+    f"{module.__name__}.{name}": getattr(module, name)
+    for module in [tilefall, tilefall.puyo]
+    for name in module.__all__
+    if inspect.isfunction(getattr(module, name)) and name not in {"backend", "load"}
+}
+
+shapes = npst.array_shapes(min_dims=0, max_dims=4, min_side=0) | st.sampled_from(
+    [(2,), (13, 6), (0, 13, 6), (2, 13, 6), (1, 129)]
+)
+plausible = npst.arrays(st.sampled_from("Bqd"), shapes, elements=st.sampled_from([0, 2, 4]))
+scalars = st.one_of(
+    st.integers(-1, 5), st.none(), st.booleans(), st.integers(), st.floats(), st.text(max_size=5)
+)
+anything = st.one_of(
+    plausible,
+    npst.arrays(npst.scalar_dtypes() | npst.array_dtypes(), shapes),
+    npst.arrays(object, shapes, elements=scalars),
+    st.recursive(scalars, st.lists, max_leaves=10),
+)
+
+
+@pytest.mark.parametrize("function", FUNCTIONS.values(), ids=list(FUNCTIONS))
+@patient
+@given(data=st.data())
+def test_any_arguments_give_an_answer_or_an_ordinary_error(function, data):
+    first, *rest = inspect.signature(function).parameters.values()
+    options = {
+        parameter.name: data.draw(scalars | anything, parameter.name)
+        for parameter in rest
+        if parameter.default is parameter.empty or data.draw(st.integers(0, 2)) == 2
+    }
+    boards = data.draw(plausible | anything, first.name)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*ragged")  # NumPy 1.23 warns where later ones raise.
+        try:
+            function(boards, **options)
+        except (TypeError, ValueError) as error:
+            assert str(error)  # noqa: PT017
+
+
+@every_call
+@patient
+@given(data=st.data())
+def test_a_number_is_taken_exactly_or_refused(call, data):
+    dtype = data.draw(
+        npst.integer_dtypes() | npst.unsigned_integer_dtypes() | npst.floating_dtypes()
+    )
+    boards = call.boards(2).astype(dtype)
+    boards[1, 2, 3] = data.draw(npst.from_dtype(dtype))
+    number = boards[1, 2, 3].item()
+    if number in call.allowed:
+        assert_same(call.function(boards), call.function(boards.astype(np.int64)))
+    else:
+        with pytest.raises(ValueError, match=r"\[1, 2, 3\] is "):
+            call.function(boards)
