@@ -46,7 +46,7 @@ def generate(count: int, seed: int) -> Iterator[Case]:
 
 def _scattered(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
     """Columns of uneven height, with the small groups that make chains."""
-    colours = [2, 3, 4, 5, COLOURS][rng.integers(5)]
+    colours = int(rng.choice([2, 3, 4, 5, COLOURS]))
     board = rng.integers(colours + 1, size=(rows, COLUMNS))
     return board, int(rng.integers(1, 7))
 
@@ -55,7 +55,7 @@ def _blobs(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
     """Large groups, with K at the largest one's size, one more, or anything less."""
     board = rng.choice([1, 2, 3], (rows, COLUMNS), p=[0.55, 0.35, 0.1])
     largest = next(k for k in range(board.size, 0, -1) if tilefall.settle(board, k).chains)
-    return board, int(rng.choice([largest, largest + 1, rng.integers(largest) + 1]))
+    return board, int(rng.choice([largest, largest + 1, int(rng.integers(largest)) + 1]))
 
 
 def _serpent(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
