@@ -61,7 +61,7 @@ class Base:
         """
         self._batch.restore(state)
 
-        def __repr__(self) -> str:
+    def __repr__(self) -> str:
         return f"{type(self).__name__}({self._game.id})\n{self._picture().text()}"
 
     __str__ = __repr__
