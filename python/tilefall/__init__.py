@@ -8,6 +8,7 @@
 """
 
 from tilefall import _core, envs, puyo
+from tilefall._evaluation import Evaluation, evaluate
 from tilefall._kernels import (
     DOWN,
     LEFT,
@@ -32,6 +33,7 @@ __all__ = [
     "LEFT",
     "RIGHT",
     "UP",
+    "Evaluation",
     "Moved",
     "Outcomes",
     "Replay",
@@ -40,6 +42,7 @@ __all__ = [
     "afterstates",
     "backend",
     "envs",
+    "evaluate",
     "legal_moves",
     "load",
     "move",

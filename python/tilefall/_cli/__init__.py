@@ -8,18 +8,22 @@ import click
 
 from .. import __version__
 from .check import check
+from .evaluate import evaluate
 from .move import move
+from .play import play
 from .settle import settle
 
 
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def tilefall() -> None:
-    """Solve falling-tile and sliding-tile puzzles."""
+    """Solve and play falling-tile and sliding-tile puzzles."""
 
 
 tilefall.add_command(check)
+tilefall.add_command(evaluate)
 tilefall.add_command(move)
+tilefall.add_command(play)
 tilefall.add_command(settle)
 
 

@@ -1,0 +1,96 @@
+"""`tilefall evaluate`."""
+
+import json
+import pkgutil
+import sys
+from typing import Any
+
+import click
+import numpy as np
+
+import tilefall
+
+from .._evaluation import Evaluation, home_game
+from .files import json_option
+from .variants import env_options, game_choice, variant_options
+
+_POSITIVE = click.IntRange(min=1)
+
+
+@click.command()
+@click.argument("policy")
+@click.argument("game", type=game_choice, required=False, metavar="[GAME]")
+@click.option(
+    "--games", type=_POSITIVE, default=100, metavar="COUNT", help="How many.  [default: 100]"
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="NUMBER",
+    help="Another number gives other games.",
+)
+@click.option(
+    "--max-steps",
+    type=_POSITIVE,
+    metavar="COUNT",
+    help="Stop each game after so many actions.  [default: 60 for Puyo]",
+)
+@variant_options
+@click.option("--depth", type=int, metavar="COUNT", help="How far expectimax or beam looks ahead.")
+@click.option("--width", type=int, metavar="COUNT", help="How many fields beam keeps.")
+@click.option("--threads", type=_POSITIVE, metavar="COUNT", help="The most threads to use.")
+@json_option
+def evaluate(
+    policy: str,
+    game: str | None,
+    games: int,
+    seed: int,
+    max_steps: int | None,
+    depth: int | None,
+    width: int | None,
+    threads: int | None,
+    as_json: bool,
+    **variant: Any,
+) -> None:
+    """Play seeded games with a policy, and print how it did.
+
+    POLICY is expectimax, beam, random, or module:function for a function from observations and
+    action masks to actions. GAME is 2048 or puyo: by default puyo for beam, and otherwise 2048.
+    """
+    game = game or home_game(policy)
+    options = env_options(game, **variant)
+    if max_steps:
+        options["max_episode_steps"] = max_steps
+    result = tilefall.evaluate(
+        _imported(policy) if ":" in policy else policy,
+        game,
+        games=games,
+        seed=seed,
+        depth=depth,
+        width=width,
+        threads=threads,
+        **options,
+    )
+    click.echo(_json(result) if as_json else result)
+
+
+def _imported(name: str) -> Any:
+    sys.path.insert(0, "")  # As `python -m` does, which an installed command does not.
+    try:
+        policy = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise click.UsageError(f"cannot import {name} as module:function: {error}") from None
+    if not callable(policy):
+        raise click.UsageError(f"{name} is not a function")
+    return policy
+
+
+def _json(result: Evaluation) -> str:
+    summary = {
+        "mean": result.mean,
+        "interval": result.interval if len(result.scores) > 1 else None,
+        "rates": result.rates,
+        "decisions_per_second": result.decisions_per_second,
+    }
+    return json.dumps(summary | result._asdict(), default=np.ndarray.tolist)

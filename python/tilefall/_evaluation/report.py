@@ -1,0 +1,91 @@
+"""The results of an evaluation, their statistics and their table."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_BAR = 30
+
+
+class Evaluation(NamedTuple):
+    """The result of `evaluate`. Each array has an entry for each game. It prints as a table."""
+
+    policy: str
+    """The name of the player or function."""
+    game: str
+    """Either "2048" or "puyo"."""
+    scores: NDArray[np.int64]
+    """The final scores."""
+    largest: NDArray[np.int64]
+    """The value of the largest tile, or the length of the longest chain."""
+    steps: NDArray[np.int64]
+    """The number of decisions made."""
+    illegal: NDArray[np.int64]
+    """How many of those were illegal."""
+    truncated: NDArray[np.bool_]
+    """Whether a limit stopped the game before it was won or lost."""
+    seconds: float
+    """The time spent in the policy: the only field that differs between runs."""
+
+    @property
+    def mean(self) -> float:
+        """The mean score."""
+        return float(self.scores.mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% confidence interval of the mean, by Student's t. NaN for a single game."""
+        games = len(self.scores)
+        if games < 2:
+            return math.nan, math.nan
+        margin = _student_t(games - 1) * float(self.scores.std(ddof=1)) / math.sqrt(games)
+        return self.mean - margin, self.mean + margin
+
+    @property
+    def rates(self) -> dict[int, float]:
+        """The share of the games that ended with each value of `largest`, in rising order."""
+        values, counts = np.unique(self.largest, return_counts=True)
+        return dict(zip(values.tolist(), (counts / counts.sum()).tolist(), strict=True))
+
+    @property
+    def decisions_per_second(self) -> float:
+        """The speed of the policy, over all its threads."""
+        return int(self.steps.sum()) / self.seconds
+
+    def __repr__(self) -> str:
+        games, (low, high) = len(self.scores), self.interval
+        spread = f"  (95% interval {low:,.0f} to {high:,.0f})" if games > 1 else ""
+        figures = {
+            "Policy": f"{self.policy}, playing {self.game}",
+            "Games": f"{games:,}",
+            "Mean score": f"{self.mean:,.0f}{spread}",
+            "Decisions": f"{self.steps.sum():,}  ({self.decisions_per_second:,.0f} a second)",
+        }
+        if self.truncated.any():
+            figures["Games"] += f"  ({self.truncated.sum():,} stopped at a limit)"
+        if self.illegal.any():
+            figures["Illegal actions"] = f"{self.illegal.sum():,}"
+
+        lines = [f"{name:17}{text}" for name, text in figures.items()]
+        heading = "Longest chain" if self.game == "puyo" else "Largest tile"
+        lines += ["", f"{heading:13}{'Games':>9}{'At least':>10}"]
+        for value, rate in self.rates.items():
+            reached, bar = (self.largest >= value).mean(), "#" * round(rate * _BAR)
+            lines.append(f"{value:{len(heading)}}".ljust(13) + f"{rate:9.1%}{reached:10.1%}  {bar}")
+        return "\n".join(map(str.rstrip, lines))
+
+
+def _student_t(freedom: int) -> float:
+    """Find the bound that holds the middle 95% of Student's distribution.
+
+    With t = sqrt(freedom) * tan(angle), the angle's density is cos(angle) ** (freedom - 1): a
+    smooth curve on a short range, which is easy to sum.
+
+    >>> [round(_student_t(freedom), 3) for freedom in (1, 2, 9, 49, 1_000_000)]
+    [12.706, 4.303, 2.262, 2.01, 1.96]
+    """
+    angles = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
+    areas = np.cumsum(np.cos((angles[:-1] + angles[1:]) / 2) ** (freedom - 1))
+    return math.sqrt(freedom) * math.tan(np.interp(0.95 * areas[-1], areas, angles[1:]))

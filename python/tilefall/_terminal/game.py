@@ -1,0 +1,108 @@
+"""What the terminal games share: an environment, its history and the frame around its board."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import click
+import numpy as np
+
+from tilefall._evaluation import built_in
+from tilefall.envs import Env
+from tilefall.envs._games import Options
+
+
+class Position(NamedTuple):
+    """A moment of a game, as shown and as saved."""
+
+    observation: Any
+    score: int
+    moves: int
+    over: bool
+    state: bytes
+
+
+class Game(ABC):
+    """A game that answers to keys. Every rule is its environment's."""
+
+    name: ClassVar[str]
+    player: ClassVar[str]
+    """The built-in player that gives hints."""
+    auto_seconds: ClassVar[float]
+    """The pause before each move of the built-in player."""
+    controls: ClassVar[Mapping[str, str]]
+    commands: ClassVar[Mapping[str, str]] = {"?": "hint", "u": "undo", "r": "restart", "q": "quit"}
+
+    def __init__(self, seed: int | None, options: Options) -> None:
+        self._env = Env(self.name, **options)
+        self._seed, self._rules = seed, self._env._options
+        self._history: list[Position] = []
+        self._restart()
+
+    @property
+    def over(self) -> bool:
+        return self._now.over
+
+    def press(self, key: str) -> None:
+        """Obey a key, or ignore it. Even a restart can be undone."""
+        self._note = ""
+        if key == "r":
+            self._restart()
+        elif key == "u" and len(self._history) > 1:
+            self._history.pop()
+            self._env.restore_state(self._now.state)
+            self._begin_turn()
+        elif key == "?" and not self.over:
+            self._hint(self.best_action())
+        elif not self.over:
+            self._steer(key)
+
+    def play(self, action: int) -> None:
+        """Make a legal move."""
+        observation, _, over, _, info = self._env.step(action)
+        self._record(observation, info["score"], self._now.moves + 1, over)
+
+    def best_action(self) -> int:
+        """Ask the built-in player, which is told neither the seed nor the random state."""
+        policy = built_in(self.player, self.name, self._rules, seed=0)
+        return int(np.asarray(policy(self._now.observation, self._env.action_masks())))
+
+    def frame(self, colour: bool) -> str:
+        """Draw the game as it stands."""
+        status = click.style(self._ending(), bold=True) if self.over else self._note
+        return self._framed(self._board(colour), self._now.score, status)
+
+    def animation(self, colour: bool) -> Iterator[str]:
+        """Yield the frames that lead up to the present one, if they have not been shown."""
+        return iter(())
+
+    @abstractmethod
+    def _steer(self, key: str) -> None: ...
+
+    @abstractmethod
+    def _hint(self, action: int) -> None: ...
+
+    @abstractmethod
+    def _board(self, colour: bool) -> str: ...
+
+    @abstractmethod
+    def _ending(self) -> str: ...
+
+    @property
+    def _now(self) -> Position:
+        return self._history[-1]
+
+    def _begin_turn(self) -> None:
+        self._note = ""
+
+    def _restart(self) -> None:
+        observation, info = self._env.reset(seed=self._seed)
+        self._record(observation, info["score"], 0, not info["action_mask"].any())
+
+    def _record(self, observation: Any, score: int, moves: int, over: bool) -> None:
+        self._history.append(Position(observation, score, moves, over, self._env.save_state()))
+        self._begin_turn()
+
+    def _framed(self, board: str, score: int, status: str) -> str:
+        title, points = (click.style(text, bold=True) for text in (self.name.title(), f"{score:,}"))
+        return f"{title}   Score {points}   Moves {self._now.moves:,}\n\n{board}\n\n{status}"

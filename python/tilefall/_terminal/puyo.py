@@ -1,0 +1,115 @@
+"""Puyo in a terminal, a turn at a time: steer the pair above the field, then drop it."""
+
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from tilefall._pictures import Picture, Trace, draw, trace_puyo
+from tilefall._pictures.panel import Panel
+from tilefall.envs._games import GAMES, Options
+
+from .game import Game
+
+# Where the child is, as (rows down, columns right) from the axis.
+_ABOVE, _RIGHT, _BELOW, _LEFT = _CLOCKWISE = (-1, 0), (0, 1), (1, 0), (0, -1)
+_SHIFTS, _TURNS = {"left": -1, "right": 1}, {"up": 1, "x": 1, "z": -1}
+_DROPS = ("down", " ", "\r", "\n")
+
+
+class Puyo(Game):
+    name, player, auto_seconds = "puyo", "beam", 0.3
+    controls: ClassVar[Mapping[str, str]] = {
+        "left, right": "move",
+        "up, x, z": "turn",
+        "down, space": "drop",
+    }
+
+    def __init__(self, seed: int | None, options: Options) -> None:
+        super().__init__(seed, options)
+        self._columns = columns = self._rules["columns"]
+        self._garbage = self._env._batch.channels - 1
+        # The axis's column and the child's side, in the order of the actions.
+        self._placements = [
+            (column, side)
+            for side in (_ABOVE, _BELOW, _RIGHT, _LEFT)
+            for column in range(columns)
+            if 0 <= column + side[1] < columns
+        ]
+        self._unshown: list[tuple[Panel, int]] = []
+
+    def play(self, action: int) -> None:
+        chain, before = self._trace(action), self._now.score
+        super().play(action)
+        if chain.scores is not None and len(chain):
+            # Each link has two frames, a flash and a fall, and scores with the first.
+            totals = (before + chain.scores.cumsum()).repeat(2).tolist()
+            panels = chain._frames()
+            self._unshown = list(zip(panels, [before, *totals], strict=True))
+            self._unshown[0] = panels[0]._replace(caption=""), before
+            self._note = self._unshown.pop()[0].caption
+
+    def best_action(self) -> int:
+        standard = GAMES[self.name].defaults({})
+        if standard.items() <= self._rules.items():
+            return super().best_action()
+        return max(np.flatnonzero(self._env.action_masks()).tolist(), key=self._greed)
+
+    def animation(self, colour: bool) -> Iterator[str]:
+        while self._unshown:
+            panel, score = self._unshown.pop(0)
+            field = Picture((panel._replace(caption=""),), "")
+            yield self._framed(self._stage(field, False, colour), score, panel.caption)
+
+    def _begin_turn(self) -> None:
+        super()._begin_turn()
+        self._column, self._side = (self._rules["columns"] - 1) // 2, _ABOVE
+
+    def _steer(self, key: str) -> None:
+        if key in _DROPS:
+            action = self._placements.index((self._column, self._side))
+            if self._env.action_masks()[action]:
+                self.play(action)
+            else:
+                self._note = "The pair cannot get there."
+            return
+        self._side = _CLOCKWISE[(_CLOCKWISE.index(self._side) + _TURNS.get(key, 0)) % 4]
+        wanted = self._column + _SHIFTS.get(key, 0)
+        fitting = (column for column, side in self._placements if side == self._side)
+        self._column = min(fitting, key=lambda column: abs(column - wanted))
+
+    def _hint(self, action: int) -> None:
+        self._column, self._side = self._placements[action]
+        self._note = "Hint: drop it here."
+
+    def _board(self, colour: bool) -> str:
+        seen = self._now.observation
+        field = draw(seen["field"], "puyo", pairs=seen["pairs"][1:], garbage=self._garbage)
+        return self._stage(field, not self.over, colour)
+
+    def _ending(self) -> str:
+        return "Game over: the way in is blocked."
+
+    def _stage(self, field: Picture, holding: bool, colour: bool) -> str:
+        """Draw a field under the two rows in which the pair is steered."""
+        cells = np.zeros((2, self._columns), np.uint8)
+        if holding:
+            (down, right), row = self._side, int(self._side != _BELOW)
+            places = [row, row + down], [self._column, self._column + right]
+            cells[places] = self._now.observation["pairs"][0]
+        hand = draw(cells, "puyo", garbage=self._garbage, hidden_rows=0).text(colour)
+        return f"{hand}\n\n" + field.text(colour).replace("\n", "   Next\n", 1)
+
+    def _trace(self, action: int) -> Trace:
+        seen, rules = self._now.observation, self._rules
+        return trace_puyo(
+            seen["field"], seen["pairs"], action, colours=rules["colours"], k=rules["k"]
+        )
+
+    def _greed(self, action: int) -> float:
+        """Rate a placement where the beam cannot play: clear tiles, join colours, stay low."""
+        field = self._trace(action).board
+        neighbours = (field[1:], field[:-1]), (field[:, 1:], field[:, :-1])
+        joins = sum(((one == other) & (one > 0)).sum() for one, other in neighbours)
+        heights = np.count_nonzero(field, axis=0)
+        return float(joins - 2 * heights.sum() - (heights**2).sum() / len(field))

@@ -1,0 +1,36 @@
+"""2048 in a terminal."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from tilefall._pictures import draw
+
+from .game import Game
+
+_DIRECTIONS = ("up", "right", "down", "left")
+
+
+class Twenty48(Game):
+    name, player, auto_seconds = "2048", "expectimax", 0.03
+    controls: ClassVar[Mapping[str, str]] = {"arrows, wasd, hjkl": "slide"}
+
+    def _steer(self, key: str) -> None:
+        if key not in _DIRECTIONS:
+            return
+        if self._env.action_masks()[action := _DIRECTIONS.index(key)]:
+            self.play(action)
+        else:
+            self._note = f"Nothing can slide {key}."
+
+    def _hint(self, action: int) -> None:
+        self._note = f"Hint: {_DIRECTIONS[action]}"
+
+    def _board(self, colour: bool) -> str:
+        return draw(self._now.observation, "exponents").text(colour)
+
+    def _ending(self) -> str:
+        goal, largest = self._rules["win_tile"], 2 ** int(self._now.observation.max())
+        if goal and largest >= goal:
+            return f"You win: you made {largest}!"
+        cause = "the board is full" if self._rules["lose_when_full"] else "no move is left"
+        return f"Game over: {cause}."
