@@ -3,6 +3,7 @@
 Needs `pip install tilefall "ray[rllib]" torch`.
 """
 
+import math
 import os
 import tempfile
 from pathlib import Path
@@ -26,10 +27,12 @@ def keep_ray_local(home: str) -> None:
 
 def train(runners: int, iterations: int) -> None:
     import ray
+    import torch
     from ray.rllib.algorithms.ppo import PPOConfig
     from ray.rllib.core.rl_module import RLModuleSpec
     from ray.rllib.examples.rl_modules.classes.action_masking_rlm import ActionMaskingTorchRLModule
 
+    torch.set_num_threads(1)  # the network is small, and the runners need the cores
     config = (
         PPOConfig()
         # The prefix makes each worker import tilefall. The module wants this form of observation.
@@ -48,6 +51,7 @@ def train(runners: int, iterations: int) -> None:
             gym_env_vectorize_mode="vector_entry_point",  # the default steps games one by one
         )
         .training(train_batch_size_per_learner=8192, minibatch_size=512, num_epochs=4, lr=1e-3)
+        .training(gamma=0.9, lambda_=0.8, vf_clip_param=math.inf)  # returns are far above 1
         .debugging(seed=0)
     )
     with ray.init("local", num_cpus=runners + 1, include_dashboard=False):

@@ -29,23 +29,20 @@ def test_it_equals_dummy_vec_env(env_id, limit):
     ours = VecEnv(env_id, 4, max_episode_steps=limit)
     theirs = DummyVecEnv([partial(gymnasium.make, env_id, max_episode_steps=limit)] * 4)
     theirs.seed(7)
-    assert_equal(ours.unwrapped._envs.reset(seed=[7, 8, 9, 10])[0], dict_or_array(theirs.reset()))
+    start, _ = ours._envs.reset(seed=[7, 8, 9, 10])  # the seeds that DummyVecEnv derives
+    assert_equal(start, theirs.reset())
     truncations = set()
     for actions in np.random.default_rng(0).integers(ours.action_space.n, size=(1000, 4)):
         assert_equal(get_action_masks(ours), get_action_masks(theirs))
         *step, infos = ours.step(actions)
         observations, rewards, dones, expected = theirs.step(actions)
-        assert_equal(step, [dict_or_array(observations), rewards, dones])
+        assert_equal(step, [observations, rewards, dones])
         assert step[1].dtype == np.float32
         assert_equal(
             infos, [info if done else {} for info, done in zip(expected, dones, strict=True)]
         )
         truncations |= {info["TimeLimit.truncated"] for info in infos if info}
     assert truncations == {False, True}
-
-
-def dict_or_array(observations):
-    return dict(observations) if isinstance(observations, dict) else observations
 
 
 def test_a_seed_serves_one_reset_and_neighbours_share_no_game():
@@ -62,8 +59,8 @@ def test_a_seed_serves_one_reset_and_neighbours_share_no_game():
 
 def test_start_boards_serve_one_reset():
     envs = VecEnv("tilefall/2048-v0", 2, rows=1, columns=3)
-    envs.set_options([{"board": [[5, 0, 0]]}, {"board": [[0, 6, 0]]}])
-    assert envs.reset().tolist() == [[[5, 0, 0]], [[0, 6, 0]]]
+    envs.set_options([{"board": [[3, 0, 0]]}, {"board": [[0, 4, 0]]}])
+    assert envs.reset().tolist() == [[[3, 0, 0]], [[0, 4, 0]]]
     assert envs.reset().max() <= 2
 
 
