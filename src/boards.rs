@@ -12,6 +12,8 @@ pub struct Shape {
 impl Shape {
     pub(crate) const MAX_SIDE: usize = 1 << 16;
     const MAX_CELLS: usize = 1 << 26;
+    pub(crate) const PUYO: Self = Self { rows: 13, columns: 6 };
+    pub(crate) const FOUR_BY_FOUR: Self = Self { rows: 4, columns: 4 };
 
     /// A shape of `rows` by `columns` cells.
     ///

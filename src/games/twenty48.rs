@@ -4,12 +4,12 @@ use fearless_simd::prelude::*;
 use itertools::izip;
 
 use super::game::{Game, ILLEGAL, Layout, OVER, Rules, SKIP, Turn};
-use crate::backend::dispatch;
+
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within};
 use crate::random::{Rng, scale};
-use crate::slide::{Lanes, MAX_SIDE, MAX_WIDTH, Odds, store_first};
+use crate::slide::{Lanes, MAX_SIDE, Odds, Size, store_first, with_lanes};
 
 /// The largest tile that a large board is said to hold. Making it takes 2^38 moves.
 const TOP_EXPONENT: usize = 40;
@@ -85,7 +85,7 @@ impl Game for Game2048 {
 impl Checked {
     /// 1 for each legal direction, and 1 in the lanes that have any.
     #[inline(always)]
-    fn legal<S: Simd>(&self, lanes: &Lanes<S>) -> ([S::u8s; 4], S::u8s) {
+    fn legal<S: Simd>(&self, lanes: &Lanes<S, impl Size>) -> ([S::u8s; 4], S::u8s) {
         let [up, right, down, left] = lanes.legal();
         let mut alive = up | right | down | left;
         if self.game.lose_when_full {
@@ -98,8 +98,8 @@ impl Checked {
     }
 
     #[inline(always)]
-    fn play_on<S: Simd>(&self, simd: S, turn: Turn) {
-        let (mut lanes, cells) = (Lanes::new(simd, self.layout.shape), self.layout.shape.cells());
+    fn play_on<S: Simd>(&self, mut lanes: Lanes<S, impl Size>, turn: Turn) {
+        let cells = lanes.area();
         let (width, zero, one) = (lanes.width(), lanes.splat(0), lanes.splat(1));
         for (actions, boards, rngs, scores, rewards, outcomes, masks) in izip!(
             turn.actions.chunks(width),
@@ -121,12 +121,13 @@ impl Checked {
             }
             legal |= lanes.slide(actions);
             lanes.spawn(legal, rngs, self.odds);
-            lanes.store(boards);
+            lanes.store(boards, 1);
 
-            let mut points = [0; MAX_WIDTH];
-            lanes.rewards(&mut points);
+            let points = lanes.rewards();
             store_first(&points[..width], rewards, |points| points as f64);
-            izip!(scores, points).for_each(|(score, points)| *score = score.wrapping_add(points));
+            for (score, &points) in scores.iter_mut().zip(&points[..width]) {
+                *score = score.wrapping_add(points);
+            }
 
             let (mask, alive) = self.legal(&lanes);
             lanes.store_fours(mask, masks, |byte| byte);
@@ -169,9 +170,8 @@ impl Rules for Checked {
     }
 
     fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]) {
-        dispatch!(engine.backend, simd => {
-            let mut lanes = Lanes::new(simd, self.layout.shape);
-            let (width, cells) = (lanes.width(), self.layout.shape.cells());
+        with_lanes!(engine.backend, self.layout.shape, mut lanes => {
+            let (width, cells) = (lanes.width(), lanes.area());
             for (boards, masks) in boards.chunks(width * cells).zip(masks.chunks_mut(4 * width)) {
                 lanes.load(boards);
                 lanes.store_fours(self.legal(&lanes).0, masks, |byte| byte);
@@ -180,7 +180,7 @@ impl Rules for Checked {
     }
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        dispatch!(engine.backend, simd => self.play_on(simd, turn));
+        with_lanes!(engine.backend, self.layout.shape, lanes => self.play_on(lanes, turn));
         Ok(())
     }
 }

@@ -11,20 +11,26 @@ use crate::error::Result;
 /// With at most seven cells a row, a group of this many rows can be counted in a byte.
 const MAX_ROWS: usize = 32;
 
-/// Calls `visit` with the board, colour and size of each group in `cells`. Uses up `cells`.
+/// Takes note of vanishing groups.
+pub(crate) trait Census {
+    /// One group for each board from `first` on, or none where the size is 0.
+    fn add(&mut self, first: usize, colours: &[u8], sizes: &[impl Copy + Into<u16>]);
+}
+
+/// Tells `census` of each group in `cells`, which all have `k` cells or more. Uses up `cells`.
 #[inline(always)]
 pub(super) fn each_group<S: Simd>(
     grid: Grid<S>,
-    (links, colours, pitch): (Links, &Colours, usize),
+    (links, colours, pitch, k): (Links, &Colours, usize, usize),
     [cells, group, pending]: [&mut [u64]; 3],
     clock: &mut Clock,
-    mut visit: impl FnMut(usize, u8, usize),
+    census: &mut impl Census,
 ) -> Result<()> {
     let span = grid.span;
     let byte_lanes = pitch == 8 && cfg!(target_endian = "little");
     if byte_lanes && span.stride >= Grid::<S>::LANES && span.rows() <= MAX_ROWS {
         for column in (0..span.stride).step_by(Grid::<S>::LANES) {
-            in_byte_lanes(grid, (links, colours), cells, column, &mut visit);
+            in_byte_lanes(grid, (links, colours), cells, column, k, census);
         }
         return Ok(());
     }
@@ -32,7 +38,8 @@ pub(super) fn each_group<S: Simd>(
         let (i, word) = group.words().next().expect("a group has a cell");
         let bit = word.trailing_zeros() as usize;
         let colour = colours.planes().rev().fold(0, |c, plane| 2 * c + (plane[i] >> bit & 1));
-        visit(((i - span.start) % span.stride * 64 + bit) / pitch, colour as u8, group.size);
+        let board = ((i - span.start) % span.stride * 64 + bit) / pitch;
+        census.add(board, &[colour as u8], &[u16::try_from(group.size).unwrap_or(u16::MAX)]);
     })
 }
 
@@ -52,34 +59,38 @@ fn in_byte_lanes<S: Simd>(
     (links, colours): (Links, &Colours),
     cells: &[u64],
     column: usize,
-    visit: &mut impl FnMut(usize, u8, usize),
+    k: usize,
+    census: &mut impl Census,
 ) {
     let (zero, none) = (grid.zero(), grid.zero().to_bytes());
     let at = |row: usize| grid.span.start + row * grid.span.stride + column;
     let mut rows = [Row::<S> { east: zero, north: zero, uncounted: zero, group: zero }; MAX_ROWS];
     let rows = &mut rows[..grid.span.rows()];
+    let mut left = none;
     for (r, row) in rows.iter_mut().enumerate() {
         (row.east, row.north) = (grid.get(links.east, at(r)), grid.get(links.north, at(r)));
         row.uncounted = grid.get(cells, at(r));
+        left += row.uncounted.to_bytes().count_ones();
     }
-    loop {
-        // Each board's seed is the first cell of its lowest row that has any.
-        let mut seeking = none.simd_eq(none);
+    while left.simd_eq(none).any_false() {
+        // Fewer than `2 * k` cells are a single group. The other boards flood from the first cell
+        // of their lowest row.
+        let single = left.simd_lt(k.min(127) as u8 * 2);
+        let mut seeking = !single;
         for row in rows.iter_mut() {
             let cells = row.uncounted.to_bytes();
-            row.group = seeking.select(cells & (none - cells), none).bitcast();
+            let seed = seeking.select(cells & (none - cells), none);
+            row.group = single.select(cells, seed).bitcast();
             seeking &= cells.simd_eq(none);
         }
-        let mut boards = (!seeking).to_bitmask();
-        if boards == 0 {
-            return;
-        }
-        while sweep(grid, rows) {}
-
-        let (mut size, mut colour) = (none, none);
-        for row in rows.iter_mut() {
-            size += row.group.to_bytes().count_ones();
-            row.uncounted &= !row.group;
+        let (mut size, mut colour) = (left, none);
+        if single.any_false() {
+            while sweep(grid, rows) {}
+            size = none;
+            for row in rows.iter_mut() {
+                size += row.group.to_bytes().count_ones();
+                row.uncounted &= !row.group;
+            }
         }
         for plane in colours.planes().rev() {
             let mut set = zero;
@@ -88,11 +99,8 @@ fn in_byte_lanes<S: Simd>(
             }
             colour += colour + set.to_bytes().min(1);
         }
-        while boards != 0 {
-            let lane = boards.trailing_zeros() as usize;
-            visit(8 * column + lane, colour[lane], size[lane].into());
-            boards &= boards - 1;
-        }
+        census.add(8 * column, colour.as_slice(), size.as_slice());
+        left -= size;
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::{BitAnd, BitXor};
 use fearless_simd::Simd;
 
 use super::grid::{Grid, Span};
-use super::planes::Colours;
+use super::planes::{Colours, with_planes};
 use crate::engine::Clock;
 use crate::error::Result;
 
@@ -29,6 +29,22 @@ pub(super) fn find_holes<S: Simd>(grid: Grid<S>, colours: &Colours, holes: &mut 
     grid.any(floating)
 }
 
+/// The span without its empty top rows, give or take those that share a vector with a tile.
+#[inline(always)]
+pub(super) fn trim<S: Simd>(grid: Grid<S>, colours: &Colours) -> Span {
+    for i in grid.steps().rev() {
+        let mut tiles = grid.zero();
+        for plane in colours.planes() {
+            tiles |= grid.get(plane, i);
+        }
+        if grid.any(tiles) {
+            let words = i + Grid::<S>::LANES - grid.span.start;
+            return grid.span.lowest(words.div_ceil(grid.span.stride));
+        }
+    }
+    grid.span.lowest(0)
+}
+
 /// Empties the cells in `holes` and closes the gaps. Uses up `holes`.
 #[inline(always)]
 pub(super) fn fall<S: Simd>(
@@ -38,22 +54,23 @@ pub(super) fn fall<S: Simd>(
     odd: &mut [u64],
     clock: &mut Clock,
 ) -> Result<()> {
-    for plane in colours.planes_mut() {
+    with_planes!(grid.simd, colours, mut planes => {
+        let Span { stride, start, end } = grid.span;
         for i in grid.steps() {
-            grid.set(plane, i, grid.get(plane, i) & !grid.get(holes, i));
+            let kept = !grid.get(holes, i);
+            for plane in &mut planes {
+                grid.set(plane, i, grid.get(plane, i) & kept);
+            }
         }
-    }
-    let mut distance = grid.span.stride;
-    let mut more = true;
-    while more && distance < grid.span.len() {
-        clock.tick(grid.span.len())?;
-        more = halve(grid, holes, odd);
-        for plane in colours.planes_mut() {
-            lower(grid, plane, odd, distance);
+        let (mut distance, mut more) = (stride, true);
+        while more && distance < end - start {
+            clock.tick(end - start)?;
+            more = halve(grid, holes, odd);
+            lower(grid, &mut planes, odd, distance);
+            distance *= 2;
         }
-        distance *= 2;
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// Marks in `odd` the cells with an odd number of holes at or below them, and keeps every second
@@ -95,19 +112,21 @@ fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
 
 /// Moves the cells in `moving` down by `distance` words.
 #[inline(always)]
-fn lower<S: Simd>(grid: Grid<S>, plane: &mut [u64], moving: &[u64], distance: usize) {
-    let lanes = Grid::<S>::LANES;
+fn lower<S: Simd>(grid: Grid<S>, planes: &mut [&mut [u64]], moving: &[u64], distance: usize) {
     let Span { start, end, .. } = grid.span;
-    let (plane, moving) = (&mut plane[start..end + lanes], &moving[start..end + lanes]);
-    let mut i = 0;
-    while i + distance < end - start {
-        let staying = grid.get(plane, i) & !grid.get(moving, i);
-        let arriving = grid.get(plane, i + distance) & grid.get(moving, i + distance);
-        grid.set(plane, i, staying | arriving);
-        i += lanes;
+    let distance = distance as u32 as usize;
+    let middle = start + (end - start - distance).next_multiple_of(Grid::<S>::LANES);
+    for i in (Span { end: middle, ..grid.span }).on(grid.simd).steps() {
+        let (leaving, arriving) = (grid.get(moving, i), grid.get(moving, i + distance));
+        for plane in &mut *planes {
+            let above = grid.get(plane, i + distance);
+            grid.set(plane, i, (grid.get(plane, i) & !leaving) | (above & arriving));
+        }
     }
-    while i < end - start {
-        grid.set(plane, i, grid.get(plane, i) & !grid.get(moving, i));
-        i += lanes;
+    for i in (Span { start: middle.min(end), ..grid.span }).on(grid.simd).steps() {
+        let leaving = grid.get(moving, i);
+        for plane in &mut *planes {
+            grid.set(plane, i, grid.get(plane, i) & !leaving);
+        }
     }
 }

@@ -2,45 +2,41 @@
 
 use fearless_simd::prelude::*;
 
-use super::grid::{Bits, Grid, Links, Side, two_and_three};
-use super::planes::Colours;
+use super::grid::{Grid, Links, Side, two_and_three};
+use super::planes::{Colours, with_planes};
 
 /// Links each coloured cell to its like neighbours, and marks the coloured cells and the garbage.
 #[inline(always)]
 pub(super) fn link<S: Simd>(
     grid: Grid<S>,
-    colours: &Colours,
+    colours: &mut Colours,
     garbage_colour: Option<u8>,
     [east, north, coloured, garbage]: [&mut [u64]; 4],
 ) {
-    if let Some(colour) = garbage_colour {
-        let absent = u32::from(colour) >> colours.depth != 0;
+    with_planes!(grid.simd, colours, planes => {
+        // Empty cells stand in for garbage when there can be none.
+        let colour = garbage_colour.map_or(0, u32::from);
+        let colour = if colour >> planes.len() == 0 { colour } else { 0 };
         for i in grid.steps() {
-            let mut unlike = if absent { !grid.zero() } else { grid.zero() };
-            for (bit, plane) in colours.planes().enumerate() {
-                let wanted = u64::from(colour >> bit & 1).wrapping_neg();
-                unlike |= grid.get(plane, i) ^ Bits::<S>::splat(grid.simd, wanted);
+            let [mut tile, mut unlike_east, mut unlike_north, mut unlike_garbage] = [grid.zero(); 4];
+            for (bit, plane) in planes.iter().enumerate() {
+                let bits = grid.get(plane, i);
+                tile |= bits;
+                unlike_east |= bits ^ grid.beside(Side::East, plane, i);
+                unlike_north |= bits ^ grid.beside(Side::North, plane, i);
+                unlike_garbage |= bits ^ u64::from(colour >> bit & 1).wrapping_neg();
             }
-            grid.set(garbage, i, !unlike);
+            if garbage_colour.is_some() {
+                grid.set(garbage, i, tile & !unlike_garbage);
+                tile &= unlike_garbage;
+            }
+            grid.set(coloured, i, tile);
+            grid.set(east, i, tile & !unlike_east);
+            grid.set(north, i, tile & !unlike_north);
         }
-        grid.seal(garbage);
-    }
-    for i in grid.steps() {
-        let [mut tile, mut unlike_east, mut unlike_north] = [grid.zero(); 3];
-        for plane in colours.planes() {
-            let bits = grid.get(plane, i);
-            tile |= bits;
-            unlike_east |= bits ^ grid.beside(Side::East, plane, i);
-            unlike_north |= bits ^ grid.beside(Side::North, plane, i);
-        }
-        if garbage_colour.is_some() {
-            tile &= !grid.get(garbage, i);
-        }
-        grid.set(coloured, i, tile);
-        grid.set(east, i, tile & !unlike_east);
-        grid.set(north, i, tile & !unlike_north);
-    }
+    });
     // What lies above the span is hidden, and joins nothing.
+    grid.seal(garbage);
     grid.seal(coloured);
     grid.seal(east);
     grid.span.lowest(grid.span.rows() - 1).on(grid.simd).seal(north);

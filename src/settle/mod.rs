@@ -17,6 +17,7 @@ use itertools::izip;
 use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::{Error, Result, within, zeros};
+pub(crate) use census::Census;
 pub(crate) use strip::Strip;
 
 /// What vanishes.

@@ -3,17 +3,25 @@
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 
 use super::grid::Span;
-use super::planes::Colours;
+use super::planes::{Colours, with_planes};
 use crate::boards::Shape;
 use crate::engine::Clock;
 use crate::error::Result;
+
+/// Rows go through this many bytes at a time, which stay in the nearest cache.
+const BLOCK: usize = 8192;
+/// The most that [`copy_rows`] writes past the end of a row.
+const SPILL: usize = 64;
 
 pub(super) struct Packer {
     shape: Shape,
     /// The columns that a board takes up, its separator included.
     pub pitch: usize,
-    /// One row of the strip, a byte a cell.
-    line: Vec<u8>,
+    /// Some rows of the strip, a byte a cell, top first. Each is followed by room for a spill.
+    lines: Vec<u8>,
+    /// The columns of the strip that belong to one of `count` boards.
+    inside: Vec<u64>,
+    count: usize,
     /// For each column of the strip, the coloured tiles loaded less those stored. Empty if unused.
     tally: Vec<u32>,
     garbage: u8,
@@ -26,8 +34,16 @@ impl Packer {
     }
 
     pub fn new(shape: Shape, stride: usize, garbage: Option<u8>) -> Self {
-        let (pitch, line) = (Self::pitch(shape), vec![0; 64 * stride]);
-        Self { shape, pitch, line, tally: Vec::new(), garbage: garbage.unwrap_or(0) }
+        let line = 64 * stride + SPILL;
+        Self {
+            shape,
+            pitch: Self::pitch(shape),
+            lines: vec![0; line * (BLOCK / (64 * stride)).clamp(1, shape.rows())],
+            inside: vec![0; stride],
+            count: 0,
+            tally: Vec::new(),
+            garbage: garbage.unwrap_or(0),
+        }
     }
 
     /// Fills the planes from `boards`. `span` is the full height of a board.
@@ -40,19 +56,22 @@ impl Packer {
         counting: bool,
         clock: &mut Clock,
     ) -> Result<()> {
-        let (cells, columns) = (self.shape.cells(), self.shape.columns());
-        let count = boards.len() / cells;
-        let used_bits = boards.iter().fold(0, |bits, cell| bits | cell);
-        colours.depth = (u8::BITS - used_bits.leading_zeros()) as usize;
-        self.line.fill(0);
-        self.tally.clear();
-        self.tally.resize(if counting { self.line.len() } else { 0 }, 0);
-        for (row, at) in (span.start..span.end).step_by(span.stride).rev().enumerate() {
-            clock.tick(self.line.len())?;
-            let offsets = (0..count).map(|i| (i * self.pitch, i * cells + row * columns));
-            copy_rows(&mut self.line, boards, columns, offsets);
-            self.count(1);
-            split(simd, &self.line, colours.planes_mut(), at);
+        let (rows, columns, line) = (self.shape.rows(), self.shape.columns(), self.line());
+        self.make_room(boards.len() / self.shape.cells(), counting);
+        colours.fit(boards);
+        for top in (0..rows).step_by(self.lines.len() / line) {
+            let height = (rows - top).min(self.lines.len() / line);
+            clock.tick(height * line)?;
+            let starts = (0..self.count).map(|i| (i * self.pitch, (i * rows + top) * columns));
+            let layout = Rows { height, len: columns, to_step: line, from_step: columns };
+            copy_rows(&mut self.lines, boards, layout, starts, usize::MAX);
+            self.count_tiles(height, u32::wrapping_add);
+            with_planes!(simd, colours, mut planes => {
+                for (row, bytes) in (top..top + height).zip(self.lines.chunks_exact(line)) {
+                    let at = span.end - (row + 1) * span.stride;
+                    split(simd, bytes, &self.inside, &mut planes, at);
+                }
+            });
         }
         Ok(())
     }
@@ -63,21 +82,26 @@ impl Packer {
         &mut self,
         simd: S,
         boards: &mut [u8],
-        (span, colours): (Span, &Colours),
+        (span, colours): (Span, &mut Colours),
         which: &[usize],
         clock: &mut Clock,
     ) -> Result<()> {
-        let (rows, columns) = (self.shape.rows(), self.shape.columns());
-        self.line.fill(0);
-        for row in 0..rows {
-            clock.tick(self.line.len())?;
-            let at = span.start + (rows - 1 - row) * span.stride;
-            if at < span.end {
-                join(simd, &mut self.line, colours.planes(), at);
-                self.count(-1);
-            }
-            let offsets = which.iter().map(|i| ((i * rows + row) * columns, i * self.pitch));
-            copy_rows(boards, &self.line, columns, offsets);
+        let (rows, columns, line) = (self.shape.rows(), self.shape.columns(), self.line());
+        for top in (0..rows).step_by(self.lines.len() / line) {
+            let height = (rows - top).min(self.lines.len() / line);
+            clock.tick(height * line)?;
+            with_planes!(simd, colours, planes => {
+                for (row, bytes) in (top..top + height).zip(self.lines.chunks_exact_mut(line)) {
+                    match span.start + (rows - 1 - row) * span.stride {
+                        at if at < span.end => join(simd, &mut bytes[..line - SPILL], &planes, at),
+                        _ => bytes.fill(0),
+                    }
+                }
+            });
+            self.count_tiles(height, u32::wrapping_sub);
+            let starts = which.iter().map(|i| ((i * rows + top) * columns, i * self.pitch));
+            let layout = Rows { height, len: columns, to_step: columns, from_step: line };
+            copy_rows(boards, &self.lines, layout, starts, (rows - top) * columns);
         }
         Ok(())
     }
@@ -95,80 +119,119 @@ impl Packer {
         words.map(|(i, bit)| i < span.end && plane[i] >> bit & 1 == 1).collect()
     }
 
+    /// The bytes from one of `lines` to the next.
+    fn line(&self) -> usize {
+        64 * self.inside.len() + SPILL
+    }
+
+    fn make_room(&mut self, count: usize, counting: bool) {
+        self.tally.clear();
+        self.tally.resize(if counting { 64 * self.inside.len() } else { 0 }, 0);
+        if std::mem::replace(&mut self.count, count) != count {
+            self.inside.fill(0);
+            for (board, column) in itertools::iproduct!(0..count, 0..self.shape.columns()) {
+                let bit = board * self.pitch + column;
+                self.inside[bit / 64] |= 1 << (bit % 64);
+            }
+        }
+    }
+
+    /// Enters the coloured tiles of the first `height` lines in the tally. They are fewer than 256.
     #[inline(always)]
-    fn count(&mut self, sign: i32) {
-        let garbage = self.garbage;
-        for (tally, &cell) in self.tally.iter_mut().zip(&self.line) {
-            *tally = tally.wrapping_add_signed(sign * i32::from((cell != 0) & (cell != garbage)));
+    fn count_tiles(&mut self, height: usize, enter: impl Fn(u32, u32) -> u32) {
+        let (garbage, line) = (self.garbage, self.line());
+        for (word, tally) in self.tally.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+            let mut counts = [0u8; 64];
+            for bytes in self.lines.chunks_exact(line).take(height) {
+                for (count, &cell) in counts.iter_mut().zip(&bytes.as_chunks::<64>().0[word]) {
+                    *count += u8::from((cell != 0) & (cell != garbage));
+                }
+            }
+            for (tally, &count) in tally.iter_mut().zip(&counts) {
+                *tally = enter(*tally, count.into());
+            }
         }
     }
 }
 
-/// Writes bit `b` of each byte of `line` into plane `b`, from word `at` on.
+/// Writes bit `b` of each byte that is `inside` a board into plane `b`, from word `at` on.
 #[inline(always)]
-fn split<'a, S: Simd>(
-    simd: S,
-    line: &[u8],
-    planes: impl Iterator<Item = &'a mut [u64]>,
-    at: usize,
-) {
-    for (bit, plane) in planes.enumerate() {
-        let mask = u8x64::splat(simd, 1 << bit);
-        for (word, bytes) in plane[at..].iter_mut().zip(line.as_chunks().0) {
-            *word = (u8x64::load_array_ref(simd, bytes) & mask).simd_eq(mask).to_bitmask();
+fn split<S: Simd>(simd: S, line: &[u8], inside: &[u64], planes: &mut [&mut [u64]], at: usize) {
+    for (i, (bytes, inside)) in line.as_chunks().0.iter().zip(inside).enumerate() {
+        let bytes = u8x64::load_array_ref(simd, bytes);
+        for (bit, plane) in planes.iter_mut().enumerate() {
+            plane[at + i] = (bytes & (1 << bit)).simd_eq(1 << bit).to_bitmask() & inside;
         }
     }
 }
 
 /// The inverse of [`split`].
 #[inline(always)]
-fn join<'a, S: Simd>(
-    simd: S,
-    line: &mut [u8],
-    planes: impl DoubleEndedIterator<Item = &'a [u64]> + Clone,
-    at: usize,
-) {
+fn join<S: Simd>(simd: S, line: &mut [u8], planes: &[&mut [u64]], at: usize) {
     for (i, out) in line.as_chunks_mut().0.iter_mut().enumerate() {
         let mut bytes = u8x64::splat(simd, 0);
-        for plane in planes.clone().rev() {
-            let minus_bit = mask8x64::from_bitmask(simd, plane[at + i]).to_vector();
-            bytes = bytes + bytes - minus_bit.cast_unsigned();
+        for (bit, plane) in planes.iter().enumerate() {
+            let set = mask8x64::from_bitmask(simd, plane[at + i]);
+            bytes |= set.select(u8x64::splat(simd, 1 << bit), u8x64::splat(simd, 0));
         }
         bytes.store_array(out);
     }
 }
 
-/// Copies `len` bytes for each pair of offsets into `to` and `from`.
+/// `height` rows of `len` bytes, and the distance between them on each side of a copy.
+#[derive(Clone, Copy)]
+struct Rows {
+    height: usize,
+    len: usize,
+    to_step: usize,
+    from_step: usize,
+}
+
+/// Copies the rows that begin at each pair of `starts` in `to` and `from`. It may write junk after
+/// a row, but not `room` bytes or more past the start.
 ///
-/// Rows are mostly a few bytes long, where a call to `memcpy` costs more than the copy. Two moves
-/// of a fixed size, which may overlap, cover any length up to twice that size.
+/// Rows are mostly a few bytes long, where a call to `memcpy` costs more than the copy. One move of
+/// a fixed size that is too large is quicker, and a later row or board writes over the excess.
 #[inline(always)]
 fn copy_rows(
     to: &mut [u8],
     from: &[u8],
-    len: usize,
-    offsets: impl Iterator<Item = (usize, usize)>,
+    rows: Rows,
+    starts: impl Iterator<Item = (usize, usize)>,
+    room: usize,
 ) {
     #[inline(always)]
     fn by<const N: usize>(
         to: &mut [u8],
         from: &[u8],
-        len: usize,
-        offsets: impl Iterator<Item = (usize, usize)>,
+        Rows { height, len, to_step, from_step }: Rows,
+        starts: impl Iterator<Item = (usize, usize)>,
+        room: usize,
     ) {
-        for (t, f) in offsets {
-            let (to, from) = (&mut to[t..t + len], &from[f..f + len]);
-            to[..N].copy_from_slice(&from[..N]);
-            to[len - N..].copy_from_slice(&from[len - N..]);
+        let (to_step, from_step) = (to_step as u32 as usize, from_step as u32 as usize);
+        for (t, f) in starts {
+            let (to, from) = (&mut to[t..], &from[f..]);
+            let (last_to, last_from) =
+                (to.len().min(room).checked_sub(N), from.len().checked_sub(N));
+            let (mut t, mut f, end) = (0, 0, height * from_step);
+            if let (Some(last_to), Some(last_from), true) = (last_to, last_from, len <= N) {
+                let last_from = last_from.min(end - 1);
+                while t <= last_to && f <= last_from {
+                    to[t..t + N].copy_from_slice(&from[f..f + N]);
+                    (t, f) = (t + to_step, f + from_step);
+                }
+            }
+            while f < end {
+                to[t..t + len].copy_from_slice(&from[f..f + len]);
+                (t, f) = (t + to_step, f + from_step);
+            }
         }
     }
 
-    match len {
-        1 => by::<1>(to, from, len, offsets),
-        2..4 => by::<2>(to, from, len, offsets),
-        4..8 => by::<4>(to, from, len, offsets),
-        8..16 => by::<8>(to, from, len, offsets),
-        16..32 => by::<16>(to, from, len, offsets),
-        _ => offsets.for_each(|(t, f)| to[t..t + len].copy_from_slice(&from[f..f + len])),
+    match rows.len {
+        ..=8 => by::<8>(to, from, rows, starts, room),
+        9..=16 => by::<16>(to, from, rows, starts, room),
+        17..=32 => by::<32>(to, from, rows, starts, room),
+        _ => by::<SPILL>(to, from, rows, starts, room),
     }
 }

@@ -30,9 +30,10 @@ impl Planes {
     }
 }
 
-/// Plane `b` holds bit `b` of each cell's colour. Only the `depth` lowest planes are in use.
+/// Plane `b` holds bit `b` of each cell's colour. Only the `depth` lowest planes are in use: 2, 3, 4
+/// or 8.
 pub(super) struct Colours {
-    store: Planes,
+    pub store: Planes,
     pub depth: usize,
 }
 
@@ -41,15 +42,44 @@ impl Colours {
         Ok(Self { store: Planes::new(u8::BITS as usize, size)?, depth: 0 })
     }
 
+    /// Uses enough planes for all the bits that `boards` has.
+    #[inline(always)]
+    pub fn fit(&mut self, boards: &[u8]) {
+        self.depth = match boards.iter().fold(0, |bits, cell| bits | cell) {
+            0..4 => 2,
+            4..8 => 3,
+            8..16 => 4,
+            _ => 8,
+        };
+    }
+
     #[inline(always)]
     pub fn planes(&self) -> impl DoubleEndedIterator<Item = &[u64]> + Clone {
         let (words, size) = (&self.store.words[self.store.first..], self.store.size);
         (0..self.depth).map(move |bit| &words[bit * size..][..size])
     }
-
-    #[inline(always)]
-    pub fn planes_mut(&mut self) -> impl Iterator<Item = &mut [u64]> {
-        let (mut rest, size) = (&mut self.store.words[self.store.first..], self.store.size);
-        (0..self.depth).map_while(move |_| rest.split_off_mut(..size))
-    }
 }
+
+/// Evaluates `$body` with `$planes` bound to an array of the colour planes in use. A loop over them
+/// then unrolls, and they share their bounds checks.
+macro_rules! with_planes {
+    ($simd:expr, $colours:expr, $planes:pat => $body:expr) => {{
+        let simd = $simd;
+        macro_rules! with {
+                ($count:literal) => {
+                    $crate::backend::enter!(simd => {
+                        let $planes = $colours.store.split::<$count>();
+                        $body
+                    })
+                };
+            }
+        match $colours.depth {
+            2 => with!(2),
+            3 => with!(3),
+            4 => with!(4),
+            _ => with!(8),
+        }
+    }};
+}
+
+pub(super) use with_planes;

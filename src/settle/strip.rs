@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::census::Census;
 use super::grid::{Links, MAX_LANES, Span};
 use super::pack::Packer;
 use super::planes::{Colours, Planes};
@@ -39,7 +40,8 @@ pub(crate) struct Strip<'a> {
 impl<'a> Strip<'a> {
     /// How many boards to put in each strip, out of `count`.
     pub fn capacity(shape: Shape, count: usize) -> usize {
-        let stride = (PLANE_WORDS / shape.rows()).min(STRIDE);
+        let stride = (PLANE_WORDS / shape.rows())
+            .min(std::env::var("ST").map_or(STRIDE, |s| s.parse().unwrap()));
         (64 * stride / Packer::pitch(shape)).min(count).max(1)
     }
 
@@ -65,7 +67,7 @@ impl<'a> Strip<'a> {
             span: Span { stride, start: margin, end: margin },
             colours: Colours::new(size)?,
             work: Planes::new(WORK_PLANES, size)?,
-            busy: vec![0; stride],
+            busy: vec![0; stride + 1],
             active: Vec::with_capacity(capacity),
             changed: Vec::with_capacity(capacity),
         })
@@ -90,8 +92,16 @@ impl<'a> Strip<'a> {
         }
         while dispatch!(self.backend, simd => self.mark(simd))? {
             let (busy, pitch) = (&self.busy, self.packer.pitch);
-            self.active.retain(|board| any_bit(busy, board * pitch, pitch));
-            self.active.iter().for_each(|&board| chains[board] += 1);
+            // Which boards go on cannot be guessed, so they are kept without a branch.
+            let mut kept = 0;
+            for i in 0..self.active.len() {
+                let board = self.active[i];
+                let goes_on = any_bit(busy, board * pitch, pitch);
+                chains[board] += i64::from(goes_on);
+                self.active[kept] = board;
+                kept += usize::from(goes_on);
+            }
+            self.active.truncate(kept);
             if self.changed.is_empty() {
                 self.changed.extend(&self.active);
             }
@@ -107,23 +117,20 @@ impl<'a> Strip<'a> {
         Ok(())
     }
 
-    /// For a watcher: the boards in which something is about to vanish.
-    pub fn active(&self) -> &[usize] {
-        &self.active
-    }
-
-    /// For a watcher: calls `visit` with the board, colour and size of each vanishing group.
-    pub fn each_group(&mut self, mut visit: impl FnMut(usize, u8, usize)) -> Result<()> {
+    /// For a watcher: tells `census` of each vanishing group.
+    pub fn each_group(&mut self, census: &mut impl Census) -> Result<()> {
         let span = self.visible();
         let [gone, garbage, east, north, cells, group, pending] = self.work.split();
-        let (source, clock) =
-            ((Links { east, north }, &self.colours, self.packer.pitch), &mut self.clock);
+        let (source, clock) = (
+            (Links { east, north }, &self.colours, self.packer.pitch, self.rules.k),
+            &mut self.clock,
+        );
         dispatch!(self.backend, simd => {
             let grid = span.on(simd);
             for i in grid.steps() {
                 grid.set(cells, i, grid.get(gone, i) & !grid.get(garbage, i));
             }
-            census::each_group(grid, source, [cells, group, pending], clock, &mut visit)
+            census::each_group(grid, source, [cells, group, pending], clock, census)
         })
     }
 
@@ -141,7 +148,7 @@ impl<'a> Strip<'a> {
         self.span.end = self.span.start + self.shape.rows() * self.span.stride;
         let planes = (self.span, &mut self.colours);
         self.packer.load(simd, boards, planes, counting, &mut self.clock)?;
-        self.trim();
+        self.span = gravity::trim(self.span.on(simd), &self.colours);
         let [holes] = self.work.split();
         Ok(gravity::find_holes(self.span.on(simd), &self.colours, holes))
     }
@@ -168,7 +175,7 @@ impl<'a> Strip<'a> {
         }
         self.clock.tick(4 * grid.span.len())?;
         let [gone, garbage, east, north, spare @ ..] = self.work.split::<WORK_PLANES>();
-        groups::link(grid, &self.colours, self.rules.garbage, [east, north, gone, garbage]);
+        groups::link(grid, &mut self.colours, self.rules.garbage, [east, north, gone, garbage]);
         let links = Links { east, north };
         match self.rules.k {
             1 => {}
@@ -192,30 +199,22 @@ impl<'a> Strip<'a> {
     fn fall(&mut self) -> Result<()> {
         let [holes, _, _, _, odd] = self.work.split();
         let Self { span, colours, clock, .. } = self;
-        dispatch!(self.backend, simd => gravity::fall(span.on(simd), colours, holes, odd, clock))?;
-        self.trim();
-        Ok(())
-    }
-
-    /// Drops the empty rows from the top of the span.
-    fn trim(&mut self) {
-        let Span { stride, start, end } = self.span;
-        let top = |plane: &[u64]| plane[start..end].iter().rposition(|&word| word != 0);
-        let last = self.colours.planes().filter_map(top).max();
-        self.span = self.span.lowest(last.map_or(0, |word| word / stride + 1));
+        dispatch!(self.backend, simd => {
+            gravity::fall(span.on(simd), colours, holes, odd, clock)?;
+            *span = gravity::trim(span.on(simd), colours);
+            Ok(())
+        })
     }
 }
 
-/// Whether any of the `len` bits from `first` on is set.
+/// Whether any of the `len` bits from `first` on is set. A spare word follows the last of them.
 #[inline(always)]
 fn any_bit(words: &[u64], first: usize, len: usize) -> bool {
-    let last = first + len - 1;
-    let (from_first, up_to_last) = (u64::MAX << (first % 64), u64::MAX >> (63 - last % 64));
-    match &words[first / 64..=last / 64] {
-        [low, middle @ .., high] => {
-            middle.iter().fold((low & from_first) | (high & up_to_last), |any, word| any | word)
-                != 0
-        }
-        only => only[0] & from_first & up_to_last != 0,
-    }
+    let word_at = |bit: usize| {
+        let pair = u128::from(words[bit / 64]) | u128::from(words[bit / 64 + 1]) << 64;
+        (pair >> (bit % 64)) as u64
+    };
+    let whole = (len - 1) / 64;
+    let rest = word_at(first + 64 * whole) << (64 * (whole + 1) - len);
+    (0..whole).fold(rest, |any, i| any | word_at(first + 64 * i)) != 0
 }

@@ -4,18 +4,20 @@
 //! [`Lanes`], a board to each byte of a vector. A few boards are quicker one by one.
 
 mod lanes;
+mod merge;
 mod single;
+mod size;
 mod spawn;
 mod transpose;
 
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use crate::backend::dispatch;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
-pub(crate) use lanes::{Lanes, MAX_WIDTH, store_first};
+pub(crate) use lanes::{Lanes, store_first};
+pub(crate) use size::{FourByFour, Size, with_lanes};
 pub(crate) use spawn::Odds;
 
 /// The largest exponent that a board may hold. With it, no reward can overflow.
@@ -142,20 +144,18 @@ impl Engine<'_> {
         if few(boards) {
             return single::slide_each(boards, directions, 1, out);
         }
-        let (size, all) = (task_size(shape), [directions.first().copied().unwrap_or(0); 64]);
-        self.each_task(boards, out.chunks(size, shape.cells()), |first, cells, out| {
+        let same = [directions[0]; lanes::MAX_WIDTH];
+        self.each_task(boards, out.chunks(task_size(shape), shape.cells()), |first, cells, out| {
             let each = directions.get(first..).filter(|_| directions.len() > 1);
-            dispatch!(self.backend, simd => {
-                let mut lanes = Lanes::new(simd, shape);
-                let width = lanes.width();
-                for (i, out) in out.chunks(width, shape.cells()).enumerate() {
-                    lanes.load(&cells[i * width * shape.cells()..]);
+            with_lanes!(self.backend, shape, mut lanes => {
+                let (width, area) = (lanes.width(), lanes.area());
+                for (i, out) in out.chunks(width, area).enumerate() {
+                    lanes.load(&cells[i * width * area..]);
                     lanes.check(cells)?;
-                    let count = out.moved.len();
-                    let directions = &each.map_or(&all[..], |each| &each[i * width..])[..count];
-                    let moved = lanes.slide(lanes.vector(directions));
-                    lanes.store(out.boards);
-                    lanes.rewards(out.rewards);
+                    let directions = each.map_or(&same[..], |each| &each[i * width..]);
+                    let moved = lanes.slide(lanes.vector(&directions[..out.moved.len()]));
+                    lanes.store(out.boards, 1);
+                    store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
                     store_first(moved.as_slice(), out.moved, |byte| byte != 0);
                 }
                 Ok(())
@@ -170,17 +170,12 @@ impl Engine<'_> {
         }
         let tasks = out.chunks(4 * task_size(shape), shape.cells());
         self.each_task(boards, tasks, |_, cells, out| {
-            dispatch!(self.backend, simd => {
-                let mut lanes = Lanes::new(simd, shape);
-                let width = lanes.width();
-                let directions = lanes.vector(&[[0, 1, 2, 3]; 16].as_flattened()[..width]);
-                for (i, out) in out.chunks(width, shape.cells()).enumerate() {
-                    lanes.load_repeated::<4>(&cells[i * width / 4 * shape.cells()..]);
+            with_lanes!(self.backend, shape, mut lanes => {
+                let (width, area) = (lanes.width(), lanes.area());
+                for (i, out) in out.chunks(4 * width, area).enumerate() {
+                    lanes.load(&cells[i * width * area..]);
                     lanes.check(cells)?;
-                    let moved = lanes.slide(directions);
-                    lanes.store(out.boards);
-                    lanes.rewards(out.rewards);
-                    store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+                    lanes.afterstates(out);
                 }
                 Ok(())
             })
@@ -190,11 +185,10 @@ impl Engine<'_> {
     pub(crate) fn legal_moves_into(&self, boards: Boards, legal: &mut [[bool; 4]]) -> Result<()> {
         let shape = check(boards.shape())?;
         self.each_task(boards, legal.chunks_mut(task_size(shape)), |_, cells, legal| {
-            dispatch!(self.backend, simd => {
-                let mut lanes = Lanes::new(simd, shape);
-                let width = lanes.width();
+            with_lanes!(self.backend, shape, mut lanes => {
+                let (width, area) = (lanes.width(), lanes.area());
                 for (i, legal) in legal.chunks_mut(width).enumerate() {
-                    lanes.load(&cells[i * width * shape.cells()..]);
+                    lanes.load(&cells[i * width * area..]);
                     lanes.check(cells)?;
                     lanes.store_fours(lanes.legal(), legal.as_flattened_mut(), |byte| byte != 0);
                 }

@@ -7,8 +7,7 @@ use fearless_simd::prelude::*;
 use itertools::izip;
 
 use super::lanes::{Bytes, Lanes, MAX_WIDTH};
-use super::{MAX_EXPONENT, check, task_size};
-use crate::backend::dispatch;
+use super::{MAX_EXPONENT, Size, check, task_size, with_lanes};
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, within, zeros};
@@ -33,13 +32,13 @@ impl Odds {
     }
 }
 
-impl<S: Simd> Lanes<S> {
+impl<S: Simd, Z: Size> Lanes<S, Z> {
     /// Adds a tile in each lane where `wanted` is not 0 and a cell is empty. Only those draw.
     #[inline(always)]
     pub fn spawn(&mut self, wanted: Bytes<S>, rngs: &mut [Rng], odds: Odds) {
-        let (zero, width, cells) = (self.splat(0), self.width(), self.shape.cells());
+        let (zero, width, cells) = (self.splat(0), self.width(), self.area());
         let mut empties = [0u16; MAX_WIDTH];
-        for segment in self.cells[..cells].chunks(SEGMENT) {
+        for segment in self.board().chunks(SEGMENT) {
             let count = count_empty::<S>(segment, zero);
             izip!(&mut empties, count.as_slice()).for_each(|(sum, &n)| *sum += u16::from(n));
         }
@@ -52,7 +51,7 @@ impl<S: Simd> Lanes<S> {
             tiles[lane] = odds.tile(bits) * u8::from(spawns);
         }
 
-        for segment in self.cells[..cells].chunks_mut(SEGMENT) {
+        for segment in self.cells.as_mut()[..cells].chunks_mut(SEGMENT) {
             let mut target = zero;
             izip!(target.as_mut_slice(), &skip).for_each(|(byte, &n)| *byte = n.min(255) as u8);
             let mut passed = zero;
@@ -71,7 +70,7 @@ impl<S: Simd> Lanes<S> {
     #[inline(always)]
     pub fn has_room(&self) -> Bytes<S> {
         let mut least = self.splat(1);
-        for &cell in &self.cells[..self.shape.cells()] {
+        for &cell in self.board() {
             least = least.min(cell);
         }
         least ^ 1
@@ -129,8 +128,7 @@ impl Engine<'_> {
         let (shape, odds) = (check(boards.shape())?, Odds::new(four_probability)?);
         let tasks = after.chunks_mut(task_size(shape) * shape.cells());
         self.each_task(boards, tasks, |first, cells, after| {
-            dispatch!(self.backend, simd => {
-                let mut lanes = Lanes::new(simd, shape);
+            with_lanes!(self.backend, shape, mut lanes => {
                 let width = lanes.width();
                 for (i, after) in after.chunks_mut(width * shape.cells()).enumerate() {
                     let mut rngs: [Rng; MAX_WIDTH] =
@@ -138,7 +136,7 @@ impl Engine<'_> {
                     lanes.load(&cells[i * width * shape.cells()..]);
                     lanes.check(cells)?;
                     lanes.spawn(lanes.splat(1), &mut rngs, odds);
-                    lanes.store(after);
+                    lanes.store(after, 1);
                 }
                 Ok(())
             })

@@ -10,34 +10,37 @@ use super::lanes::Bytes;
 
 pub(super) const TILE: usize = 16;
 
-/// Loads the 16 bytes at `offset(lane)` for every lane, and returns a vector for each byte.
+/// Loads the 16 bytes at every `step` of `from`, a lane each, and returns a vector for each byte.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(
-    simd: S,
-    from: &[u8],
-    offset: impl Fn(usize) -> usize,
-) -> [Bytes<S>; TILE] {
+pub(super) fn gather<S: Simd>(simd: S, from: &[u8], step: usize) -> [Bytes<S>; TILE] {
     let mut tile = [Bytes::<S>::splat(simd, 0); TILE];
     for (j, vector) in tile.iter_mut().enumerate() {
         *vector = from_blocks(
             simd,
             #[inline(always)]
-            |block| u8x16::from_slice(simd, &from[offset(block * TILE + j)..][..TILE]),
+            |block| u8x16::from_slice(simd, &from[place(block * TILE + j, step)]),
         );
     }
     transpose(simd, tile)
 }
 
-/// The inverse of [`gather`], for lanes `step` bytes apart. Writes them in ascending order.
+/// The inverse of [`gather`]. Writes the lanes in ascending order.
 #[inline(always)]
 pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], step: usize) {
     let tile = transpose(simd, tile);
     for block in 0..Bytes::<S>::LEN / TILE {
         for (j, vector) in tile.iter().enumerate() {
             let cells = &vector.as_slice()[block * TILE..][..TILE];
-            to[(block * TILE + j) * step..][..TILE].copy_from_slice(cells);
+            to[place(block * TILE + j, step)].copy_from_slice(cells);
         }
     }
+}
+
+/// A step is far below 2^32. Saying so spares each lane an overflow check.
+#[inline(always)]
+fn place(lane: usize, step: usize) -> std::ops::Range<usize> {
+    let first = lane * (step as u32 as usize);
+    first..first + TILE
 }
 
 #[inline(always)]

@@ -1,46 +1,79 @@
 //! Chains and their scores.
 
+use std::mem::take;
+
 use itertools::izip;
 
 use super::Puyo;
+use crate::backend::dispatch;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::settle::Strip;
+use crate::settle::{Census, Strip};
 
-/// The groups that vanish together in one field.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Link {
-    cells: u32,
-    colours: u16,
-    group_bonus: u16,
+/// What vanishes in one link, with an entry for each field, so that all are scored in vectors.
+pub(super) struct Links {
+    k: u16,
+    /// The number of the link, counted from 1.
+    number: u32,
+    cells: Vec<u16>,
+    /// A bit for each colour.
+    colours: Vec<u16>,
+    group_bonus: Vec<u16>,
 }
 
-impl Link {
+impl Census for Links {
     #[inline(always)]
-    pub fn add(&mut self, colour: u8, size: usize, k: usize) {
-        self.cells += size as u32;
-        self.colours |= 1 << (colour % 16);
-        self.group_bonus =
-            self.group_bonus.saturating_add([0, 2, 3, 4, 5, 6, 7, 10][(size - k).min(7)]);
+    fn add(&mut self, first: usize, colours: &[u8], sizes: &[impl Copy + Into<u16>]) {
+        let (k, fields) = (self.k, first..first + sizes.len());
+        for (cells, seen, bonus, &colour, &size) in izip!(
+            &mut self.cells[fields.clone()],
+            &mut self.colours[fields.clone()],
+            &mut self.group_bonus[fields],
+            colours,
+            sizes,
+        ) {
+            let extra = size.into().saturating_sub(k);
+            *cells += size.into();
+            *seen |= 1 << (colour % 16);
+            *bonus += if extra > 6 { 10 } else { extra + extra.min(1) };
+        }
+    }
+}
+
+impl Links {
+    pub fn new(k: usize, fields: usize) -> Self {
+        // A census may speak of whole vectors of fields.
+        let zeros = vec![0; fields.next_multiple_of(64)];
+        let k = k.try_into().unwrap_or(u16::MAX);
+        Self { k, number: 1, cells: zeros.clone(), colours: zeros.clone(), group_bonus: zeros }
     }
 
-    /// The score of this as link `number`, counted from 1.
-    #[inline(always)]
-    pub fn score(self, number: i64) -> i64 {
-        let power = if number < 4 { 8 * (number - 1) } else { 32 * (number - 3) };
-        let colour_bonus =
-            (3 << self.colours.count_ones() >> 2) * i64::from(!self.colours.is_power_of_two());
-        10 * i64::from(self.cells)
-            * (power + colour_bonus + i64::from(self.group_bonus)).clamp(1, 999)
+    /// Adds the link that is about to vanish in `strip` to `scores`, and goes on to the next.
+    pub fn score(&mut self, engine: &Engine, strip: &mut Strip, scores: &mut [i64]) -> Result<()> {
+        strip.each_group(self)?;
+        let power = if self.number < 4 { 8 * (self.number - 1) } else { 32 * (self.number - 3) };
+        dispatch!(engine.backend, _simd => {
+            for (score, cells, colours, group_bonus) in
+                izip!(scores, &mut self.cells, &mut self.colours, &mut self.group_bonus)
+            {
+                let colours = (take(colours) >> 1).count_ones();
+                let colour_bonus = if colours > 1 { 3 << colours >> 2 } else { 0 };
+                let factor = (power + colour_bonus + u32::from(take(group_bonus))).clamp(1, 999);
+                *score += i64::from(10 * u32::from(take(cells)) * factor);
+            }
+        });
+        self.number += 1;
+        Ok(())
     }
 }
 
 /// Working space for resolving fields in place, on one thread.
 pub(crate) struct Resolver<'a> {
+    engine: &'a Engine<'a>,
     strip: Strip<'a>,
-    links: Vec<Link>,
+    links: Links,
+    capacity: usize,
     cells: usize,
-    k: usize,
 }
 
 impl<'a> Resolver<'a> {
@@ -49,7 +82,13 @@ impl<'a> Resolver<'a> {
         let shape = game.shape()?;
         let capacity = Strip::capacity(shape, count);
         let strip = Strip::new(engine, shape, game.settle_rules(), capacity)?;
-        Ok(Self { strip, links: vec![Link::default(); capacity], cells: shape.cells(), k: game.k })
+        Ok(Self {
+            engine,
+            strip,
+            links: Links::new(game.k, capacity),
+            capacity,
+            cells: shape.cells(),
+        })
     }
 
     pub fn resolve(
@@ -58,21 +97,13 @@ impl<'a> Resolver<'a> {
         chains: &mut [i64],
         scores: &mut [i64],
     ) -> Result<()> {
-        let Self { strip, links, cells, k } = self;
-        let n = links.len();
+        let Self { engine, strip, links, capacity: n, cells } = self;
         scores.fill(0);
         for (fields, chains, scores) in
-            izip!(fields.chunks_mut(n * *cells), chains.chunks_mut(n), scores.chunks_mut(n))
+            izip!(fields.chunks_mut(*n * *cells), chains.chunks_mut(*n), scores.chunks_mut(*n))
         {
-            let mut number = 0;
-            strip.settle(fields, chains, None, &mut |strip| {
-                number += 1;
-                strip.each_group(|field, colour, size| links[field].add(colour, size, *k))?;
-                for &field in strip.active() {
-                    scores[field] += std::mem::take(&mut links[field]).score(number);
-                }
-                Ok(())
-            })?;
+            links.number = 1;
+            strip.settle(fields, chains, None, &mut |strip| links.score(engine, strip, scores))?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use itertools::izip;
 
-use super::chain::Link;
+use super::chain::Links;
 use super::{Placement, Puyo, Reach, Resolver};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
@@ -202,14 +202,14 @@ impl Puyo {
     /// As [`resolve`](Self::resolve) and [`Engine::trace`].
     pub fn trace(&self, engine: &Engine, field: &[u8]) -> Result<(Trace, Vec<i64>)> {
         all_at_most("field", field, self.garbage())?;
-        let mut scores = Vec::new();
+        let (mut scores, mut links) = (Vec::new(), Links::new(self.k, 1));
         let trace = engine.watch(
             Boards::new(field, self.shape()?)?,
             self.settle_rules(),
             &mut |strip| {
-                let mut link = Link::default();
-                strip.each_group(|_, colour, size| link.add(colour, size, self.k))?;
-                scores.push(link.score(scores.len() as i64 + 1));
+                let mut score = [0];
+                links.score(engine, strip, &mut score)?;
+                scores.extend(score);
                 Ok(())
             },
         )?;

@@ -7,7 +7,8 @@ mod queue;
 
 use itertools::izip;
 
-use super::game::{Game, ILLEGAL, Layout, OVER, Rules, SKIP, Turn};
+use super::game::{Game, ILLEGAL, Layout, OVER, Rules, Turn};
+use crate::backend::dispatch;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Result, all_at_most, within};
@@ -65,6 +66,8 @@ impl Puyo {
 struct Checked {
     game: Puyo,
     layout: Layout,
+    /// The placement of each action.
+    placements: Vec<Placement>,
 }
 
 impl Game for Puyo {
@@ -77,7 +80,8 @@ impl Game for Puyo {
             extra: size_of::<Queue>(),
             preview: Queue::PREVIEW,
         };
-        Ok(Box::new(Checked { game: *self, layout }))
+        let placements = (0..layout.actions).map(|a| Placement::of(a, self.columns)).collect();
+        Ok(Box::new(Checked { game: *self, layout, placements }))
     }
 }
 
@@ -109,17 +113,26 @@ impl Rules for Checked {
     }
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        let Layout { shape, actions, .. } = self.layout;
+        // With the standard shape as a constant, the loops over a field's cells unroll.
+        dispatch!(engine.backend, _simd => match self.layout.shape {
+            Shape::PUYO => self.play_on(engine, Shape::PUYO, turn),
+            shape => self.play_on(engine, shape, turn),
+        })
+    }
+}
+
+impl Checked {
+    #[inline(always)]
+    fn play_on(&self, engine: &Engine, shape: Shape, turn: Turn) -> Result<()> {
+        let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
         let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
-        for (&action, field, queue, outcome) in izip!(
-            turn.actions,
-            turn.boards.chunks_exact_mut(shape.cells()),
-            queues,
-            &mut *turn.outcomes
-        ) {
-            let placement = Placement::of(action.into(), shape.columns());
+        for (&action, field, queue, outcome) in
+            izip!(turn.actions, turn.boards.chunks_exact_mut(cells), queues, &mut *turn.outcomes)
+        {
             *outcome = ILLEGAL;
-            if action != SKIP && Reach::of(field, shape).allows(placement) {
+            if let Some(&placement) = self.placements.get(usize::from(action))
+                && Reach::of(field, shape).allows(placement)
+            {
                 placement.land(field, shape, queue.pop(self.game.colours));
                 *outcome = 0;
             }
@@ -128,13 +141,14 @@ impl Rules for Checked {
         let count = turn.actions.len();
         let (mut chains, mut points) = (vec![0; count], vec![0; count]);
         Resolver::new(engine, &self.game, count)?.resolve(turn.boards, &mut chains, &mut points)?;
-        for (score, reward, chains, points) in izip!(turn.scores, turn.rewards, chains, points) {
+        for (score, reward, &chains, &points) in izip!(turn.scores, turn.rewards, &chains, &points)
+        {
             *score = score.wrapping_add(points);
             *reward = if self.game.reward_chains { chains } else { points } as f64;
         }
 
         for (field, mask, outcome) in izip!(
-            turn.boards.chunks_exact(shape.cells()),
+            turn.boards.chunks_exact(cells),
             turn.masks.chunks_exact_mut(actions),
             turn.outcomes
         ) {

@@ -1,5 +1,7 @@
 //! Where a pair can go, and where it lands.
 
+use std::hint::select_unpredictable;
+
 use crate::boards::Shape;
 
 /// The columns of a pair's halves.
@@ -22,17 +24,25 @@ impl Placement {
 
     /// Drops both halves on a field that has no gaps. A half with no room is discarded.
     #[inline(always)]
-    pub fn land(self, field: &mut [u8], shape: Shape, [axis, child]: [u8; 2]) {
-        let (first, second) = if self.child_below { (child, axis) } else { (axis, child) };
-        let room =
-            |column| field.chunks_exact(shape.columns()).filter(|row| row[column] == 0).count();
-        let rooms =
-            [room(self.axis), room(self.child).saturating_sub((self.axis == self.child).into())];
-        for (column, room, colour) in [(self.axis, rooms[0], first), (self.child, rooms[1], second)]
-        {
-            if room > 0 {
-                field[(room - 1) * shape.columns() + column] = colour;
+    pub fn land(self, field: &mut [u8], shape: Shape, pair: [u8; 2]) {
+        let columns = shape.columns();
+        // The lowest empty row, by bisection, or row 0 if there is none.
+        let (mut rows, mut len) = ([0; 2], shape.rows());
+        while len > 1 {
+            let half = len / 2;
+            for (row, column) in rows.iter_mut().zip([self.axis, self.child]) {
+                let empty = field[(*row + half) * columns + column] == 0;
+                *row = select_unpredictable(empty, *row + half, *row);
             }
+            len -= half;
+        }
+        rows[1] = rows[1].saturating_sub((self.axis == self.child).into());
+        let lower = usize::from(self.child_below);
+        for (row, column, colour) in
+            [(rows[0], self.axis, pair[lower]), (rows[1], self.child, pair[1 - lower])]
+        {
+            let cell = &mut field[row * columns + column];
+            *cell = select_unpredictable(*cell == 0, colour, *cell);
         }
     }
 }
@@ -56,22 +66,16 @@ impl Reach {
     #[inline(always)]
     pub fn of(field: &[u8], shape: Shape) -> Self {
         let columns = shape.columns();
-        let filled = |row: usize| {
-            let cells = field[row * columns..][..columns].iter().rev();
-            cells.fold(0, |bits, &cell| 2 * bits + u64::from(cell != 0))
-        };
-        let (full, entry) = (filled(1), 1 << ((columns - 1) / 2));
-        let all = (1 << columns) - 1;
-        if full == 0 {
-            return Self { columns, open: all, roomy: all };
-        }
-        let (blocked, high) = (filled(0), filled(2));
-        let rightwards = all & !blocked & (!full | high << 1 | full << 2);
-        let leftwards = all & !blocked & (!full | high >> 1 | full >> 2);
-        let mut open = entry & !full;
-        for _ in 0..columns / 2 {
-            open |= (open << 1 & rightwards & !(entry - 1)) | (open >> 1 & leftwards & (entry - 1));
-        }
+        let (all, entry) = ((1 << columns) - 1, 1u64 << ((columns - 1) / 2));
+        let top = occupied(field, 3 * columns);
+        let [blocked, full, high] =
+            [0, columns, 2 * columns].map(|first| (top >> first) as u64 & all);
+
+        let rightwards = all & !blocked & (!full | high << 1 | full << 2) | (2 * entry - 1);
+        let stops_left = (blocked | full & !(high >> 1 | full >> 2)) & (entry - 1);
+        let before_first_stop = rightwards & !(rightwards + 1);
+        let after_last_stop = u64::MAX << (u64::BITS - stops_left.leading_zeros());
+        let open = select_unpredictable(full & entry == 0, before_first_stop & after_last_stop, 0);
         Self { columns, open, roomy: open & !full }
     }
 
@@ -81,18 +85,48 @@ impl Reach {
 
     #[inline(always)]
     pub fn allows(self, placement: Placement) -> bool {
-        let columns = if placement.child_below { self.roomy } else { self.open };
+        let columns = select_unpredictable(placement.child_below, self.roomy, self.open);
         (columns >> placement.axis) & (columns >> placement.child) & 1 == 1
     }
 
     /// Writes for each action whether it is legal.
     #[inline(always)]
     pub fn write<T: From<bool> + Copy>(self, mask: &mut [T]) {
-        if self.roomy == (1 << self.columns) - 1 {
-            return mask.fill(true.into());
-        }
-        for (action, legal) in mask.iter_mut().enumerate() {
-            *legal = self.allows(Placement::of(action, self.columns)).into();
+        let (columns, pairs) = (self.columns, self.open & self.open >> 1);
+        let upright = self.open | self.roomy << columns;
+        let bits =
+            u128::from(upright) | u128::from(pairs | pairs << (columns - 1)) << (2 * columns);
+        let mut write = |first: usize, len: usize| {
+            let flags = BITS[usize::from((bits >> first) as u8)].map(T::from);
+            mask[first..first + len].copy_from_slice(&flags[..len]);
+        };
+        match 4 * columns - 2 {
+            len @ ..8 => write(0, len),
+            len => (0..len.div_ceil(8)).for_each(|i| write((8 * i).min(len - 8), 8)),
         }
     }
+}
+
+/// Each byte as its bits, lowest first.
+static BITS: [[bool; 8]; 256] = {
+    let (mut table, mut i) = ([[false; 8]; 256], 0);
+    while i < 8 * 256 {
+        table[i / 8][i % 8] = (i / 8) >> (i % 8) & 1 == 1;
+        i += 1;
+    }
+    table
+};
+
+/// A bit for each of at least the first `len` cells, set if it is not empty.
+#[inline(always)]
+fn occupied(field: &[u8], len: usize) -> u128 {
+    const ONES: u64 = u64::MAX / 255;
+    let Some(words) = field.as_chunks().0.get(..len.div_ceil(8)) else {
+        return field[..len].iter().rev().fold(0, |bits, &cell| 2 * bits + u128::from(cell != 0));
+    };
+    words.iter().rev().fold(0, |bits, &word| {
+        // Cells are below 128, so the sum sets a byte's top bit. The product gathers those.
+        let tops = u64::from_le_bytes(word).wrapping_add(127 * ONES) >> 7 & ONES;
+        bits << 8 | u128::from(tops.wrapping_mul(0x0102_0408_1020_4080) >> 56)
+    })
 }

@@ -1,0 +1,236 @@
+//! The move itself, on [`Lanes`].
+
+use fearless_simd::prelude::*;
+use itertools::izip;
+
+use super::lanes::{Bytes, Lanes, MAX_WIDTH};
+use super::size::Size;
+use super::{Direction, MAX_SIDE, MovedOut};
+use crate::backend::enter;
+
+type Mask<S> = <S as Simd>::mask8s;
+
+/// The lines of a board along one axis: cell `j` of line `i` is at `i * across + j * along`.
+#[derive(Clone, Copy)]
+struct Lines {
+    count: usize,
+    len: usize,
+    across: usize,
+    along: usize,
+}
+
+impl<S: Simd, Z: Size> Lanes<S, Z> {
+    /// Moves each lane in its own direction; a number above 3 leaves it be. Returns 1 in the lanes
+    /// that changed.
+    #[inline(always)]
+    pub fn slide(&mut self, directions: Bytes<S>) -> Bytes<S> {
+        let (rows, columns) = (self.size.shape().rows(), self.size.shape().columns());
+        let up = directions.simd_eq(Direction::Up as u8);
+        let right = directions.simd_eq(Direction::Right as u8);
+        let down = directions.simd_eq(Direction::Down as u8);
+        let left = directions.simd_eq(Direction::Left as u8);
+        let (vertical, horizontal) = (up | down, left | right);
+        let in_rows = Lines { count: rows, len: columns, across: columns, along: 1 };
+        let in_columns = Lines { count: columns, len: rows, across: 1, along: columns };
+
+        let mut changed = self.splat(0);
+        self.made.as_mut()[..rows * columns / 2].fill(changed);
+        if rows == columns && (Z::FIXED || vertical.any_true() && horizontal.any_true()) {
+            // Turning some boards over their diagonal is cheaper than a second pass.
+            self.transpose(vertical);
+            changed = self.slide_axis(in_rows, vertical | horizontal, right | down);
+            self.transpose(vertical);
+        } else {
+            for (lines, active, flipped) in
+                [(in_rows, horizontal, right), (in_columns, vertical, down)]
+            {
+                if active.any_true() {
+                    changed |= self.slide_axis(lines, active, flipped);
+                }
+            }
+        }
+        changed.min(1)
+    }
+
+    /// Writes all four moves of each of the first lanes.
+    #[inline(always)]
+    pub(super) fn afterstates(&mut self, out: MovedOut) {
+        let (simd, area, before) = (self.simd, self.area(), self.cells.clone());
+        let (mut moved, mut rewards) = ([self.splat(0); 4], [[0; MAX_WIDTH]; 4]);
+        // With the direction a constant, no lane needs a select to be turned or flipped.
+        macro_rules! each {
+            ($($d:literal)*) => {$(enter!(simd => {
+                self.cells.clone_from(&before);
+                moved[$d] = self.slide(self.splat($d));
+                self.store(&mut out.boards[$d * area..], 4);
+                rewards[$d] = self.rewards();
+            });)*};
+        }
+        each!(0 1 2 3);
+        self.store_fours(moved, out.moved, |byte| byte != 0);
+        let [up, right, down, left] = &rewards;
+        for (out, &a, &b, &c, &d) in izip!(out.rewards.as_chunks_mut().0, up, right, down, left) {
+            *out = [a, b, c, d];
+        }
+    }
+
+    #[inline(always)]
+    fn transpose(&mut self, lanes: Mask<S>) {
+        let (side, cells) = (self.size.shape().rows(), self.cells.as_mut());
+        for r in 0..side {
+            for c in 0..r {
+                let (a, b) = (cells[r * side + c], cells[c * side + r]);
+                cells[r * side + c] = lanes.select(b, a);
+                cells[c * side + r] = lanes.select(a, b);
+            }
+        }
+    }
+
+    /// Slides the `active` lanes towards the start of each line, or if `flipped` towards its end.
+    /// Returns other than 0 in the lanes that changed.
+    #[inline(always)]
+    fn slide_axis(&mut self, lines: Lines, active: Mask<S>, flipped: Mask<S>) -> Bytes<S> {
+        let (simd, zero) = (self.simd, self.splat(0));
+        // With its length known, a line stays in registers.
+        macro_rules! with_line {
+            ($line:expr) => {
+                enter!(simd => self.slide_lines($line, lines, active, flipped))
+            };
+        }
+        if Z::FIXED {
+            return self.slide_lines(&mut [zero; 4], lines, active, flipped);
+        }
+        match lines.len {
+            3 => with_line!(&mut [zero; 3]),
+            4 => with_line!(&mut [zero; 4]),
+            5 => with_line!(&mut [zero; 5]),
+            6 => with_line!(&mut [zero; 6]),
+            7 => with_line!(&mut [zero; 7]),
+            8 => with_line!(&mut [zero; 8]),
+            len @ ..=16 => with_line!(&mut [zero; 16][..len]),
+            len => with_line!(&mut [zero; MAX_SIDE][..len]),
+        }
+    }
+
+    #[inline(always)]
+    fn slide_lines(
+        &mut self,
+        line: &mut [Bytes<S>],
+        Lines { count, across, along, .. }: Lines,
+        active: Mask<S>,
+        flipped: Mask<S>,
+    ) -> Bytes<S> {
+        let (len, zero) = (line.len(), self.splat(0));
+        let (cells, made) = (self.cells.as_mut(), self.made.as_mut());
+        let mut changed = zero;
+        for i in 0..count {
+            let cells = &mut cells[i * across..][..(len - 1) * along + 1];
+            for j in 0..len {
+                line[j] = flipped.select(cells[(len - 1 - j) * along], cells[j * along]);
+            }
+            slide_line::<S>(line, active, &mut made[i * (len / 2)..][..len / 2], zero);
+            for j in 0..len {
+                let cell = flipped.select(line[len - 1 - j], line[j]);
+                changed |= cell ^ cells[j * along];
+                cells[j * along] = cell;
+            }
+        }
+        changed
+    }
+
+    /// The exponent of the largest tile that the last slide made, or 0.
+    #[inline(always)]
+    pub fn largest_made(&self) -> Bytes<S> {
+        let mut largest = self.splat(0);
+        for &made in &self.made.as_ref()[..self.area() / 2] {
+            largest = largest.max(made);
+        }
+        largest
+    }
+
+    /// For each lane, the sum of the values of the tiles that the last slide made.
+    #[inline(always)]
+    pub fn rewards(&self) -> [i64; MAX_WIDTH] {
+        let (width, made) = (self.width(), &self.made.as_ref()[..self.area() / 2]);
+        let mut sums = [0; MAX_WIDTH];
+        // Nearly always the sums fit 31 bits, which takes half as many vectors.
+        if self.largest_made().simd_lt(31 - self.area().ilog2() as u8).all_true() {
+            let mut halves = [0; MAX_WIDTH];
+            for &made in made {
+                // An exponent of 0 wraps to a shift that leaves nothing.
+                for (half, &shift) in halves[..width].iter_mut().zip((made - 1).as_slice()) {
+                    *half += 1u32.unbounded_shl(shift.into());
+                }
+            }
+            for (sum, &half) in sums[..width].iter_mut().zip(&halves) {
+                *sum = (2 * half).into();
+            }
+            return sums;
+        }
+        for made in made {
+            for (sum, &exponent) in sums[..width].iter_mut().zip(made.as_slice()) {
+                *sum += 1i64.wrapping_shl(exponent.into()) & !1;
+            }
+        }
+        sums
+    }
+
+    /// For each direction, 1 in the lanes whose board it would change.
+    #[inline(always)]
+    pub fn legal(&self) -> [Bytes<S>; 4] {
+        let (columns, cells, zero) = (self.size.shape().columns(), self.board(), self.splat(0));
+        let [mut up, mut right, mut down, mut left] = [zero; 4];
+        for row in cells.chunks_exact(columns) {
+            for pair in row.windows(2) {
+                left |= can_enter::<S>(pair[1], pair[0], zero);
+                right |= can_enter::<S>(pair[0], pair[1], zero);
+            }
+        }
+        for (&above, &below) in cells.iter().zip(&cells[columns..]) {
+            up |= can_enter::<S>(below, above, zero);
+            down |= can_enter::<S>(above, below, zero);
+        }
+        [up.min(1), right.min(1), down.min(1), left.min(1)]
+    }
+}
+
+/// Other than 0 where `tile` is one that can move into, or merge with, the cell `next`.
+#[inline(always)]
+fn can_enter<S: Simd>(tile: Bytes<S>, next: Bytes<S>, zero: Bytes<S>) -> Bytes<S> {
+    (next.simd_eq(zero) | next.simd_eq(tile)).select(tile, zero)
+}
+
+/// Slides the `active` lanes of a line towards index 0, and adds the tiles made to `made`.
+#[inline(always)]
+fn slide_line<S: Simd>(
+    line: &mut [Bytes<S>],
+    active: Mask<S>,
+    made: &mut [Bytes<S>],
+    zero: Bytes<S>,
+) {
+    // No cell holds 255, so the other lanes see no gap. Nor do they see a tile to merge.
+    let (gap, one) = (active.select(zero, !zero), active.select(zero + 1, zero));
+    close_gaps::<S>(line, gap, zero);
+    for i in 0..line.len() - 1 {
+        let step = line[i].simd_eq(line[i + 1]).select(line[i].min(one), zero);
+        let stays = step.simd_eq(zero);
+        line[i] += step;
+        line[i + 1] = stays.select(line[i + 1], zero);
+        // Merges never start side by side, so two cells can share a vector.
+        made[i / 2] |= stays.select(zero, line[i]);
+    }
+    close_gaps::<S>(&mut line[1..], gap, zero);
+}
+
+#[inline(always)]
+fn close_gaps<S: Simd>(line: &mut [Bytes<S>], gap: Bytes<S>, zero: Bytes<S>) {
+    let Some(last) = line.len().checked_sub(1) else { return };
+    for i in (0..last).rev() {
+        let shifts = line[i].simd_eq(gap);
+        line[i] |= shifts.select(line[i + 1], zero);
+        for j in i + 1..last {
+            line[j] = shifts.select(line[j + 1], line[j]);
+        }
+        line[last] = shifts.select(zero, line[last]);
+    }
+}

@@ -1,0 +1,66 @@
+//! A board's shape, known either at run time or to the compiler.
+//!
+//! The same code serves both. Knowing the shape lets a whole 4x4 move stay in registers.
+
+use crate::boards::Shape;
+
+pub(crate) trait Size: Copy {
+    /// Room for a `V` for each cell, and for at least 16.
+    type Cells<V: Copy>: AsRef<[V]> + AsMut<[V]> + Clone;
+    const FIXED: bool;
+
+    fn shape(self) -> Shape;
+    fn cells<V: Copy>(self, fill: V) -> Self::Cells<V>;
+}
+
+impl Size for Shape {
+    type Cells<V: Copy> = Vec<V>;
+    const FIXED: bool = false;
+
+    #[inline(always)]
+    fn shape(self) -> Shape {
+        self
+    }
+
+    #[inline(always)]
+    fn cells<V: Copy>(self, fill: V) -> Vec<V> {
+        vec![fill; self.cells().max(16)]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct FourByFour;
+
+impl Size for FourByFour {
+    type Cells<V: Copy> = [V; 16];
+    const FIXED: bool = true;
+
+    #[inline(always)]
+    fn shape(self) -> Shape {
+        Shape::FOUR_BY_FOUR
+    }
+
+    #[inline(always)]
+    fn cells<V: Copy>(self, fill: V) -> [V; 16] {
+        [fill; 16]
+    }
+}
+
+/// Evaluates `$body` with `$lanes` bound to empty [`Lanes`](super::Lanes) for a backend and shape.
+macro_rules! with_lanes {
+    ($backend:expr, $shape:expr, $lanes:pat => $body:expr) => {
+        if $shape == $crate::Shape::FOUR_BY_FOUR {
+            $crate::backend::dispatch!($backend, simd => {
+                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::FourByFour);
+                $body
+            })
+        } else {
+            $crate::backend::dispatch!($backend, simd => {
+                let $lanes = $crate::slide::Lanes::new(simd, $shape);
+                $body
+            })
+        }
+    };
+}
+
+pub(crate) use with_lanes;
