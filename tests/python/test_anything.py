@@ -1,7 +1,6 @@
 """Whatever a function is given, it answers or raises an ordinary error: it never panics."""
 
 import inspect
-import warnings
 
 import numpy as np
 import pytest
@@ -37,6 +36,7 @@ anything = st.one_of(
 )
 
 
+@pytest.mark.filterwarnings("ignore")  # NumPy 1.23 warns where later versions raise.
 @pytest.mark.parametrize("function", FUNCTIONS.values(), ids=list(FUNCTIONS))
 @patient
 @given(data=st.data())
@@ -48,12 +48,10 @@ def test_any_arguments_give_an_answer_or_an_ordinary_error(function, data):
         if parameter.default is parameter.empty or data.draw(st.integers(0, 2)) == 2
     }
     boards = data.draw(plausible | anything, first.name)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*ragged")  # NumPy 1.23 warns where later ones raise.
-        try:
-            function(boards, **options)
-        except (TypeError, ValueError) as error:
-            assert str(error)  # noqa: PT017
+    try:
+        function(boards, **options)
+    except (TypeError, ValueError) as error:
+        assert str(error)  # noqa: PT017
 
 
 @every_call
