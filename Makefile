@@ -61,7 +61,7 @@ test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER := qemu-aarch64 
 test-cpus: export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER := qemu-x86_64 -cpu Nehalem
 test-cpus: export PATH := $(TOOLS)/rust/bin:$(PATH)
 test-cpus:
-	test -d $(TOOLS)/rust || timeout 30 rustup target add aarch64-unknown-linux-gnu || \
+	test -x $(TOOLS)/rust/bin/cargo || timeout 30 rustup target add aarch64-unknown-linux-gnu || \
 		$(CONDA_CREATE) $(TOOLS)/rust rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0
 	env cargo test --target aarch64-unknown-linux-gnu
 	env cargo test --target x86_64-unknown-linux-gnu
