@@ -64,6 +64,12 @@ impl<'a> Engine<'a> {
         work: impl Fn(&mut Scratch, usize, Task) -> Result<()> + Sync,
     ) -> Result<()> {
         let threads = self.threads_for(nanos).min(tasks.len());
+        if threads == 1 {
+            let mut scratch = scratch()?;
+            let mut run =
+                |(index, task)| self.poll().and_then(|()| work(&mut scratch, index, task));
+            return tasks.enumerate().try_for_each(&mut run);
+        }
         let queue = Mutex::new(Some(tasks.enumerate()));
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let drain = || {
@@ -79,11 +85,7 @@ impl<'a> Engine<'a> {
             // Earlier tasks are all under way, so dropping the rest loses no earlier failure.
             outcome.inspect_err(|_| *lock() = None).err().map(|error| (at, error))
         };
-        let failure = match threads {
-            0 => None,
-            1 => drain(),
-            _ => self.share(threads, &drain),
-        };
+        let failure = if threads == 0 { None } else { self.share(threads, &drain) };
         failure.map_or(Ok(()), |(_, error)| Err(error))
     }
 

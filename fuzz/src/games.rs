@@ -100,7 +100,8 @@ impl Play {
     ) {
         let (episodes, seed) = (self.episodes(), u64::from(self.seed));
         // The largest batches are more than one task.
-        let count = if self.steps == 255 { 515 } else { self.count.get() }.min(budget.max(3));
+        let bulk = self.steps == 255 && budget > 150;
+        let count = if bulk { 1027 } else { self.count.get().min(budget.max(3)) };
         let mut rng = Rng::new(!seed);
         let boards: Option<Vec<Grid>> = (0..count).map(|_| given(&mut rng)).collect();
         let seeds: Vec<_> = (0..count as u64).map(|slot| Some(seed + slot)).collect();

@@ -10,8 +10,8 @@ use crate::backend::dispatch;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
 
-/// The slots in a task: few enough that all their state stays in the nearest cache.
-const TASK: usize = 512;
+/// The slots in a task: few enough that all their state stays in a near cache.
+const TASK: usize = 1024;
 
 /// The result of [`Batch::step`], with an entry or a row for each slot.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,15 +1,17 @@
 //! Anything that NumPy can view, as bytes in C order, or an error that says where it is wrong.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray, dtype};
+use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError, PyWarning};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyList, PyTuple};
 
 use super::call::{Object, run, shown};
 use super::output::{SMALL_BYTES, afford};
-use super::tiles::Domain;
+use super::tiles::{Domain, whole};
 use crate::error::zeros;
 use crate::{Engine, Error, Shape};
 
@@ -208,11 +210,11 @@ impl<'py> Input<'py> {
         for (i, buffer) in buffers.try_iter()?.enumerate() {
             let buffer = buffer?;
             if let Ok(integers) = buffer.cast::<PyArray1<i64>>() {
-                take(&integers.try_readonly()?.as_array().to_vec())?;
+                let integers = integers.try_readonly()?;
+                take(&contiguous(&integers))?;
             } else if let Ok(floats) = buffer.cast::<PyArray1<f64>>() {
-                let whole =
-                    |&float: &f64| if float as i64 as f64 == float { float as i64 } else { -1 };
-                take(&floats.try_readonly()?.as_array().iter().map(whole).collect_vec())?;
+                let floats = floats.try_readonly()?;
+                take(&contiguous(&floats).iter().map(|&float| whole(float)).collect_vec())?;
             } else {
                 let items = buffer.try_iter()?.map_ok(|item| whole_object(&item).unwrap_or(-1));
                 take(&items.collect::<PyResult<Vec<_>>>()?)?;
@@ -224,6 +226,10 @@ impl<'py> Input<'py> {
         }
         Ok(())
     }
+}
+
+fn contiguous<'a, T: numpy::Element + Copy>(buffer: &'a PyReadonlyArray1<T>) -> Cow<'a, [T]> {
+    buffer.as_slice().map_or_else(|_| buffer.as_array().to_vec().into(), Cow::from)
 }
 
 fn whole_object(item: &Object) -> Option<i64> {

@@ -16,6 +16,7 @@ pub(super) const SMALL_BYTES: usize = 2048;
 
 /// A result being written.
 pub(super) enum Output<'py, T: Element> {
+    Scalar(Python<'py>, [T; 1]),
     Small(Python<'py>, IxDyn, Vec<T>),
     Large(PyReadwriteArrayDyn<'py, T>),
 }
@@ -26,6 +27,9 @@ impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
         static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         static ZEROS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 
+        if batch.is_empty() && each.is_empty() {
+            return Ok(Self::Scalar(py, [T::default()]));
+        }
         let mut dims = IxDyn::zeros(batch.len() + each.len());
         let axes = dims.slice_mut();
         axes[..batch.len()].copy_from_slice(batch);
@@ -58,6 +62,7 @@ impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
 
     pub fn slice(&mut self) -> &mut [T] {
         match self {
+            Self::Scalar(_, value) => value,
             Self::Small(_, _, values) => values,
             Self::Large(array) => array.as_slice_mut().expect("a new array is contiguous"),
         }
@@ -66,7 +71,7 @@ impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
     /// The array, or a Python scalar if it has no axes.
     pub fn finish(self) -> PyResult<Object<'py>> {
         match self {
-            Self::Small(py, dims, values) if dims.ndim() == 0 => values[0].into_bound_py_any(py),
+            Self::Scalar(py, [value]) => value.into_bound_py_any(py),
             Self::Small(py, dims, values) => {
                 let view = ArrayView::from_shape(dims, &values).expect("the length is the shape's");
                 Ok(view.to_pyarray(py).into_any())

@@ -1,11 +1,15 @@
 //! Between the numbers that users write and the bytes that the kernels take.
 
+use fearless_simd::{f64x8, prelude::*, u8x64, u64x8};
+
 use crate::MAX_EXPONENT;
 use crate::backend::dispatch;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 
 const CHUNK: usize = 1 << 16;
+/// Added to this, a smaller whole number stands in the low bits of the float as it is.
+const TWO_TO_52: f64 = (1u64 << 52) as f64;
 
 /// What the numbers in an array mean.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,23 +39,15 @@ impl Domain {
         Error::invalid(name, "", allowed)
     }
 
-    /// The byte for a number, and bits that are all 0 if the number is allowed.
-    #[inline(always)]
-    fn byte(self, number: i64) -> (u8, u64) {
-        let bits = number as u64;
+    fn allows(self, number: i64) -> bool {
         match self {
-            Self::UpTo(max) => (bits as u8, (bits | u64::from(max).wrapping_sub(bits)) >> 8),
-            Self::Colours(max) => (bits as u8, u64::from(!(1..=max.into()).contains(&number))),
-            Self::Values => {
-                // Vectors have no logarithm, but a float holds one. Below 2^52, this converts.
-                const TWO_TO_52: f64 = (1u64 << 52) as f64;
-                let float = f64::from_bits(bits | 1 | TWO_TO_52.to_bits()) - TWO_TO_52;
-                let stray = bits & (bits.wrapping_sub(1) | 1 | u64::MAX << (MAX_EXPONENT + 1));
-                (((float.to_bits() >> 52) as u8).wrapping_add(1), stray)
-            }
+            Self::UpTo(max) => (0..=max.into()).contains(&number),
+            Self::Colours(max) => (1..=max.into()).contains(&number),
+            Self::Values => number == 0 || (1..=MAX_EXPONENT).any(|e| number == 1 << e),
         }
     }
 
+    /// Converts numbers to bytes, or names the first that is not allowed.
     pub fn narrow(
         self,
         engine: &Engine,
@@ -60,39 +56,69 @@ impl Domain {
         to: &mut [u8],
     ) -> Result<()> {
         let tasks = from.chunks(CHUNK).zip(to.chunks_mut(CHUNK));
-        engine.run(
-            from.len() / 2,
-            tasks,
-            || Ok(()),
-            |(), task, (from, to)| {
-                let wrong = dispatch!(engine.backend, _simd => match self {
-                    Self::UpTo(max) => Self::UpTo(max).convert(from, to),
-                    Self::Colours(_) => self.convert(from, to),
-                    Self::Values => Self::Values.convert(from, to),
-                });
-                match from
-                    .iter()
-                    .take(if wrong { CHUNK } else { 0 })
-                    .position(|&n| self.byte(n).1 != 0)
-                {
-                    Some(index) => Err(self.refuse(name).at(task * CHUNK + index)),
-                    None => Ok(()),
-                }
-            },
-        )
+        engine.run(from.len() / 2, tasks, || Ok(()), |(), task, (from, to)| {
+            if dispatch!(engine.backend, simd => self.convert(simd, bytemuck::cast_slice(from), to)) {
+                return Ok(());
+            }
+            let index = from.iter().position(|&number| !self.allows(number));
+            Err(self.refuse(name).at(task * CHUNK + index.unwrap_or(0)))
+        })
     }
 
-    /// Tells whether any number was wrong.
+    /// Tells whether all the numbers were allowed.
     #[inline(always)]
-    fn convert(self, from: &[i64], to: &mut [u8]) -> bool {
-        let mut wrong = 0;
-        for (&number, byte) in from.iter().zip(to) {
-            let stray;
-            (*byte, stray) = self.byte(number);
-            wrong |= stray;
+    fn convert<S: Simd>(self, simd: S, from: &[u64], to: &mut [u8]) -> bool {
+        // Every bit that any number has, and those that it has beside its lowest.
+        let mut seen = [u64x8::splat(simd, 0); 2];
+        let ((blocks, rest), (outs, last)) = (from.as_chunks(), to.as_chunks_mut());
+        for (block, out) in blocks.iter().zip(outs) {
+            self.convert_block(simd, block, &mut seen).store_array(out);
         }
-        wrong != 0
+        if !rest.is_empty() {
+            let mut block = [0; 64];
+            block[..rest.len()].copy_from_slice(rest);
+            let bytes = self.convert_block(simd, &block, &mut seen).to_array();
+            last.copy_from_slice(&bytes[..rest.len()]);
+        }
+        let [bits, extra_bits] = seen.map(|words| words.iter().fold(0, |all, word| all | word));
+        match self {
+            Self::Values => extra_bits | bits & 1 | bits >> (MAX_EXPONENT + 1) == 0,
+            Self::UpTo(max) if bits <= max.into() => true,
+            Self::UpTo(max) => bits < 256 && to.iter().fold(0, |top, &byte| top.max(byte)) <= max,
+            Self::Colours(max) => bits < 256 && to.iter().all(|byte| (1..=max).contains(byte)),
+        }
     }
+
+    #[inline(always)]
+    fn convert_block<S: Simd>(
+        self,
+        simd: S,
+        block: &[u64; 64],
+        seen: &mut [u64x8<S>; 2],
+    ) -> u8x64<S> {
+        let mut words = [seen[0]; 8];
+        for (word, numbers) in words.iter_mut().zip(block.as_chunks().0) {
+            *word = u64x8::load_array_ref(simd, numbers);
+            seen[0] |= *word;
+            if self == Self::Values {
+                // Vectors have no logarithm, but a float holds one. The 1 makes 2^0 of an empty cell.
+                seen[1] |= *word & (*word - 1);
+                let float: f64x8<S> = (*word | (1 | TWO_TO_52.to_bits())).bitcast();
+                *word = ((float - TWO_TO_52).bitcast::<u64x8<S>>() >> 52) - 1023;
+            }
+        }
+        let [a, b, c, d, e, f, g, h] = words;
+        let low = a.narrow(b).narrow(c.narrow(d));
+        low.narrow(e.narrow(f).narrow(g.narrow(h)))
+    }
+}
+
+/// A float as an integer if it is whole and from 0 to 2^52. Otherwise one that no domain allows.
+#[inline(always)]
+pub(super) fn whole(float: f64) -> i64 {
+    let shifted = float + TWO_TO_52;
+    let number = shifted.to_bits().wrapping_sub(TWO_TO_52.to_bits()) as i64;
+    if shifted - TWO_TO_52 == float { number } else { -1 }
 }
 
 /// Turns exponents into tile values.

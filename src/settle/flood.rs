@@ -44,8 +44,9 @@ impl<'a> Flood<'a> {
                 self.size = 0;
                 self.reach(i, seeds[i] & seeds[i].wrapping_neg());
                 while let Some(word) = self.stack.pop() {
-                    clock.tick(4)?;
+                    let before = self.size;
                     self.follow(word);
+                    clock.tick(4 + self.size - before)?;
                 }
                 visit(&self);
                 for word in self.words.drain(..) {
@@ -67,29 +68,52 @@ impl<'a> Flood<'a> {
         }
     }
 
+    /// Takes in the cells pending in word `i`, and all straight above or below them.
     #[inline(always)]
     fn follow(&mut self, i: usize) {
-        let (Links { east, north }, stride) = (self.links, self.span.stride);
-        let run = runs(take(&mut self.pending[i]), east[i]);
+        let (north, stride) = (self.links.north, self.span.stride);
+        let start = take(&mut self.pending[i]) & !self.cells[i];
+        if start == 0 {
+            return;
+        }
+        let run = self.take_runs(i, start);
+        let (mut at, mut cells) = (i, run);
+        while let next @ 1.. = cells & north[at] & !self.cells[at + stride] {
+            cells = self.take_runs(at + stride, next);
+            self.reach(at, cells & north[at]);
+            at += stride;
+        }
+        (at, cells) = (i, run);
+        while let next @ 1.. = cells & north[at - stride] & !self.cells[at - stride] {
+            cells = self.take_runs(at - stride, next);
+            self.reach(at, cells & north[at - stride]);
+            at -= stride;
+        }
+    }
+
+    /// Adds to the group the runs of linked cells in word `i` that hold a seed, and returns them.
+    #[inline(always)]
+    fn take_runs(&mut self, i: usize, seeds: u64) -> u64 {
+        let east = self.links.east[i];
+        // Westwards by doubling, while any run is that long. Eastwards, a carry does it.
+        let (mut run, mut span) = (seeds, east);
+        for distance in [1, 2, 4, 8, 16, 32] {
+            run |= (run >> distance) & span;
+            span &= span >> distance;
+            if distance == 8 && span == 0 {
+                break;
+            }
+        }
+        run |= (run & east).wrapping_add(east) ^ east;
         if self.cells[i] == 0 {
             self.words.push(i);
         }
         self.cells[i] |= run;
         self.size += run.count_ones() as usize;
-        self.reach(i + stride, run & north[i]);
-        self.reach(i - stride, run & north[i - stride]);
-        self.reach(i + 1, (run & east[i]) >> 63);
-        self.reach(i - 1, (run << 63) & east[i - 1]);
+        if run & (1 << 63 | 1) != 0 {
+            self.reach(i + 1, (run & east) >> 63);
+            self.reach(i - 1, (run << 63) & self.links.east[i - 1]);
+        }
+        run
     }
-}
-
-/// The runs of linked cells in one word that hold a seed.
-#[inline(always)]
-fn runs(mut seeds: u64, east: u64) -> u64 {
-    let mut span = east;
-    for distance in [1, 2, 4, 8, 16, 32] {
-        seeds |= ((seeds & span) << distance) | ((seeds >> distance) & span);
-        span &= span >> distance;
-    }
-    seeds
 }

@@ -4,8 +4,6 @@
 //! which that number has bit `j` set. Taking the low bit first, no tile ever lands on another, and
 //! the bit at the place that a tile has reached equals the bit at the place where it began.
 
-use std::ops::{BitAnd, BitXor};
-
 use fearless_simd::Simd;
 
 use super::grid::{Grid, Span};
@@ -77,35 +75,37 @@ pub(super) fn fall<S: Simd>(
 /// hole of each column. Tells whether any is left.
 #[inline(always)]
 fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
+    /// For rows of `N` words, narrower than a vector.
     #[inline(always)]
-    fn add<T: Copy + BitAnd<Output = T> + BitXor<Output = T>>(parity: T, hole: T) -> (T, T) {
-        (parity ^ hole, parity & hole)
+    fn narrow<const N: usize>(holes: &mut [u64], odd: &mut [u64]) -> bool {
+        let (mut parity, mut left) = ([0; N], 0);
+        for (holes, odd) in holes.as_chunks_mut::<N>().0.iter_mut().zip(odd.as_chunks_mut().0) {
+            for (parity, holes) in parity.iter_mut().zip(holes) {
+                (*parity, *holes) = (*parity ^ *holes, *parity & *holes);
+                left |= *holes;
+            }
+            *odd = parity;
+        }
+        left != 0
     }
 
     let Span { stride, start, end } = grid.span;
     let (holes, odd) = (&mut holes[start..end], &mut odd[start..end]);
-    if stride < Grid::<S>::LANES {
-        let mut left = 0;
-        for column in 0..stride {
-            let mut parity = 0;
-            for i in (column..holes.len()).step_by(stride) {
-                (parity, holes[i]) = add(parity, holes[i]);
-                odd[i] = parity;
-                left |= holes[i];
-            }
-        }
-        return left != 0;
+    match stride {
+        1 => return narrow::<1>(holes, odd),
+        2 => return narrow::<2>(holes, odd),
+        _ => {}
     }
     let mut left = grid.zero();
     for column in (0..stride).step_by(Grid::<S>::LANES) {
-        let (mut parity, mut kept) = (grid.zero(), grid.zero());
+        let mut parity = grid.zero();
         for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {
-            left |= kept;
-            (parity, kept) = add(parity, grid.get(holes, column));
-            grid.set(holes, column, kept);
+            let here = grid.get(holes, column);
+            left |= parity & here;
+            grid.set(holes, column, parity & here);
+            parity ^= here;
             grid.set(odd, column, parity);
         }
-        left |= kept;
     }
     grid.any(left)
 }

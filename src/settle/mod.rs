@@ -107,7 +107,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let shape = boards.shape();
         let rules = rules.check(shape.rows())?;
-        let n = Strip::capacity(shape, boards.count());
+        let n = Strip::capacity(self.backend, shape, boards.count());
         let tasks = izip!(
             boards.chunks(n),
             after.chunks_mut(n * shape.cells()),
@@ -121,7 +121,10 @@ impl Engine<'_> {
             strip,
             |strip, _, (before, after, chains, cleared)| {
                 after.copy_from_slice(before);
-                strip.settle(after, chains, Some(cleared), &mut |_| Ok(()))
+                strip.begin(before, true)?;
+                strip.finish(after, chains, &mut |_| Ok(()))?;
+                strip.cleared(cleared);
+                Ok(())
             },
         )
     }
@@ -147,7 +150,8 @@ impl Engine<'_> {
         let mut strip = Strip::new(self, shape, rules.check(shape.rows())?, 1)?;
         let mut end = board.cells().to_vec();
         let (mut boards, mut vanished) = (Vec::new(), Vec::new());
-        strip.settle(&mut end, &mut [0], None, &mut |strip| {
+        strip.begin(&end, false)?;
+        strip.finish(&mut end, &mut [0], &mut |strip| {
             within("the number of traced cells", (boards.len() + 1) * cells, 0..=MAX_TRACED_CELLS)?;
             let (tiles, marks) = strip.snapshot()?;
             boards.push(tiles);

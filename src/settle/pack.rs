@@ -129,9 +129,14 @@ impl Packer {
         self.tally.resize(if counting { 64 * self.inside.len() } else { 0 }, 0);
         if std::mem::replace(&mut self.count, count) != count {
             self.inside.fill(0);
-            for (board, column) in itertools::iproduct!(0..count, 0..self.shape.columns()) {
-                let bit = board * self.pitch + column;
-                self.inside[bit / 64] |= 1 << (bit % 64);
+            for board in 0..count {
+                let (mut bit, end) =
+                    (board * self.pitch, board * self.pitch + self.shape.columns());
+                while bit < end {
+                    let len = (end - bit).min(64 - bit % 64);
+                    self.inside[bit / 64] |= u64::MAX >> (64 - len) << (bit % 64);
+                    bit += len;
+                }
             }
         }
     }

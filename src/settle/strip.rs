@@ -12,9 +12,9 @@ use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
 use crate::error::{Result, zeros};
 
-/// A strip of small boards is this many words wide. A wider one leaves the cache, and more of its
-/// boards wait for the longest chain.
-const STRIDE: usize = 8;
+/// A strip of small boards is one vector wide, and at least this many words. A wider one leaves the
+/// cache, and more of its boards wait for the longest chain.
+const MIN_STRIDE: usize = 4;
 /// A strip of tall boards is made narrower, to keep each plane within this many words.
 const PLANE_WORDS: usize = 1 << 15;
 /// The vanishing cells, the garbage among them, the links east and north, and room for peeling.
@@ -39,9 +39,8 @@ pub(crate) struct Strip<'a> {
 
 impl<'a> Strip<'a> {
     /// How many boards to put in each strip, out of `count`.
-    pub fn capacity(shape: Shape, count: usize) -> usize {
-        let stride = (PLANE_WORDS / shape.rows())
-            .min(std::env::var("ST").map_or(STRIDE, |s| s.parse().unwrap()));
+    pub fn capacity(backend: Backend, shape: Shape, count: usize) -> usize {
+        let stride = (PLANE_WORDS / shape.rows()).min((backend.width() / 8).max(MIN_STRIDE));
         (64 * stride / Packer::pitch(shape)).min(count).max(1)
     }
 
@@ -73,47 +72,60 @@ impl<'a> Strip<'a> {
         })
     }
 
-    /// Settles `boards` in place. Calls `watch` in each round, just before the cells vanish.
-    pub fn settle(
-        &mut self,
-        boards: &mut [u8],
-        chains: &mut [i64],
-        cleared: Option<&mut [i64]>,
-        watch: &mut dyn FnMut(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        chains.fill(0);
+    /// Packs `boards`, lets them fall and finds their first groups. Returns the boards that will
+    /// change. With `counting`, [`cleared`](Self::cleared) can be asked afterwards.
+    pub fn begin(&mut self, boards: &[u8], counting: bool) -> Result<&[usize]> {
         self.active.clear();
-        self.active.extend(0..chains.len());
+        self.active.extend(0..boards.len() / self.shape.cells());
         self.changed.clear();
-
-        if dispatch!(self.backend, simd => self.load(simd, boards, cleared.is_some()))? {
+        if dispatch!(self.backend, simd => self.load(simd, boards, counting))? {
             self.changed.extend(&self.active);
             self.fall()?;
         }
-        while dispatch!(self.backend, simd => self.mark(simd))? {
-            let (busy, pitch) = (&self.busy, self.packer.pitch);
-            // Which boards go on cannot be guessed, so they are kept without a branch.
-            let mut kept = 0;
-            for i in 0..self.active.len() {
-                let board = self.active[i];
-                let goes_on = any_bit(busy, board * pitch, pitch);
-                chains[board] += i64::from(goes_on);
-                self.active[kept] = board;
-                kept += usize::from(goes_on);
-            }
-            self.active.truncate(kept);
-            if self.changed.is_empty() {
-                self.changed.extend(&self.active);
-            }
+        self.find_groups()?;
+        if self.changed.is_empty() {
+            self.changed.extend(&self.active);
+        }
+        Ok(&self.changed)
+    }
+
+    /// Settles the boards given to [`begin`](Self::begin), in place. Calls `watch` in each round,
+    /// just before the cells vanish.
+    pub fn finish(
+        &mut self,
+        boards: &mut [u8],
+        chains: &mut [i64],
+        watch: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        chains.fill(0);
+        while !self.active.is_empty() {
+            self.active.iter().for_each(|&board| chains[board] += 1);
             watch(self)?;
             self.fall()?;
+            self.find_groups()?;
         }
-        self.store(boards)?;
+        self.store(boards)
+    }
 
-        if let Some(cleared) = cleared {
-            cleared.fill(0);
-            self.changed.iter().for_each(|&board| cleared[board] = self.packer.lost(board));
+    /// Writes the number of coloured tiles that each finished board has lost.
+    pub fn cleared(&self, cleared: &mut [i64]) {
+        cleared.fill(0);
+        self.changed.iter().for_each(|&board| cleared[board] = self.packer.lost(board));
+    }
+
+    /// Marks what vanishes next, and keeps active the boards in which something does.
+    fn find_groups(&mut self) -> Result<()> {
+        if !dispatch!(self.backend, simd => self.mark(simd))? {
+            self.active.clear();
         }
+        // Which boards go on cannot be guessed, so they are kept without a branch.
+        let (active, busy, pitch) = (&mut self.active[..], &self.busy[..], self.packer.pitch);
+        let mut kept = 0;
+        for i in 0..active.len() {
+            active[kept] = active[i];
+            kept += usize::from(any_bit(busy, active[i] * pitch, pitch));
+        }
+        self.active.truncate(kept);
         Ok(())
     }
 
@@ -170,7 +182,7 @@ impl<'a> Strip<'a> {
     #[inline(always)]
     fn mark<S: Simd>(&mut self, simd: S) -> Result<bool> {
         let grid = self.visible().on(simd);
-        if grid.span.len() == 0 {
+        if self.rules.k > grid.span.rows() * self.shape.columns() {
             return Ok(false);
         }
         self.clock.tick(4 * grid.span.len())?;

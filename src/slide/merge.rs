@@ -1,7 +1,6 @@
 //! The move itself, on [`Lanes`].
 
-use fearless_simd::prelude::*;
-use itertools::izip;
+use fearless_simd::{prelude::*, u8x16};
 
 use super::lanes::{Bytes, Lanes, MAX_WIDTH};
 use super::size::Size;
@@ -9,6 +8,13 @@ use super::{Direction, MAX_SIDE, MovedOut};
 use crate::backend::enter;
 
 type Mask<S> = <S as Simd>::mask8s;
+
+/// For each exponent below 16, the three digits of a quarter of its tile. A merge makes no 2.
+const QUARTER_IN_BASE_32: [[u8; 16]; 3] = [
+    [0, 0, 1, 2, 4, 8, 16, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+    [0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 0, 0, 0, 0],
+    [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8],
+];
 
 /// The lines of a board along one axis: cell `j` of line `i` is at `i * across + j * along`.
 #[derive(Clone, Copy)]
@@ -56,22 +62,23 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     #[inline(always)]
     pub(super) fn afterstates(&mut self, out: MovedOut) {
         let (simd, area, before) = (self.simd, self.area(), self.cells.clone());
-        let (mut moved, mut rewards) = ([self.splat(0); 4], [[0; MAX_WIDTH]; 4]);
         // With the direction a constant, no lane needs a select to be turned or flipped.
-        macro_rules! each {
-            ($($d:literal)*) => {$(enter!(simd => {
-                self.cells.clone_from(&before);
-                moved[$d] = self.slide(self.splat($d));
-                self.store(&mut out.boards[$d * area..], 4);
-                rewards[$d] = self.rewards();
-            });)*};
+        macro_rules! after {
+            ($direction:literal) => {
+                enter!(simd => {
+                    self.cells.clone_from(&before);
+                    let moved = self.slide(self.splat($direction));
+                    self.store(&mut out.boards[$direction * area..], 4);
+                    let outs = out.rewards.as_chunks_mut::<4>().0.iter_mut();
+                    for (out, &reward) in outs.zip(&self.rewards()[..self.width()]) {
+                        out[$direction] = reward;
+                    }
+                    moved
+                })
+            };
         }
-        each!(0 1 2 3);
+        let moved = [after!(0), after!(1), after!(2), after!(3)];
         self.store_fours(moved, out.moved, |byte| byte != 0);
-        let [up, right, down, left] = &rewards;
-        for (out, &a, &b, &c, &d) in izip!(out.rewards.as_chunks_mut().0, up, right, down, left) {
-            *out = [a, b, c, d];
-        }
     }
 
     #[inline(always)]
@@ -153,23 +160,27 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     pub fn rewards(&self) -> [i64; MAX_WIDTH] {
         let (width, made) = (self.width(), &self.made.as_ref()[..self.area() / 2]);
         let mut sums = [0; MAX_WIDTH];
-        // Nearly always the sums fit 31 bits, which takes half as many vectors.
-        if self.largest_made().simd_lt(31 - self.area().ilog2() as u8).all_true() {
-            let mut halves = [0; MAX_WIDTH];
-            for &made in made {
-                // An exponent of 0 wraps to a shift that leaves nothing.
-                for (half, &shift) in halves[..width].iter_mut().zip((made - 1).as_slice()) {
-                    *half += 1u32.unbounded_shl(shift.into());
+        if self.largest_made().simd_ge(16).any_true() {
+            for made in made {
+                for (sum, &exponent) in sums[..width].iter_mut().zip(made.as_slice()) {
+                    *sum += 1i64.wrapping_shl(exponent.into()) & !1;
                 }
-            }
-            for (sum, &half) in sums[..width].iter_mut().zip(&halves) {
-                *sum = (2 * half).into();
             }
             return sums;
         }
-        for made in made {
-            for (sum, &exponent) in sums[..width].iter_mut().zip(made.as_slice()) {
-                *sum += 1i64.wrapping_shl(exponent.into()) & !1;
+        // Smaller tiles are added without leaving the byte lanes, where 15 digits fit.
+        for made in made.chunks(15) {
+            let mut digits = [self.splat(0); 3];
+            for (digit, table) in digits.iter_mut().zip(QUARTER_IN_BASE_32) {
+                let table = Bytes::<S>::block_splat(u8x16::load_array(self.simd, table));
+                for &made in made {
+                    *digit += table.swizzle_dyn_within_blocks(made);
+                }
+            }
+            let [low, middle, high] = &digits;
+            for (lane, sum) in sums[..width].iter_mut().enumerate() {
+                let rest = u16::from(low[lane]) + 32 * u16::from(middle[lane]);
+                *sum += i64::from(4 * (u32::from(rest) + 1024 * u32::from(high[lane])));
             }
         }
         sums

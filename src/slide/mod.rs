@@ -13,6 +13,7 @@ mod transpose;
 use fearless_simd::prelude::*;
 use itertools::izip;
 
+use crate::backend::Backend;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
@@ -85,9 +86,11 @@ pub(crate) fn check(shape: Shape) -> Result<Shape> {
     Shape::with_limit(shape.rows(), shape.columns(), MAX_SIDE)
 }
 
-/// Whether so few boards are quicker one by one than in vectors that are mostly empty.
-fn few(boards: Boards) -> bool {
-    boards.count() <= 1 + boards.shape().rows().max(boards.shape().columns()) / 8
+/// Whether boards are quicker one by one. In lanes, a cell costs more the longer its line is, and
+/// lanes cost the same when they are empty.
+fn one_by_one(backend: Backend, shape: Shape, count: usize) -> bool {
+    let enough = 2 + shape.rows().max(shape.columns()) / 3;
+    count < enough || backend.width() < enough
 }
 
 /// How many boards make a task: some microseconds of work, in whole vectors.
@@ -141,12 +144,13 @@ impl Engine<'_> {
             return Err(Error::invalid("the number of directions", directions.len(), allowed));
         }
         all_at_most("direction", directions, 3)?;
-        if few(boards) {
-            return single::slide_each(boards, directions, 1, out);
-        }
-        let same = [directions[0]; lanes::MAX_WIDTH];
+
         self.each_task(boards, out.chunks(task_size(shape), shape.cells()), |first, cells, out| {
             let each = directions.get(first..).filter(|_| directions.len() > 1);
+            if one_by_one(self.backend, shape, out.moved.len()) {
+                return single::slide_each(cells, shape, each.unwrap_or(directions), 1, out);
+            }
+            let same = [directions[0]; lanes::MAX_WIDTH];
             with_lanes!(self.backend, shape, mut lanes => {
                 let (width, area) = (lanes.width(), lanes.area());
                 for (i, out) in out.chunks(width, area).enumerate() {
@@ -165,11 +169,12 @@ impl Engine<'_> {
 
     pub(crate) fn afterstates_into(&self, boards: Boards, out: MovedOut) -> Result<()> {
         let shape = check(boards.shape())?;
-        if few(boards) {
-            return single::slide_each(boards, &[0, 1, 2, 3], 4, out);
-        }
+
         let tasks = out.chunks(4 * task_size(shape), shape.cells());
         self.each_task(boards, tasks, |_, cells, out| {
+            if one_by_one(self.backend, shape, out.moved.len() / 4) {
+                return single::slide_each(cells, shape, &[0, 1, 2, 3], 4, out);
+            }
             with_lanes!(self.backend, shape, mut lanes => {
                 let (width, area) = (lanes.width(), lanes.area());
                 for (i, out) in out.chunks(4 * width, area).enumerate() {

@@ -1,22 +1,22 @@
-//! One board at a time, for batches too small to fill a vector.
+//! One board at a time, for batches too small, or boards too long, to gain from lanes.
 
 use itertools::izip;
 
 use super::{Direction, MAX_EXPONENT, MovedOut};
-use crate::boards::{Boards, Shape};
+use crate::boards::Shape;
 use crate::error::{Result, all_at_most};
 
 /// Makes `moves` moves on each board, taking the directions in turn and over again.
 pub(super) fn slide_each(
-    boards: Boards,
+    boards: &[u8],
+    shape: Shape,
     directions: &[u8],
     moves: usize,
     out: MovedOut,
 ) -> Result<()> {
-    all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
-    let shape = boards.shape();
+    all_at_most("boards", boards, MAX_EXPONENT)?;
     for (before, &direction, after, reward, moved) in izip!(
-        boards.chunks(1).flat_map(|board| std::iter::repeat_n(board, moves)),
+        boards.chunks_exact(shape.cells()).flat_map(|board| std::iter::repeat_n(board, moves)),
         directions.iter().cycle(),
         out.boards.chunks_exact_mut(shape.cells()),
         out.rewards,

@@ -39,17 +39,22 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         let (zero, width, cells) = (self.splat(0), self.width(), self.area());
         let mut empties = [0u16; MAX_WIDTH];
         for segment in self.board().chunks(SEGMENT) {
-            let count = count_empty::<S>(segment, zero);
+            let count = wanted.simd_eq(zero).select(zero, count_empty::<S>(segment, zero));
             izip!(&mut empties, count.as_slice()).for_each(|(sum, &n)| *sum += u16::from(n));
         }
 
-        let (mut skip, mut tiles) = ([0u16; MAX_WIDTH], zero);
-        for lane in 0..rngs.len().min(width) {
-            let spawns = (wanted[lane] != 0) & (empties[lane] != 0);
-            let bits = rngs[lane].draw_if(spawns);
-            skip[lane] = scale(bits, empties[lane].into()) as u16;
-            tiles[lane] = odds.tile(bits) * u8::from(spawns);
+        // Each lane's tile, above the number of empty cells to pass over. One width in each loop
+        // keeps both in vectors.
+        let mut picks = [0u32; MAX_WIDTH];
+        for (pick, rng, &empties) in izip!(&mut picks[..width], rngs, &empties) {
+            let bits = rng.draw_if(empties != 0);
+            *pick = u32::from(odds.tile(bits)) << 16 | scale(bits, empties.into());
         }
+        let (mut skip, mut tiles) = ([0u16; MAX_WIDTH], zero);
+        for (skip, tile, &pick) in izip!(&mut skip, tiles.as_mut_slice(), &picks) {
+            (*skip, *tile) = (pick as u16, (pick >> 16) as u8);
+        }
+        let tiles = wanted.simd_eq(zero).select(zero, tiles);
 
         for segment in self.cells.as_mut()[..cells].chunks_mut(SEGMENT) {
             let mut target = zero;

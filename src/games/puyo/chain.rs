@@ -80,7 +80,7 @@ impl<'a> Resolver<'a> {
     /// `count` is the usual number of fields in a call.
     pub fn new(engine: &'a Engine, game: &Puyo, count: usize) -> Result<Self> {
         let shape = game.shape()?;
-        let capacity = Strip::capacity(shape, count);
+        let capacity = Strip::capacity(engine.backend, shape, count);
         let strip = Strip::new(engine, shape, game.settle_rules(), capacity)?;
         Ok(Self {
             engine,
@@ -97,14 +97,45 @@ impl<'a> Resolver<'a> {
         chains: &mut [i64],
         scores: &mut [i64],
     ) -> Result<()> {
-        let Self { engine, strip, links, capacity: n, cells } = self;
+        let (n, cells, count) = (self.capacity, self.cells, chains.len());
+        chains.fill(0);
         scores.fill(0);
-        for (fields, chains, scores) in
-            izip!(fields.chunks_mut(*n * *cells), chains.chunks_mut(*n), scores.chunks_mut(*n))
-        {
-            links.number = 1;
-            strip.settle(fields, chains, None, &mut |strip| links.score(engine, strip, scores))?;
+        // In play and in search, few fields chain. A round costs the same however few are active in
+        // a strip, so those are put off and then share a strip.
+        let mut later = Vec::new();
+        for (first, fields, chains, scores) in izip!(
+            (0..).step_by(n),
+            fields.chunks_mut(n * cells),
+            chains.chunks_mut(n),
+            scores.chunks_mut(n)
+        ) {
+            let changing = self.strip.begin(fields, false)?;
+            if count > n && changing.len() <= n / 3 {
+                later.extend(changing.iter().map(|field| first + field));
+            } else {
+                self.finish(fields, chains, scores)?;
+            }
+        }
+        for slots in later.chunks(n) {
+            let mut gathered = Vec::with_capacity(slots.len() * cells);
+            slots
+                .iter()
+                .for_each(|slot| gathered.extend_from_slice(&fields[slot * cells..][..cells]));
+            let (mut links, mut points) = (vec![0; slots.len()], vec![0; slots.len()]);
+            self.strip.begin(&gathered, false)?;
+            self.finish(&mut gathered, &mut links, &mut points)?;
+            for (&slot, field, links, points) in izip!(slots, gathered.chunks(cells), links, points)
+            {
+                fields[slot * cells..][..cells].copy_from_slice(field);
+                (chains[slot], scores[slot]) = (links, points);
+            }
         }
         Ok(())
+    }
+
+    fn finish(&mut self, fields: &mut [u8], chains: &mut [i64], scores: &mut [i64]) -> Result<()> {
+        let Self { engine, strip, links, .. } = self;
+        links.number = 1;
+        strip.finish(fields, chains, &mut |strip| links.score(engine, strip, scores))
     }
 }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result, all_at_most, within, zeros};
 use crate::settle::{SettleRules, Trace};
 
 /// The fields in a task.
-const TASK: usize = 256;
+const TASK: usize = 512;
 
 /// The result of [`Puyo::resolve`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -158,7 +158,7 @@ impl Puyo {
             return Err(Error::invalid("the number of pairs", pairs.len(), fields.count()));
         }
         self.check_pairs(pairs)?;
-        let (shape, actions, n) = (fields.shape(), self.actions(), TASK / 8);
+        let (shape, actions, n) = (fields.shape(), self.actions(), TASK / 16);
         let (cells, nanos, count) = (shape.cells(), after.len(), legal.len());
         let tasks = izip!(
             fields.chunks(n).zip(pairs.chunks(n)),

@@ -71,7 +71,7 @@ impl Queue {
     #[inline(always)]
     fn draw(&mut self, place: u32, colours: u8) -> u8 {
         let mut colour = colours;
-        for bound in &mut self.bounds {
+        for bound in &mut self.bounds[..usize::from(colours - 1)] {
             let inside = u8::from((place as u8) < *bound);
             *bound -= inside;
             colour -= inside;
