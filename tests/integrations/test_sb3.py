@@ -6,6 +6,7 @@ from functools import partial
 import gymnasium
 import numpy as np
 import pytest
+import torch
 from numpy.testing import assert_equal
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
@@ -17,6 +18,8 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 from tilefall.sb3 import VecEnv
 
 IDS = ["tilefall/2048-v0", "tilefall/Puyo-v0"]
+
+torch.set_num_threads(1)  # more only spin on a busy machine
 
 
 @pytest.mark.parametrize("env_id", IDS)
