@@ -6,8 +6,8 @@ use pyo3::types::{PyInt, PyString};
 use super::call::{Object, engine, flag, float, integer, shown};
 use super::input::{Cells, Input, tuple};
 use super::output::Output;
-use super::tiles::{Domain, widen};
-use crate::error::zeros;
+use super::tiles::{Domain, exponents_in, widen};
+
 use crate::slide::{self as slide_kernel, MovedOut};
 use crate::{Backend, Boards, Engine, Error, SettleRules, Shape, Trace};
 
@@ -116,7 +116,7 @@ impl<'py> Tiles<'py> {
 
     /// Reads the boards, if there is room for so many result boards and other bytes for each.
     pub fn read(&self, boards: usize, bytes: usize) -> PyResult<Cells<'py>> {
-        let each = boards * self.shape.cells() * if self.exponents { 1 } else { 9 } + bytes;
+        let each = boards * self.shape.cells() * if self.exponents { 1 } else { 8 } + bytes;
         self.input.afford((self.input.len() / self.shape.cells()).saturating_mul(each))?;
         self.input.read(self.engine, Domain::of_2048(self.exponents))
     }
@@ -141,9 +141,8 @@ impl<'py> Tiles<'py> {
         let mut out = Output::new(py, batch, &each)?;
         let values = out.slice();
         self.input.run(self.engine, values.len(), |engine| {
-            let mut exponents = zeros(values.len())?;
-            work(engine, &mut exponents)?;
-            widen(engine, &exponents, values)
+            work(engine, exponents_in(values))?;
+            widen(engine, values)
         })?;
         out.finish()
     }

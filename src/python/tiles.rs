@@ -121,18 +121,39 @@ pub(super) fn whole(float: f64) -> i64 {
     if shifted - TWO_TO_52 == float { number } else { -1 }
 }
 
-/// Turns exponents into tile values.
-pub(super) fn widen(engine: &Engine, from: &[u8], to: &mut [i64]) -> Result<()> {
-    let tasks = from.chunks(CHUNK).zip(to.chunks_mut(CHUNK));
-    engine.run(
-        from.len() / 2,
-        tasks,
-        || Ok(()),
-        |(), _, (from, to)| {
-            dispatch!(engine.backend, _simd => for (&exponent, value) in from.iter().zip(to) {
-                *value = 1i64.wrapping_shl(exponent.into()) & !1;
-            });
-            Ok(())
-        },
-    )
+/// The last eighth of some tile values, as room for their exponents.
+pub(super) fn exponents_in(values: &mut [i64]) -> &mut [u8] {
+    let len = values.len();
+    &mut bytemuck::cast_slice_mut(values)[7 * len..]
+}
+
+/// Turns what was written to [`exponents_in`] into tile values, with no memory besides.
+pub(super) fn widen(engine: &Engine, mut values: &mut [i64]) -> Result<()> {
+    #[inline(always)]
+    fn convert(exponents: &[u8], values: &mut [i64]) {
+        for (&exponent, value) in exponents.iter().zip(values) {
+            *value = 1i64.wrapping_shl(exponent.into()) & !1;
+        }
+    }
+
+    // Seven eighths of the values lie clear of all exponents. The rest is the same task again.
+    while let len @ 65.. = values.len() {
+        let (head, tail) = values.split_at_mut(len - len.div_ceil(8));
+        let bytes: &[u8] = bytemuck::cast_slice(tail);
+        let tasks = bytes[bytes.len() - len..].chunks(CHUNK).zip(head.chunks_mut(CHUNK));
+        engine.run(
+            len / 2,
+            tasks,
+            || Ok(()),
+            |(), _, (from, to)| {
+                dispatch!(engine.backend, _simd => convert(from, to));
+                Ok(())
+            },
+        )?;
+        values = tail;
+    }
+    let mut last = [0; 64];
+    last[..values.len()].copy_from_slice(exponents_in(values));
+    convert(&last, values);
+    Ok(())
 }

@@ -50,10 +50,11 @@ def assert_modest_memory(boards, call):
 
 
 @linux
-@pytest.mark.parametrize("name", [name for name in CALLS if name != "spawn_outcomes"])
+@pytest.mark.parametrize("name", CALLS)
 def test_a_batch_needs_at_most_twice_its_input_besides_its_output(name):
     call, dtype = f"CALLS[{name!r}]", np.min_scalar_type(max(CALLS[name].allowed))
-    copies = 2**24 // CALLS[name].boards(1000).astype(dtype).nbytes
+    size = 2**20 if name == "spawn_outcomes" else 2**24
+    copies = size // CALLS[name].boards(1000).astype(dtype).nbytes
     boards = f"np.tile({call}.boards(1000).astype('{dtype}'), ({copies}, 1, 1))"
     assert_modest_memory(boards, f"{call}.function(boards)")
 

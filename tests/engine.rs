@@ -1,0 +1,62 @@
+//! What the differential cases do not reach: refusals, interruption and fixed randomness.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tilefall::games::{Batch, Episodes, Game2048, Puyo, Seeds};
+use tilefall::{Boards, Direction, Engine, Error, Result, Rng, SettleRules, Shape};
+
+#[test]
+fn errors_name_the_argument_the_place_and_the_value() -> Result<()> {
+    let boards = Boards::new(&[1, 0, 0, 49], Shape::new(1, 2)?)?;
+    let message = |directions| Engine::default().slide(boards, directions).unwrap_err().to_string();
+    assert_eq!(message(&[Direction::Up]), "boards[3] is 49, but must be from 0 to 48");
+    assert_eq!(message(&Direction::ALL), "the number of directions is 4, but must be 1 or 2");
+    assert!(Shape::new(0, 1).is_err() && Shape::new(1 << 14, 1 << 14).is_err());
+    assert!(Boards::new(&[0; 3], Shape::new(1, 2)?).is_err());
+    Ok(())
+}
+
+#[test]
+fn an_empty_batch_gives_empty_results() -> Result<()> {
+    let (engine, none) = (Engine::default().threads(4), Boards::new(&[], Shape::new(4, 4)?)?);
+    assert!(engine.settle(none, SettleRules::new(4))?.chains.is_empty());
+    assert!(engine.slide(none, &[])?.boards.is_empty());
+    assert!(Puyo::TSU.afterstates(&engine, &[], &[])?.legal.is_empty());
+    Ok(())
+}
+
+#[test]
+fn a_stop_is_heard_in_the_middle_of_a_board() -> Result<()> {
+    let rows: usize = 8000;
+    let cells: Vec<u8> = (0..rows).map(|row| 1 + (row.min(rows - 1 - row) % 2) as u8).collect();
+    let board = Boards::new(&cells, Shape::new(rows, 1)?)?;
+    assert_eq!(Engine::default().settle(board, SettleRules::new(2))?.chains, [4000]);
+
+    let polls = AtomicUsize::new(0);
+    let stop = || polls.fetch_add(1, Ordering::Relaxed) >= 5;
+    let stopped = Engine::default().stop_when(&stop).settle(board, SettleRules::new(2));
+    assert_eq!(stopped, Err(Error::Interrupted));
+    Ok(())
+}
+
+#[test]
+fn the_stream_is_splitmix64() {
+    // The mixer keeps 0, so this is the generator's published sequence from a state of 0.
+    let mut rng = Rng::new(0);
+    assert_eq!([rng.bits(), rng.bits()], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
+}
+
+#[test]
+fn a_state_with_any_byte_changed_or_cut_off_is_refused() -> Result<()> {
+    let mut batch = Batch::new(&Puyo::TSU, 2, Episodes::default(), 0)?;
+    batch.reset(&Engine::default(), Seeds::One(1), None, None)?;
+    let state = batch.save();
+    for i in 0..state.len() {
+        let mut changed = state.clone();
+        changed[i] ^= 0x10;
+        assert!(batch.restore(&changed).is_err() && batch.restore(&state[..i]).is_err(), "{i}");
+    }
+    assert_eq!(batch.save(), state);
+    assert!(Batch::new(&Game2048::CLASSIC, 2, Episodes::default(), 0)?.restore(&state).is_err());
+    batch.restore(&state)
+}

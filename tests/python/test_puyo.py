@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from tilefall import puyo
+
+
+def field(rows):
+    return puyo.parse("\n".join(rows.split()))
+
+
+def stacked(heights):
+    return (1 + np.indices((13, 6)).sum(0) % 2) * (np.arange(13, 0, -1)[:, None] <= heights)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "chains", "score"),
+    [
+        ("RRR...", "RRR...", 0, 0),
+        ("RRRR..", "......", 1, 10 * 4 * 1),
+        ("RRRRR.", "......", 1, 10 * 5 * 2),
+        ("RRRRR. RRRRRR", "......", 1, 10 * 11 * 10),
+        ("GGGG.. RRRRR.", "......", 1, 10 * 9 * (3 + 2)),
+        ("RR..RR RR..RR", "......", 1, 10 * 8 * 1),
+        ("G..... RRRRB. BGGGB.", "G...B. BGGGB.", 1, 40),
+        (".G.... RR.... RRGGG.", "......", 2, 40 + 10 * 4 * 8),
+        ("#..... #..... RRRR##", "#....#", 1, 40),
+    ],
+)
+def test_worked_chain(before, after, chains, score):
+    result = puyo.resolve(field(before))
+    assert_array_equal(result.field, field(after))
+    assert (result.chains, result.score) == (chains, score)
+
+
+def test_the_hidden_row_does_not_connect():
+    before = stacked([13, 0, 0, 0, 0, 0])
+    before[:4, 0] = 5
+    assert puyo.resolve(before).chains == 0
+
+
+@pytest.mark.parametrize(
+    ("heights", "columns"),
+    [
+        ([0, 0, 0, 0, 0, 0], [0, 1, 2, 3, 4, 5]),
+        ([0, 13, 11, 0, 0, 0], [2, 3, 4, 5]),
+        ([0, 12, 10, 0, 0, 0], [2, 3, 4, 5]),
+        ([0, 12, 11, 0, 0, 0], [0, 1, 2, 3, 4, 5]),
+        ([0, 12, 0, 12, 0, 12], [0, 1, 2, 3, 4, 5]),
+        ([0, 0, 0, 0, 12, 0], [0, 1, 2, 3]),
+        ([0, 0, 12, 0, 0, 0], []),
+    ],
+)
+def test_reach(heights, columns):
+    legal = puyo.legal_placements(stacked(heights))
+    assert np.flatnonzero(legal[:6]).tolist() == columns
+    assert np.flatnonzero(legal[6:12]).tolist() == [c for c in columns if heights[c] < 12]
+    assert np.flatnonzero(legal[12:17]).tolist() == columns[:-1]
+    assert_array_equal(legal[17:], legal[12:17])
+
+
+@pytest.mark.parametrize(
+    ("action", "after"),
+    [
+        (0, "G..... R..... B....."),
+        (7, ".R.... BG...."),
+        (12, "R..... BG...."),
+        (17, "G..... BR...."),
+        (21, "B...GR"),
+    ],
+)
+def test_where_a_pair_lands(action, after):
+    assert_array_equal(puyo.afterstates(field("B....."), [1, 2]).field[action], field(after))
+
+
+def test_a_half_above_the_field_is_discarded_and_an_illegal_placement_changes_nothing():
+    before = stacked([0, 12, 11, 0, 0, 0])
+    after = puyo.afterstates(before, [4, 5])
+    assert after.field[1][after.field[1] != before].tolist() == [4]
+    assert not after.legal[7]
+    assert_array_equal(after.field[7], before)
+
+
+def test_a_batch_equals_its_fields():
+    rng = np.random.default_rng(0)
+    fields = puyo.resolve(rng.integers(0, 7, (5, 20, 13, 6))).field
+    pairs = rng.integers(1, 6, (5, 20, 2))
+    batch = puyo.afterstates(fields, pairs, threads=2)
+    assert batch.chains.any()
+    for index in np.ndindex(5, 20):
+        for all_, one in zip(batch, puyo.afterstates(fields[index], pairs[index]), strict=True):
+            assert_array_equal(all_[index], one)
