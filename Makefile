@@ -39,11 +39,12 @@ lint-workflows: $(TOOLS)/lint
 $(TOOLS)/lint:
 	$(CONDA_CREATE) $@ actionlint shellcheck
 
-# The crate forbids `unsafe`, so a sanitizer would only cost speed.
+# The crate forbids `unsafe`, so a sanitizer would only cost speed. So would tracing comparisons:
+# the cases hold no magic numbers.
 fuzz:
 	cargo fuzz --version || cargo install cargo-fuzz --locked
 	set -e; for target in $(FUZZ_TARGETS); do \
-		cargo fuzz run --sanitizer none --codegen-units 16 $$target -- \
+		cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16 $$target -- \
 			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=60 -verbosity=0 \
 			-print_final_stats=1; \
 	done

@@ -58,7 +58,7 @@ impl Game2048Case {
             win_tile: self.win_exponent.map(|n| 4 << (n % 6)),
         };
         let kinds = (rows * columns).min(5);
-        self.play.check::<Twin2048>(game, 12_000 / (rows * columns), |rng| {
+        self.play.check::<Twin2048>(game, 6000 / (rows * columns), |rng| {
             let empty = self.empty?;
             let tile = |r, c| {
                 let gap = (r, c) != (0, 0) && rng.below(8) < u32::from(empty % 8);
@@ -72,7 +72,7 @@ impl Game2048Case {
 impl GamePuyoCase {
     pub fn check(&self) {
         let game = self.variant.game();
-        let budget = 300_000 / (game.rows * game.columns * game.actions());
+        let budget = 280_000 / (game.rows * game.columns * game.actions());
         self.play
             .check::<TwinPuyo>(game, budget, |rng| self.fields.as_ref()?.draw(game, 1, rng).pop());
     }

@@ -74,7 +74,9 @@ impl PuyoCase {
     pub fn check(&self) {
         let (game, mut rng) = (self.variant.game(), Rng::new(self.seed.into()));
         let cells = game.rows * game.columns;
-        let fields = self.fields.draw(game, self.count.get().min(1 + 21_000 / cells), &mut rng);
+        // One batch in 64 is more than a task.
+        let count = if self.seed % 64 == 63 { 515 } else { self.count.get().min(1 + 5500 / cells) };
+        let fields = self.fields.draw(game, count, &mut rng);
         let few = &fields[..fields.len().min(1 + 40 / game.actions())];
         let pairs: Vec<[u8; 2]> = few
             .iter()

@@ -6,8 +6,8 @@ use tilefall::{Boards, Rng, SettleRules, Shape};
 
 use super::common::{Edit, Size, below, compare, engines, flatten, grid};
 
-/// A batch is cut to about this many cells, which keeps the fuzzer quick.
-const CELLS: usize = 6000;
+/// A batch is cut to about this many cells, which keeps the fuzzer quick. One in eight gets more.
+const CELLS: [usize; 2] = [800, 5000];
 
 #[derive(Arbitrary, Debug)]
 pub struct SettleCase {
@@ -21,7 +21,8 @@ pub struct SettleCase {
     spread: Option<u8>,
     garbage: Option<u8>,
     hidden_rows: Option<u8>,
-    threaded: bool,
+    effort: u8,
+
     seed: u16,
     edits: Vec<Edit>,
 }
@@ -41,6 +42,8 @@ pub enum Pattern {
     },
     /// Thin rings, some with tails, on a ground that has no groups.
     Rings,
+    /// Thin groups that wander for this many steps, on a ground that has no groups.
+    Worms(u8),
     /// Each column reads the same both ways, so it vanishes from the middle, a round a pair.
     Palindromes,
 }
@@ -98,6 +101,20 @@ impl Pattern {
                     }
                 }
             }
+            Self::Worms(steps) => {
+                board = grid(rows, columns, ground);
+                for _ in 0..=rows * columns / 48 {
+                    let (mut r, mut c) = (below(rng, rows), below(rng, columns));
+                    let mut heading = below(rng, 4);
+                    for _ in 0..4 + steps % 24 {
+                        board[r][c] = 1;
+                        heading += [0, 0, 0, 1, 3][below(rng, 5)];
+                        let (dr, dc) = [(0, 1), (1, 0), (0, -1), (-1, 0)][heading % 4];
+                        r = r.saturating_add_signed(dr).min(rows - 1);
+                        c = c.saturating_add_signed(dc).min(columns - 1);
+                    }
+                }
+            }
             Self::Palindromes => {
                 board = grid(rows, columns, |r, c| 1 + (r.min(rows - 1 - r) % 2 + c % 2 * 2) as u8);
             }
@@ -108,9 +125,12 @@ impl Pattern {
 
 impl SettleCase {
     fn build(&self) -> (Shape, Vec<Grid>, SettleRules) {
+        // Palindromes take a round for every two rows.
+        let slow = matches!(self.pattern, Pattern::Palindromes);
+        let cells = if slow { 260 } else { CELLS[usize::from(self.effort % 8 == 7)] };
         let columns = self.columns.get();
-        let rows = self.rows.get().min(2 * CELLS / columns);
-        let count = self.count.get().min(CELLS.div_ceil(rows * columns));
+        let rows = self.rows.get().min(2 * cells / columns);
+        let count = self.count.get().min(cells.div_ceil(rows * columns));
         let colours = if self.colours < 240 { 1 + usize::from(self.colours % 6) } else { 255 };
         let paint = |colour: u8| colour.wrapping_mul(self.spread.unwrap_or(1) | 1);
 
@@ -128,8 +148,8 @@ impl SettleCase {
             }),
         };
         rules.k = match self.k {
-            K::Tiny(k) => 2 + usize::from(k % 3),
-            K::Small(k) => usize::from(k % 20),
+            K::Tiny(k) => [4, 4, 4, 3, 3, 2, 2, 1][usize::from(k % 8)],
+            K::Small(k) => 5 + usize::from(k % 14),
             K::Any(k) => k.into(),
             K::Exact { rank, miss } => {
                 let rounds = reference::settle(&mut boards[0].clone(), rules).unwrap_or_default();
@@ -137,7 +157,8 @@ impl SettleCase {
                 let mut sizes: Vec<usize> = groups.iter().map(|group| group.1).collect();
                 sizes.sort_unstable_by(|a, b| b.cmp(a));
                 sizes.dedup();
-                sizes.get(usize::from(rank) % sizes.len().max(1)).unwrap_or(&1) + usize::from(miss)
+                sizes.get(usize::from(rank % 4) % sizes.len().max(1)).unwrap_or(&1)
+                    + usize::from(miss)
             }
         };
         (Shape::new(rows, columns).unwrap(), boards, rules)
@@ -150,7 +171,7 @@ impl SettleCase {
             after.iter_mut().map(|board| reference::settle(board, rules)).collect();
         let (cells, after) = (flatten(&before), flatten(&after));
 
-        for (backend, engine) in engines(self.threaded) {
+        for (backend, engine) in engines(self.effort % 16 == 15) {
             let settled = engine.settle(Boards::new(&cells, shape).unwrap(), rules);
             assert_eq!(settled.is_ok(), rounds.is_some(), "{backend}, {rules:?}: {settled:?}");
             let (Ok(settled), Some(rounds)) = (settled, &rounds) else { continue };
@@ -165,6 +186,9 @@ impl SettleCase {
                 );
             }
 
+            if self.effort % 4 != 0 {
+                continue;
+            }
             let first = Boards::new(&cells[..shape.cells()], shape).unwrap();
             let trace = engine.trace(first, rules).unwrap();
             assert_eq!(trace.rounds.len(), rounds[0].len(), "{backend}, trace, {rules:?}");

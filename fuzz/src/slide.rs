@@ -6,7 +6,8 @@ use tilefall::{Boards, Direction, Error, MAX_EXPONENT, Moved, Rng, Shape};
 
 use super::common::{Edit, Size, below, compare, engines, flatten, grid};
 
-const CELLS: usize = 3000;
+/// A batch is cut to about this many cells, which keeps the fuzzer quick.
+const CELLS: usize = 1500;
 
 #[derive(Arbitrary, Debug)]
 pub struct SlideCase {
@@ -20,7 +21,7 @@ pub struct SlideCase {
     empty: u8,
     /// One direction for all boards.
     direction: Option<u8>,
-    /// Above 250, the batch is large enough to be split into tasks.
+    /// Above 253, the batch is large enough to be split into tasks.
     bulk: u8,
     four_probability: u8,
     threaded: bool,
@@ -41,8 +42,12 @@ impl SlideCase {
         let columns = 1 + (self.columns.get() - 1) % 129;
         let rows = (1 + (self.rows.get() - 1) % 129).min(CELLS / columns);
         let count = match self.bulk {
-            ..=250 => self.count.get().min(CELLS.div_ceil(rows * columns).max(5)),
-            _ => 70_000 / (rows * columns).max(16) + 64 + self.count.get() % 4,
+            ..=239 => self.count.get().min(CELLS.div_ceil(rows * columns)),
+            // Enough for long boards to go into lanes.
+            240..=253 => 2 + rows.max(columns) / 3,
+            _ => {
+                ((1 << 16) / (rows * columns).max(16)).next_multiple_of(64) + self.count.get() % 16
+            }
         };
         let kinds = 1 + self.kinds % 6;
         let lowest = match self.tiles {
