@@ -42,6 +42,8 @@ pub enum Pattern {
     },
     /// Thin rings, some with tails, on a ground that has no groups.
     Rings,
+    /// One long ring with a tail at its left end and a twig at its right, on such a ground.
+    Lasso,
     /// Thin groups that wander for this many steps, on a ground that has no groups.
     Worms(u8),
     /// Each column reads the same both ways, so it vanishes from the middle, a round a pair.
@@ -100,6 +102,17 @@ impl Pattern {
                         board[r][c] = 1;
                     }
                 }
+            }
+            Self::Lasso => {
+                let (left, right) = (below(rng, 16), columns.saturating_sub(3 + below(rng, 24)));
+                board = grid(rows, columns, |r, c| {
+                    let drawn = match r {
+                        0 => (left..=right + 2).contains(&c),
+                        1 => c == left || c == right,
+                        _ => r == 2 && c <= right,
+                    };
+                    if drawn { 1 } else { ground(r, c) }
+                });
             }
             Self::Worms(steps) => {
                 board = grid(rows, columns, ground);

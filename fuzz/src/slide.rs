@@ -1,5 +1,7 @@
 //! Cases for slide, afterstates, legal moves and spawn.
 
+use std::collections::HashMap;
+
 use arbitrary::Arbitrary;
 use tilefall::reference::{self, Grid};
 use tilefall::{Boards, Direction, Error, MAX_EXPONENT, Moved, Rng, Shape};
@@ -31,7 +33,8 @@ pub struct SlideCase {
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 enum Tiles {
-    Smallest,
+    /// From a tile up to 65536.
+    Usual(u8),
     From(u8),
     Largest,
 }
@@ -41,7 +44,8 @@ impl SlideCase {
         // A side of 129 is one past the limit.
         let columns = 1 + (self.columns.get() - 1) % 129;
         let rows = (1 + (self.rows.get() - 1) % 129).min(CELLS / columns);
-        let count = match self.bulk {
+        let bulk = if rows * columns <= 100 { self.bulk } else { self.bulk.min(253) };
+        let count = match bulk {
             ..=239 => self.count.get().min(CELLS.div_ceil(rows * columns)),
             // Enough for long boards to go into lanes.
             240..=253 => 2 + rows.max(columns) / 3,
@@ -49,17 +53,19 @@ impl SlideCase {
                 ((1 << 16) / (rows * columns).max(16)).next_multiple_of(64) + self.count.get() % 16
             }
         };
-        let kinds = 1 + self.kinds % 6;
+        let kinds = [1, 1, 1, 2, 2, 3, 4, 6][usize::from(self.kinds % 8)];
         let lowest = match self.tiles {
-            Tiles::Smallest => 1,
+            Tiles::Usual(n) => 1 + n % 16,
             Tiles::From(n) => 1 + n % (MAX_EXPONENT - kinds),
             Tiles::Largest => MAX_EXPONENT + 1 - kinds,
         };
         let mut cell = |_, _| {
-            let empty = rng.below(8) < u32::from(self.empty % 9);
+            let empty = rng.below(8) < u32::from((self.empty % 14).saturating_sub(5));
             if empty { 0 } else { lowest + below(rng, kinds.into()) as u8 }
         };
-        let mut boards: Vec<Grid> = (0..count).map(|_| grid(rows, columns, &mut cell)).collect();
+        let distinct: Vec<Grid> =
+            (0..count.min(131)).map(|_| grid(rows, columns, &mut cell)).collect();
+        let mut boards: Vec<Grid> = distinct.into_iter().cycle().take(count).collect();
         let value =
             |n| if n < 253 { n % (MAX_EXPONENT + 1) } else { [49, 128, 255][usize::from(n - 253)] };
         self.edits.iter().take(8).for_each(|edit| edit.apply(&mut boards, value));
@@ -80,10 +86,14 @@ impl SlideCase {
         let cells = flatten(&before);
         let boards = Boards::new(&cells, shape).unwrap();
 
-        let moves =
-            before.iter().flat_map(|board| Direction::ALL.map(|d| reference::slide(board, d)));
-        let moves: Option<Vec<_>> =
-            moves.map(|m| m.map(|(board, reward)| (board.concat(), reward))).collect();
+        // A large batch repeats its boards, and the reference is slow.
+        let mut known = HashMap::new();
+        let mut four_moves = |board| {
+            let after =
+                |d| reference::slide(board, d).map(|(after, reward)| (after.concat(), reward));
+            known.entry(board).or_insert_with(|| Direction::ALL.map(after)).clone()
+        };
+        let moves: Option<Vec<_>> = before.iter().flat_map(&mut four_moves).collect();
         let mut spawned = before.clone();
         for (i, board) in spawned.iter_mut().enumerate() {
             reference::spawn(board, &mut Rng::for_slot(seed, i), four);
