@@ -30,6 +30,7 @@ mod boards;
 mod engine;
 mod error;
 pub mod games;
+mod players;
 #[cfg(feature = "python")]
 mod python;
 mod random;
@@ -41,6 +42,7 @@ pub use backend::Backend;
 pub use boards::{Boards, Shape};
 pub use engine::Engine;
 pub use error::{Error, Result};
+pub use players::{Choice, Expectimax};
 pub use random::Rng;
 pub use settle::{Round, SettleRules, Settled, Trace};
 pub use slide::{Direction, MAX_EXPONENT, Moved};

@@ -7,7 +7,7 @@
 [[4, 4, 0, 0]]
 """
 
-from tilefall import _core, envs, puyo
+from tilefall import _core, envs, players, puyo
 from tilefall._evaluation import Evaluation, evaluate
 from tilefall._kernels import (
     DOWN,
@@ -47,6 +47,7 @@ __all__ = [
     "load",
     "move",
     "parse",
+    "players",
     "puyo",
     "settle",
     "show",

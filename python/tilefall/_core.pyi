@@ -25,6 +25,14 @@ def spawn(
 def spawn_outcomes(
     boards: ArrayLike, four_probability: float, exponents: bool
 ) -> tuple[NDArray[Any], NDArray[np.float64]]: ...
+def expectimax(
+    boards: ArrayLike,
+    depth: int | None,
+    prune: float,
+    four_probability: float,
+    exponents: bool,
+    threads: int | None,
+) -> tuple[Any, NDArray[np.float64]]: ...
 def puyo_resolve(fields: ArrayLike, threads: int | None) -> tuple[NDArray[np.uint8], Any, Any]: ...
 def puyo_legal_placements(fields: ArrayLike) -> NDArray[np.bool_]: ...
 def puyo_afterstates(

@@ -2,6 +2,7 @@
 
 mod batch;
 mod call;
+mod expectimax;
 mod input;
 mod kernels;
 mod options;
@@ -20,6 +21,8 @@ mod extension {
 
     #[pymodule_export]
     use super::batch::PyBatch;
+    #[pymodule_export]
+    use super::expectimax::expectimax;
     #[pymodule_export]
     use super::puyo::{
         puyo_afterstates, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,

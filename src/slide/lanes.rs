@@ -23,8 +23,8 @@ pub(crate) type Bytes<S> = <S as Simd>::u8s;
 pub(crate) const MAX_WIDTH: usize = 64;
 
 pub(crate) struct Lanes<S: Simd, Z: Size> {
-    pub(super) simd: S,
-    pub(super) size: Z,
+    pub simd: S,
+    pub size: Z,
     /// A vector for each cell.
     pub(super) cells: Z::Cells<Bytes<S>>,
     /// The exponents of the tiles that the last slide made, and zeros. Half of it is in use.
@@ -53,7 +53,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     }
 
     #[inline(always)]
-    pub(super) fn board(&self) -> &[Bytes<S>] {
+    pub fn board(&self) -> &[Bytes<S>] {
         &self.cells.as_ref()[..self.area()]
     }
 

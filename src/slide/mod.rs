@@ -17,7 +17,7 @@ use crate::backend::Backend;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
-pub(crate) use lanes::{Lanes, store_first};
+pub(crate) use lanes::{Lanes, MAX_WIDTH, store_first};
 pub(crate) use size::{FourByFour, Size, with_lanes};
 pub(crate) use spawn::Odds;
 

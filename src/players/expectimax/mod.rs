@@ -1,0 +1,121 @@
+//! A 2048 player: the best move, averaged over the spawns that may follow, some moves deep.
+
+mod judge;
+mod search;
+
+use itertools::izip;
+
+use super::{Choice, best};
+use crate::boards::Boards;
+use crate::engine::Engine;
+use crate::error::{Result, all_at_most, within};
+use crate::slide::{MAX_EXPONENT, check};
+use search::Search;
+
+/// The settings of [`Engine::expectimax`].
+///
+/// ```
+/// use tilefall::Expectimax;
+///
+/// let exhaustive = Expectimax { depth: Some(3), prune: 0.0, ..Expectimax::default() };
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Expectimax {
+    /// The most moves to look ahead, from 1 to 12.
+    ///
+    /// The default, `None`, picks for each board by how crowded it is: from 3 to 10 on a 4x4
+    /// board, down to 1 on a very large one.
+    pub depth: Option<usize>,
+    /// How unlikely a run of spawns must be to be cut short. Lower is slower and stronger.
+    ///
+    /// Such a run ends after one more move, and with only the commoner tile. The nearer a line
+    /// comes to that, the fewer of its poor-looking moves are tried. 0 turns all this off.
+    pub prune: f64,
+    /// The chance that a new tile is a 4.
+    pub four_probability: f64,
+}
+
+impl Default for Expectimax {
+    fn default() -> Self {
+        Self { depth: None, prune: 0.003, four_probability: 0.1 }
+    }
+}
+
+impl Expectimax {
+    pub(crate) const MAX_DEPTH: usize = 12;
+
+    /// A rough cost of the search. Some positions take a hundred times more than others.
+    pub(crate) fn nanos(self, boards: Boards) -> usize {
+        let spawns = self.depth.map_or(3, |depth| depth.saturating_sub(1) as u32);
+        let growth = boards.shape().cells().saturating_pow(spawns);
+        growth.saturating_mul(20).saturating_mul(boards.cells().len())
+    }
+}
+
+/// Games are lost where different tiles, which cannot merge, leave few cells to work in. That is
+/// also where a deep search is affordable.
+fn default_depth(board: &[u8]) -> usize {
+    let kinds = board.iter().fold(0u64, |kinds, &tile| kinds | 1 << tile) >> 1;
+    match board.len() - kinds.count_ones() as usize {
+        0..=7 => 10,
+        8 => 7,
+        9 => 5,
+        10..=11 => 4,
+        12..=35 => 3,
+        36..=255 => 2,
+        _ => 1,
+    }
+}
+
+impl Engine<'_> {
+    /// Chooses a 2048 move for each board. Actions are numbered as [`Direction`](crate::Direction).
+    ///
+    /// The value of a legal move is the expected health of the board where the search ends: at
+    /// most 1, and 0 if every line is lost by then. It ranks the moves of one position, and
+    /// does not predict the score.
+    ///
+    /// ```
+    /// use tilefall::{Boards, Direction, Engine, Expectimax, Shape};
+    ///
+    /// // 8 4 .
+    /// // 8 2 .
+    /// let board = Boards::new(&[3, 2, 0, 3, 1, 0], Shape::new(2, 3)?)?;
+    /// let choice = Engine::default().expectimax(board, Expectimax::default())?;
+    /// assert_eq!(choice.actions, [Direction::Up as u8]);
+    /// assert_eq!(choice.values[0][Direction::Left as usize], f64::NEG_INFINITY);
+    /// # Ok::<(), tilefall::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Engine::slide`], and if the depth or a probability is out of range.
+    pub fn expectimax(&self, boards: Boards, settings: Expectimax) -> Result<Choice<4>> {
+        let mut choice = Choice::zeroed(boards.count())?;
+        self.expectimax_into(boards, settings, &mut choice.actions, &mut choice.values)?;
+        Ok(choice)
+    }
+
+    pub(crate) fn expectimax_into<Action: From<u8> + Send>(
+        &self,
+        boards: Boards,
+        settings: Expectimax,
+        actions: &mut [Action],
+        values: &mut [[f64; 4]],
+    ) -> Result<()> {
+        let shape = check(boards.shape())?;
+        within("depth", settings.depth.unwrap_or(1), 1..=Expectimax::MAX_DEPTH)?;
+        within("prune", settings.prune, 0.0..=1.0)?;
+        within("four_probability", settings.four_probability, 0.0..=1.0)?;
+        all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
+        self.run(
+            settings.nanos(boards),
+            izip!(boards.chunks(1), actions, values),
+            || Ok(Search::new(self, shape, settings)),
+            |search, _, (board, action, values)| {
+                let depth = settings.depth.unwrap_or_else(|| default_depth(board));
+                *values = search.decide(board, depth)?;
+                *action = best(values).into();
+                Ok(())
+            },
+        )
+    }
+}

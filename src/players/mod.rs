@@ -1,0 +1,27 @@
+//! Players: searches that choose a move from what a person at the game would see.
+
+mod expectimax;
+
+pub use expectimax::Expectimax;
+
+use crate::error::{Result, zeros};
+
+/// What a player makes of a batch of positions, in a game of `ACTIONS` actions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choice<const ACTIONS: usize> {
+    /// For each position, the first action with the highest value. It is 0 if none is legal.
+    pub actions: Vec<u8>,
+    /// For each position, the value of each action: finite if it is legal, else minus infinity.
+    pub values: Vec<[f64; ACTIONS]>,
+}
+
+impl<const ACTIONS: usize> Choice<ACTIONS> {
+    fn zeroed(count: usize) -> Result<Self> {
+        Ok(Self { actions: zeros(count)?, values: zeros(count)? })
+    }
+}
+
+/// The first action with the highest value.
+fn best(values: &[f64]) -> u8 {
+    (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best }) as u8
+}
