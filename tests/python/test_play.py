@@ -1,0 +1,223 @@
+"""The terminal games, played through a pseudo-terminal and checked against the environments."""
+
+import itertools
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+from playing import GAME_2048, PUYO, started
+from terminal import Terminal
+
+import tilefall
+
+ARROWS = ["\x1b[A", "\x1b[C", "\x1b[B", "\x1b[D"]
+COMMAND = [sys.executable, "-m", "tilefall", "play"]
+
+
+def play(arguments, **options):
+    return Terminal(*COMMAND[1:], *arguments.split(), **options)
+
+
+def words(text):
+    return " ".join(str(text).split())
+
+
+def shows(frame, board, score):
+    """Tell whether a frame has this 2048 position."""
+    return f"Score {score:,} " in frame and words(tilefall.show(board, "exponents")) in words(frame)
+
+
+def console_game(seed, choose):
+    env = started(GAME_2048, seed=seed, rules="console")
+    board, _ = env.reset(seed=seed)
+    actions, over = [], False
+    while not over:
+        actions.append(choose(board))
+        board, _, over, _, info = env.step(actions[-1])
+    return actions, board, info["score"]
+
+
+def expert(board):
+    return tilefall.players.expectimax(board, depth=2, exponents=True, four_probability=0.5).action
+
+
+def test_console_2048_is_won_at_1024():
+    games = ((seed, *console_game(seed, expert)) for seed in range(20))
+    seed, actions, board, score = next(game for game in games if game[2].max() == 10)
+    with play(f"2048 --rules console --seed {seed}") as terminal:
+        terminal.type("".join(ARROWS[action] for action in actions) + "wasdq")
+        assert terminal.finish() == 0
+        assert terminal.restored
+    assert [frame for frame in terminal.frames if "You win" in frame] == terminal.frames[-5:]
+    assert shows(terminal.scrollback, board, score)
+    assert f"Moves {len(actions)}\n" in terminal.scrollback
+    assert "You win: you made 1024!" in terminal.scrollback
+
+
+def test_console_2048_is_lost_on_a_full_board():
+    turns = itertools.cycle([3, 3, 2])
+    actions, board, score = console_game(4, lambda _: next(turns))
+    spellings = itertools.cycle([ARROWS, "wdsa", "kljh", "WDSA"])
+    with play("2048 --rules console --seed 4") as terminal:
+        terminal.type("".join(next(spellings)[action] for action in actions) + "q")
+        assert terminal.finish() == 0
+    assert board.all()
+    assert shows(terminal.frames[-1], board, score)
+    assert "Game over: the board is full." in terminal.frames[-1]
+    assert "Game over" not in terminal.frames[-2]
+    assert "48;5;" in terminal.output
+    assert "Enlarge" not in terminal.output
+
+
+def test_undo_restart_and_hint():
+    with play("2048 --seed 1 --size 3x5") as terminal:
+        terminal.type("uasuusaru?q")
+        assert terminal.finish() == 0
+    start, same, left, _, undone, undone_twice, _, later, restarted, resumed, hint = terminal.frames
+    assert start == same == undone_twice == restarted != left
+    assert undone == left
+    assert resumed == later != start
+    board, _ = started(GAME_2048, rows=3, columns=5).reset(seed=1)
+    assert shows(start, board, 0)
+    assert re.search("Hint: (up|right|down|left)", hint)
+
+
+def keys_for(action):
+    """Steer a pair from the third column, with the child on top, to a placement, and drop it."""
+    turn, first, column = [("", 0, 0), ("xx", 6, 0), ("w", 12, 0), ("z", 17, 1)][
+        (action >= 6) + (action >= 12) + (action >= 17)
+    ]
+    shift = column + action - first - 2
+    return turn + "d" * shift + "a" * -shift + " "
+
+
+def game_with_a_chain():
+    """Play erratically until a placement makes two links or more."""
+    for seed in itertools.count():
+        env, actions = started(PUYO), []
+        seen, info = env.reset(seed=seed)
+        while info["action_mask"].all():
+            chains = tilefall.puyo.afterstates(seen["field"], seen["pairs"][0]).chains
+            actions.append(int(chains.argmax()) if chains.max() > 1 else len(actions) * 7 % 22)
+            trace = tilefall.puyo.trace(seen["field"], seen["pairs"], actions[-1])
+            seen, _, _, _, info = env.step(actions[-1])
+            if len(trace) > 1:
+                return seed, actions, trace, info["score"]
+
+
+def test_puyo_shows_each_link_of_a_chain():
+    seed, actions, trace, score = game_with_a_chain()
+    with play(f"puyo --seed {seed}") as terminal:
+        terminal.type("".join(map(keys_for, actions)) + "q")
+        assert terminal.finish() == 0
+        assert terminal.restored
+    links = terminal.frames[-2 * len(trace) :]
+    for number, points in enumerate(trace.scores):
+        flash, fall = links[2 * number : 2 * number + 2]
+        assert f"Link {number + 1}: {points:,} points" in flash
+        assert flash.count("*") == trace.vanished[number].sum()
+        assert f"{number + 1}-chain" in fall
+    floor = "\n".join(tilefall.show(trace.board, "puyo").text().split("\n")[3:])
+    assert words(floor) in words(links[-1])
+    assert f"Score {score:,} " in links[-1]
+    assert "Enlarge" not in terminal.output
+
+
+def test_puyo_refuses_a_blocked_column_and_ends_when_the_entry_is_full():
+    with play("puyo --size 4x3 -k 99 --seed 0") as terminal:
+        terminal.type("a a a d    q")
+        assert terminal.finish() == 0
+    assert any("cannot get there" in frame for frame in terminal.frames)
+    assert "Game over" in terminal.scrollback
+
+
+def test_a_puyo_hint_steers_the_pair_to_the_players_choice():
+    env = started(PUYO)
+    seen, _ = env.reset(seed=2)
+    seen, *_ = env.step(tilefall.players.beam(seen["field"], seen["pairs"], seed=0).action)
+    with play("puyo --seed 2") as terminal:
+        terminal.type("? q")
+        assert terminal.finish() == 0
+    assert "Hint" in terminal.frames[1]
+    floor = tilefall.show(seen["field"], "puyo").text().split("\n")[-2:]
+    assert words("\n".join(floor)) in words(terminal.frames[2])
+
+
+def test_hints_clear_tiles_in_mooyo_mooyo():
+    with play("puyo --size 12x10 --colours 7 -k 3 --seed 0") as terminal:
+        terminal.type("? " * 12 + "q")
+        assert terminal.finish() == 0
+    assert "Moves 12" in terminal.scrollback
+    assert "Score 0 " not in terminal.scrollback
+
+
+@pytest.mark.parametrize(("ending", "status"), [("\x03", 130), ("\x04", 0), (signal.SIGTERM, 130)])
+def test_the_terminal_is_restored(ending, status):
+    with play("2048") as terminal:
+        terminal.wait_for("quit")
+        assert not terminal.restored
+        if isinstance(ending, str):
+            terminal.type(ending)
+        else:
+            terminal.process.send_signal(ending)
+        assert terminal.finish() == status
+        assert terminal.restored
+    assert "Traceback" not in terminal.output
+
+
+def test_the_terminal_is_restored_before_an_error_is_printed():
+    broken = "import tilefall._cli as c, tilefall.envs as e; e.Env.step = None; c.main()"
+    with Terminal("-c", broken, "play", "puyo") as terminal:
+        terminal.type(" ")
+        assert terminal.finish() == 1
+        assert terminal.restored
+    assert "TypeError" in terminal.scrollback
+
+
+def test_no_color_leaves_plain_text():
+    with play("puyo", NO_COLOR="1") as terminal:
+        terminal.type(" q")
+        assert terminal.finish() == 0
+    assert re.findall(r"\x1b\[[0-9;]*m", terminal.output) == ["\x1b[0m"]
+    assert "Moves 1" in terminal.frames[-1]
+
+
+def test_a_small_terminal_is_not_overrun():
+    with play("2048", size=(80, 10)) as terminal:
+        terminal.type("q")
+        assert terminal.finish() == 0
+    lines = terminal.frames[0].split("\n")
+    assert len(lines) == 10
+    assert lines[-1].startswith("Enlarge the terminal")
+
+
+def test_auto_plays_to_the_end_or_until_q():
+    with play("2048 --auto --size 2") as terminal:
+        assert terminal.finish() == 0
+        assert terminal.restored
+    assert "Game over" in terminal.scrollback
+    with play("puyo --auto") as terminal:
+        terminal.wait_for("Moves 1")
+        terminal.type("q")
+        assert terminal.finish() == 0
+    assert "Game over" not in terminal.scrollback
+
+
+def test_auto_writes_plain_frames_until_the_pipe_closes():
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "2048", "--auto", "--size", "6"], **pipes) as process:
+        assert process.stdout.readline() == b"2048   Score 0   Moves 0\n"
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 1
+
+
+def test_evaluate_draws_its_progress_on_a_terminal():
+    with Terminal("-m", "tilefall", "evaluate", "random", "puyo") as terminal:
+        assert terminal.finish() == 0
+    shares = [int(share) for share in re.findall(r"\] +(\d+)%", terminal.output)]
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 100)
+    assert len(set(shares)) > 10
