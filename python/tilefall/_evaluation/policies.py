@@ -39,7 +39,7 @@ def built_in(
     if game != home_game(name):
         raise ValueError(f"game is {game!r}, but {name} plays only {home_game(name)!r}")
     standard = GAMES[game].defaults(options) | {"observation": "default", "observation_key": None}
-    rules = standard | options
+    rules: Options = standard | options
     fixed = ["observation", "observation_key"]
     for option in [*fixed, "rows", "columns", "colours", "k"] if name == "beam" else fixed:
         if rules[option] != standard[option]:
