@@ -1,0 +1,96 @@
+"""Steps per second of each environment, each in a process of its own."""
+
+import json
+import math
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+
+from . import markdown, play
+from .contenders import BATCHES, OURS, PEERS, Result
+from .naive import Naive
+
+ONE_THREAD_OFFLINE = {
+    "JAX_PLATFORMS": "cpu",
+    "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false",
+    "OMP_NUM_THREADS": "1",
+    "HF_HUB_OFFLINE": "1",
+}
+TIMEOUT_SECONDS = 600
+# An audit sees some 60 games, so its figures vary by about 5%.
+TOLERANCE = 0.2
+
+
+class ContenderError(Exception):
+    """Why an environment has no figures."""
+
+
+def report(naive: Naive, peers: Path | None) -> tuple[str, dict[str, list[float]]]:
+    """Return the table with its notes, and each contender's steps per second."""
+    naive_rates = [f"{markdown.amount(_replay(naive, g))} for {g}" for g in ("2048", "Puyo")]
+    notes = [f"The reference, inside Rust, makes {' and '.join(naive_rates)}."]
+    results = {name: _run(name, sys.executable) for name in OURS}
+    for name, contender in PEERS.items():
+        python = peers and peers / contender.packages[0] / "bin" / "python"
+        try:
+            result = _run(name, python if python and python.exists() else sys.executable)
+            _audit(result, results["tilefall 2048"])
+        except ContenderError as error:
+            notes.append(f"Skipped {name}: {error}.")
+        else:
+            results[name] = result
+    if versions := sorted({version for result in results.values() for version in result.versions}):
+        notes.append(f"The peers play 2048: {', '.join(versions)}.")
+
+    curves = {name: result.rates for name, result in results.items()}
+    rows = [
+        [name, *map(markdown.amount, rates), *[""] * (len(BATCHES) - len(rates))]
+        for name, rates in curves.items()
+    ]
+    table = markdown.table(["Steps per second, by batch size", *map("{:,}".format, BATCHES)], rows)
+    return "\n".join([table, "", *notes]), curves
+
+
+def _replay(naive: Naive, game: str, count: int = 32, turns: int = 256) -> float:
+    """Check our games against the reference's, and return the reference's steps per second."""
+    envs = gymnasium.make_vec(f"tilefall:tilefall/{game}-v0", count)
+    rng, actions, rewards = np.random.default_rng(0), [], []
+    observation, info = envs.reset(seed=0)
+    for _ in range(turns):
+        actions.append(play.choose(info["action_mask"], rng))
+        observation, reward, _, _, info = envs.step(actions[-1])
+        rewards.append(reward)
+    answer = naive.run(game, [count], actions)
+    boards = observation["field"] if game == "Puyo" else observation
+    answer.check(f"tilefall {game}", [boards, rewards])
+    return count * turns / answer.seconds
+
+
+def _run(name: str, python: str | Path) -> Result:
+    command = [python, "-m", f"{__package__}.contenders", name]
+    try:
+        done = subprocess.run(
+            command,
+            env=os.environ | ONE_THREAD_OFFLINE,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ContenderError(error) from None
+    if done.returncode:
+        last_line = done.stderr.strip().rpartition("\n")[2]
+        raise ContenderError(last_line or f"exit status {done.returncode}")
+    return Result(*json.loads(done.stdout.splitlines()[-1]))
+
+
+def _audit(peer: Result, ours: Result) -> None:
+    """Peers draw their own tiles, so their games can match ours only on average."""
+    for figure in ("points_per_step", "games_per_step"):
+        got, expected = getattr(peer, figure), getattr(ours, figure)
+        if not math.isclose(got, expected, rel_tol=TOLERANCE):
+            raise ContenderError(f"random play has {figure} {got:.3g}, and ours {expected:.3g}")
