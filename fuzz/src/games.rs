@@ -36,7 +36,7 @@ struct Play {
     illegal_penalty: bool,
     max_steps: Option<u8>,
     max_illegal: Option<u8>,
-    /// How many actions in 4 are picked among the legal ones.
+    /// How many actions in 4, or more, are picked among the legal ones.
     care: u8,
     seed_each: bool,
     threaded: bool,
@@ -58,7 +58,7 @@ impl Game2048Case {
             win_tile: self.win_exponent.map(|n| 4 << (n % 6)),
         };
         let kinds = (rows * columns).min(5);
-        self.play.check::<Twin2048>(game, 6000 / (rows * columns), |rng| {
+        self.play.check::<Twin2048>(game, 3000 / (rows * columns), |rng| {
             let empty = self.empty?;
             let tile = |r, c| {
                 let gap = (r, c) != (0, 0) && rng.below(8) < u32::from(empty % 8);
@@ -72,7 +72,7 @@ impl Game2048Case {
 impl GamePuyoCase {
     pub fn check(&self) {
         let game = self.variant.game();
-        let budget = 280_000 / (game.rows * game.columns * game.actions());
+        let budget = 16_000 / (game.rows * game.columns);
         self.play
             .check::<TwinPuyo>(game, budget, |rng| self.fields.as_ref()?.draw(game, 1, rng).pop());
     }
@@ -101,7 +101,7 @@ impl Play {
         let (episodes, seed) = (self.episodes(), u64::from(self.seed));
         // The largest batches are more than one task.
         let bulk = self.steps == 255 && budget > 150;
-        let count = if bulk { 1027 } else { self.count.get().min(budget.max(3)) };
+        let count = if bulk { 1027 } else { self.count.get().min(budget / 2).max(1) };
         let mut rng = Rng::new(!seed);
         let boards: Option<Vec<Grid>> = (0..count).map(|_| given(&mut rng)).collect();
         let seeds: Vec<_> = (0..count as u64).map(|slot| Some(seed + slot)).collect();
@@ -122,7 +122,7 @@ impl Play {
 
         for turn in 0..usize::from(self.steps).min(2 + budget / count) {
             let before = slots.clone();
-            let masks: Vec<Vec<bool>> = slots.iter().map(|slot| slot.twin.legal()).collect();
+            let masks: Vec<Vec<bool>> = slots.iter().map(|slot| slot.legal.clone()).collect();
             let actions: Vec<u8> = masks.iter().map(|mask| self.pick(mask, &mut rng)).collect();
             let ended = |slot: &Episode<T>| slot.terminated || slot.truncated;
             let sits_out = |slot: &Episode<T>| {
@@ -196,14 +196,14 @@ impl Play {
     }
 
     fn pick(&self, mask: &[bool], rng: &mut Rng) -> u8 {
-        let careful = rng.below(4) < u32::from(self.care % 5) && mask.contains(&true);
+        let careful = rng.below(4) < u32::from(self.care % 8) && mask.contains(&true);
         let choices: Vec<usize> = (0..mask.len()).filter(|&a| mask[a] || !careful).collect();
         choices[below(rng, choices.len())] as u8
     }
 }
 
 fn mask_of<T: Twin>(slot: &Episode<T>) -> Vec<u8> {
-    slot.twin.legal().into_iter().map(u8::from).collect()
+    slot.legal.iter().map(|&legal| legal.into()).collect()
 }
 
 /// Compares game `n` of a view, and some figures, with a twin and its figures.

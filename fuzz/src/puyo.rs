@@ -12,7 +12,14 @@ use super::settle::Pattern;
 pub enum Variant {
     Tsu,
     FiveColours,
-    Other { rows: u8, columns: u8, colours: u8, k: u8 },
+    /// So easy that random play outlasts the sequence of pairs.
+    Easy,
+    Other {
+        rows: u8,
+        columns: u8,
+        colours: u8,
+        k: u8,
+    },
 }
 
 impl Variant {
@@ -20,6 +27,7 @@ impl Variant {
         match self {
             Self::Tsu => Puyo::TSU,
             Self::FiveColours => Puyo { colours: 5, reward_chains: true, ..Puyo::TSU },
+            Self::Easy => Puyo { colours: 2, k: 2, ..Puyo::TSU },
             Self::Other { rows, columns, colours, k } => Puyo {
                 rows: if rows < 200 { 3 + rows % 12 } else { 30 + rows % 10 }.into(),
                 columns: if columns < 250 { 2 + columns % 9 } else { 32 }.into(),
@@ -88,9 +96,12 @@ impl PuyoCase {
             (field.concat(), links)
         };
         let resolved: Vec<_> = fields.iter().cloned().map(resolve).collect();
-        let landed =
-            few.iter().zip(&pairs).flat_map(|(field, &pair)| reference::placements(field, pair));
-        let placed: Vec<_> = landed.map(|field| field.map(resolve)).collect();
+        let mut placed = Vec::new();
+        for (field, &pair) in few.iter().zip(&pairs) {
+            for (action, legal) in reference::reachable(field).into_iter().enumerate() {
+                placed.push(legal.then(|| resolve(reference::land(field, pair, action))));
+            }
+        }
 
         for (backend, engine) in engines(self.threaded) {
             let check =

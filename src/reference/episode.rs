@@ -28,6 +28,8 @@ pub trait Twin: Clone {
 pub struct Episode<T> {
     /// The game.
     pub twin: T,
+    /// Which actions are legal now.
+    pub legal: Vec<bool>,
     /// The points so far.
     pub score: i64,
     /// Whether the game has ended.
@@ -41,19 +43,28 @@ pub struct Episode<T> {
 impl<T: Twin> Episode<T> {
     /// Starts counting.
     pub fn new(twin: T) -> Self {
-        Self { twin, score: 0, terminated: false, truncated: false, steps: 0, illegal_streak: 0 }
+        Self {
+            legal: twin.legal(),
+            twin,
+            score: 0,
+            terminated: false,
+            truncated: false,
+            steps: 0,
+            illegal_streak: 0,
+        }
     }
 
     /// Takes any action, and returns the reward.
     pub fn step(&mut self, action: usize, rng: &mut Rng, episodes: Episodes) -> f64 {
-        let legal = self.twin.legal()[action];
+        let legal = self.legal[action];
         let (points, reward) =
             if legal { self.twin.play(action, rng) } else { (0, 0.0 - episodes.illegal_penalty) };
+        self.legal = self.twin.legal();
         self.score += points;
         self.steps += 1;
         self.illegal_streak = if legal { 0 } else { self.illegal_streak + 1 };
         self.terminated = self.twin.won()
-            || !self.twin.legal().contains(&true)
+            || !self.legal.contains(&true)
             || (!legal && episodes.illegal_action == IllegalAction::End);
         self.truncated = episodes.max_steps.is_some_and(|max| self.steps >= max)
             || episodes.max_illegal.is_some_and(|max| self.illegal_streak >= max);

@@ -10,7 +10,7 @@ mod slide;
 mod twenty48;
 
 pub use episode::{Episode, Twin};
-pub use puyo::{TwinPuyo, chain, placements};
+pub use puyo::{TwinPuyo, chain, land, reachable};
 pub use settle::{Round, fall, round, settle};
 pub use slide::{slide, spawn};
 pub use twenty48::Twin2048;

@@ -38,12 +38,23 @@ pub fn chain(game: Puyo, field: &mut Grid) -> Vec<i64> {
     scores
 }
 
-/// For each action, the field with the pair landed, or nothing if it cannot get there.
-pub fn placements(field: &Grid, [axis, child]: [u8; 2]) -> Vec<Option<Grid>> {
-    let (visible, columns) = (field.len() - 1, field[0].len() as isize);
-    let height =
-        |c: isize| field.iter().filter(|row| row.get(c as usize).is_some_and(|&t| t != 0)).count();
-    let entry = (columns - 1) / 2;
+/// For each action, the column of each half and which of the pair it is, in the order they drop.
+fn drops(columns: isize) -> impl Iterator<Item = [(isize, usize); 2]> {
+    let (axis, child) = (0, 1);
+    let above = (0..columns).map(move |c| [(c, axis), (c, child)]);
+    let below = (0..columns).map(move |c| [(c, child), (c, axis)]);
+    let right = (0..columns - 1).map(move |c| [(c, axis), (c + 1, child)]);
+    let left = (1..columns).map(move |c| [(c, axis), (c - 1, child)]);
+    above.chain(below).chain(right).chain(left)
+}
+
+/// For each action, whether a pair can get there.
+pub fn reachable(field: &Grid) -> Vec<bool> {
+    let (visible, columns) = (field.len() - 1, field[0].len());
+    let heights: Vec<usize> =
+        (0..columns).map(|c| field.iter().filter(|row| row[c] != 0).count()).collect();
+    let height = |c: isize| heights.get(c as usize).copied().unwrap_or(0);
+    let entry = (columns as isize - 1) / 2;
     let reaches = |target: isize| {
         let step = (target - entry).signum();
         let passes = |c: isize| {
@@ -52,22 +63,23 @@ pub fn placements(field: &Grid, [axis, child]: [u8; 2]) -> Vec<Option<Grid>> {
         };
         height(entry) < visible && (1..=(target - entry).abs()).all(|n| passes(entry + n * step))
     };
-    let drop = |halves: [(isize, u8); 2]| {
-        let mut field = field.clone();
-        for (column, colour) in halves {
-            fall(&mut field);
-            if field[0][column as usize] == 0 {
-                field[0][column as usize] = colour;
-            }
-        }
-        fall(&mut field);
-        Some(field).filter(|_| halves.iter().all(|half| reaches(half.0)))
+    let legal = |[(first, half), (second, _)]: [(isize, usize); 2]| {
+        let axis_fits = half == 0 || height(first) < visible;
+        reaches(first) && reaches(second) && axis_fits
     };
-    let above = (0..columns).map(|c| drop([(c, axis), (c, child)]));
-    let below = (0..columns).map(|c| drop([(c, child), (c, axis)]).filter(|_| height(c) < visible));
-    let right = (0..columns - 1).map(|c| drop([(c, axis), (c + 1, child)]));
-    let left = (1..columns).map(|c| drop([(c, axis), (c - 1, child)]));
-    above.chain(below).chain(right).chain(left).collect()
+    drops(columns as isize).map(legal).collect()
+}
+
+/// The field with a pair landed on it.
+pub fn land(field: &Grid, pair: [u8; 2], action: usize) -> Grid {
+    let mut field = field.clone();
+    fall(&mut field);
+    for (column, half) in drops(field[0].len() as isize).nth(action).expect("the action exists") {
+        if let Some(row) = field.iter_mut().rfind(|row| row[column as usize] == 0) {
+            row[column as usize] = pair[half];
+        }
+    }
+    field
 }
 
 fn shuffle(colours: usize, rng: &mut Rng) -> Vec<u8> {
@@ -104,13 +116,13 @@ impl Twin for TwinPuyo {
     }
 
     fn legal(&self) -> Vec<bool> {
-        placements(&self.field, [1, 1]).iter().map(Option::is_some).collect()
+        reachable(&self.field)
     }
 
     fn play(&mut self, action: usize, _: &mut Rng) -> (i64, f64) {
         let pair = [self.sequence[0], self.sequence[1]];
         self.sequence.rotate_left(2);
-        self.field = placements(&self.field, pair).remove(action).expect("the action is legal");
+        self.field = land(&self.field, pair, action);
         let links = chain(self.game, &mut self.field);
         let points = links.iter().sum();
         (points, if self.game.reward_chains { links.len() as f64 } else { points as f64 })

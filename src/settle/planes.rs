@@ -66,13 +66,13 @@ macro_rules! with_planes {
     ($simd:expr, $colours:expr, $planes:pat => $body:expr) => {{
         let simd = $simd;
         macro_rules! with {
-                                ($count:literal) => {
-                                    $crate::backend::enter!(simd => {
-                                        let $planes = $colours.store.split::<$count>();
-                                        $body
-                                    })
-                                };
-                            }
+                                    ($count:literal) => {
+                                        $crate::backend::enter!(simd => {
+                                            let $planes = $colours.store.split::<$count>();
+                                            $body
+                                        })
+                                    };
+                                }
         match $colours.depth {
             2 => with!(2),
             3 => with!(3),
