@@ -8,6 +8,7 @@ TOOLS := $(CURDIR)/target/tools
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 .PHONY: test develop lint lint-workflows fuzz dist test-cpus test-versions
+.PHONY: test-notebook test-integrations
 
 test: develop
 	cargo test
@@ -45,7 +46,7 @@ fuzz:
 	cargo fuzz --version || cargo install cargo-fuzz --locked
 	set -e; for target in $(FUZZ_TARGETS); do \
 		cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16 $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=60 -verbosity=0 \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=20 -verbosity=0 \
 			-print_final_stats=1; \
 	done
 
@@ -53,6 +54,20 @@ fuzz:
 dist: .venv/.ready
 	rm -rf dist
 	$(BIN)/maturin build --release --sdist --out dist
+
+# Needs Chromium on the PATH.
+test-notebook: develop
+	$(BIN)/python -m pip install --quiet --group notebook
+	$(BIN)/pytest tests/notebook
+
+# Needs `unshare` and `ip`. RLlib pins the oldest Gymnasium, so the environments' tests run here too.
+test-integrations: TRAINERS := .venv-integrations/bin
+test-integrations: dist
+	$(PYTHON) -m venv .venv-integrations
+	$(TRAINERS)/python -m pip install --quiet "pip>=25.1"
+	$(TRAINERS)/python -m pip install --quiet --group integrations dist/*.whl
+	$(TRAINERS)/python -m pip install --quiet --force-reinstall --no-deps dist/*.whl
+	$(TRAINERS)/pytest tests/integrations tests/python/test_env_api.py tests/python/test_env_vector.py
 
 # Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2.
 # Without `env`, make would look for cargo on the PATH that it started with.
