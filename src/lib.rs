@@ -42,7 +42,7 @@ pub use backend::Backend;
 pub use boards::{Boards, Shape};
 pub use engine::Engine;
 pub use error::{Error, Result};
-pub use players::{Choice, Expectimax};
+pub use players::{Beam, Choice, Expectimax};
 pub use random::Rng;
 pub use settle::{Round, SettleRules, Settled, Trace};
 pub use slide::{Direction, MAX_EXPONENT, Moved};

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
+from tilefall._seeds import seed_bits
 
-__all__ = ["Choice", "expectimax"]
+__all__ = ["Choice", "beam", "expectimax"]
 
 
 class Choice(NamedTuple):
@@ -52,3 +53,36 @@ def expectimax(
     True
     """
     return Choice(*_core.expectimax(boards, depth, prune, four_probability, exponents, threads))
+
+
+def beam(
+    fields: ArrayLike,
+    pairs: ArrayLike,
+    *,
+    width: int = 24,
+    depth: int = 8,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> Choice:
+    """Choose a Puyo placement for each field, so as to build a long chain and fire it.
+
+    The value of a legal placement is roughly the number of links that it should lead to, with a
+    bonus for firing ten or more. It ranks the placements on one field, and does not predict the
+    score. A lost field gets action 0 and 22 values of minus infinity.
+
+    Args:
+        fields: Shape `(..., 13, 6)`, as in `tilefall.puyo`. Floating puyos count as fallen.
+        pairs: The pair to place and up to two that follow, axis colour first, as the environment
+            shows them: shape `(..., 3, 2)`, or fewer than 3. One preview may serve all fields.
+        width: How many fields to follow in each imagined future, from 1 to 1000. Wider is slower
+            in proportion, and builds longer chains.
+        depth: How many pairs to look ahead, those in sight included, from 1 to 64.
+        seed: Picks the pairs that are imagined past those in sight. With a seed, the answer for a
+            field does not depend on the rest of the batch. By default it is fresh entropy.
+        threads: The most threads to share the fields among. By default the amount of work decides.
+
+    >>> action, values = beam(np.zeros((13, 6)), [[1, 2], [1, 1], [3, 2]], seed=0)
+    >>> values.shape, action == int(values.argmax())
+    ((22,), True)
+    """
+    return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads))

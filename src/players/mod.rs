@@ -1,7 +1,9 @@
 //! Players: searches that choose a move from what a person at the game would see.
 
+mod beam;
 mod expectimax;
 
+pub use beam::Beam;
 pub use expectimax::Expectimax;
 
 use crate::error::{Result, zeros};

@@ -1,6 +1,7 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
 
 mod batch;
+mod beam;
 mod call;
 mod expectimax;
 mod input;
@@ -21,6 +22,8 @@ mod extension {
 
     #[pymodule_export]
     use super::batch::PyBatch;
+    #[pymodule_export]
+    use super::beam::beam;
     #[pymodule_export]
     use super::expectimax::expectimax;
     #[pymodule_export]

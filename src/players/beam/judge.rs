@@ -1,0 +1,151 @@
+//! How promising a field is: the best chain that a few more puyos would set off, and its build.
+//!
+//! The weights come from an evolution strategy: pairs of opposite random changes played the same
+//! known sequence with a narrow beam, and the weights moved towards the longer chains.
+
+use itertools::{Itertools, izip};
+
+use super::sketch::{Cells, Sketch, VISIBLE, around, count, left, up};
+use super::{COLOURS, COLUMNS, Field, GAME};
+use crate::boards::Shape;
+use crate::engine::Engine;
+use crate::error::Result;
+use crate::games::puyo::{Placement, Reach, Resolver};
+
+/// Each link of the best chain. This sets the scale of all other weights.
+pub(super) const LINK: i32 = 1000;
+/// Each puyo that its trigger lacks.
+const MISSING: i32 = -100;
+/// Each row under its trigger: a high trigger is not easily buried.
+const TRIGGER_HEIGHT: i32 = 220;
+/// Each puyo that the chain leaves behind.
+const SPARE: i32 = -50;
+/// Each two of those that touch and match, since more links grow from them.
+const SPARE_BOND: i32 = 240;
+
+/// Each two puyos of one colour side by side.
+const ACROSS: i32 = 100;
+/// Each two puyos of one colour, one on the other.
+const UPRIGHT: i32 = 60;
+/// Each puyo that is garbage or hidden.
+const DEAD_WEIGHT: i32 = -120;
+/// Each row of difference between neighbouring columns.
+const STEP: i32 = -70;
+/// The square of that difference.
+const CLIFF: i32 = -12;
+/// Each row by which the outer columns stand above the middle ones.
+const BOWL: i32 = 40;
+/// Each row by which a column passes its [`SAFE_HEIGHTS`].
+const CROWDED: i32 = -150;
+
+/// Pairs enter in the third column, and must get past the others.
+const SAFE_HEIGHTS: [i32; COLUMNS] = [13, 11, 9, 10, 11, 13];
+/// The most puyos that a trigger may lack.
+const MAX_MISSING: i32 = 3;
+/// The fields whose probes are resolved together.
+const BATCH: usize = 128;
+
+/// Working space for rating fields.
+pub(super) struct Judge<'a> {
+    shape: Shape,
+    resolver: Resolver<'a>,
+    /// Copies of the fields, each with puyos added that set off one group.
+    probes: Vec<Field>,
+    /// For each probe, the field that it copies and the worth of its trigger.
+    triggers: Vec<(usize, i32)>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(engine: &'a Engine) -> Result<Self> {
+        let resolver = Resolver::new(engine, &GAME, BATCH)?;
+        Ok(Self { shape: GAME.shape()?, resolver, probes: Vec::new(), triggers: Vec::new() })
+    }
+
+    /// The value of each field. All must be at rest.
+    pub fn rate(&mut self, fields: &[Field]) -> Result<Vec<i32>> {
+        let mut values = Vec::with_capacity(fields.len());
+        for fields in fields.chunks(BATCH) {
+            self.probes.clear();
+            self.triggers.clear();
+            let sketches = fields.iter().map(Sketch::of).collect_vec();
+            for (index, (field, sketch)) in izip!(fields, &sketches).enumerate() {
+                self.probe(index, field, sketch);
+            }
+            let (mut chains, mut scores) = (vec![0; self.probes.len()], vec![0; self.probes.len()]);
+            self.resolver.resolve(self.probes.as_flattened_mut(), &mut chains, &mut scores)?;
+
+            // The worth of each field's best chain, and what that leaves behind.
+            let mut best = fields.iter().map(|field| (0, field)).collect_vec();
+            for (&(index, trigger), rest, links) in izip!(&self.triggers, &self.probes, chains) {
+                let chain = LINK * links as i32 + trigger;
+                if chain > best[index].0 {
+                    best[index] = (chain, rest);
+                }
+            }
+            for (sketch, (chain, rest)) in izip!(&sketches, best) {
+                values.push(chain + spare(&Sketch::of(rest)) + bonds(sketch) + skyline(sketch));
+            }
+        }
+        Ok(values)
+    }
+
+    /// Adds a probe for each group that a short stack of its colour would complete.
+    fn probe(&mut self, index: usize, field: &Field, sketch: &Sketch) {
+        let reach = Reach::of(field, self.shape);
+        let landings: [Cells; COLUMNS] = std::array::from_fn(|column| {
+            if reach.allows(Placement::of(column, COLUMNS)) { sketch.landing(column) } else { 0 }
+        });
+        for colour in 1..=COLOURS {
+            let (own, mut stacks, mut tried) = (sketch.colour(colour), landings, 0);
+            for missing in 1..=MAX_MISSING {
+                for (column, stack) in stacks.iter_mut().enumerate() {
+                    let added = *stack;
+                    *stack |= up(added) & VISIBLE;
+                    let touched = around(added) & own;
+                    if touched & !tried == 0 {
+                        continue;
+                    }
+                    // No group at rest has more than three puyos, so two steps find them all.
+                    let group = (0..2).fold(touched, |group, _| group | (around(group) & own));
+                    if count(group | added) < GAME.k as i32 {
+                        continue;
+                    }
+                    (*stack, tried) = (0, tried | group);
+                    // With nothing on top of it, a group has no second link.
+                    if up(group) & sketch.filled & !group != 0 {
+                        let worth = MISSING * missing + TRIGGER_HEIGHT * sketch.height(column);
+                        self.probes.push(painted(*field, added, colour));
+                        self.triggers.push((index, worth));
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn painted(mut field: Field, mut cells: Cells, colour: u8) -> Field {
+    while cells != 0 {
+        field[cells.trailing_zeros() as usize] = colour;
+        cells &= cells - 1;
+    }
+    field
+}
+
+fn spare(rest: &Sketch) -> i32 {
+    SPARE * count(rest.coloured) + SPARE_BOND * (count(rest.alike(left)) + count(rest.alike(up)))
+}
+
+fn bonds(sketch: &Sketch) -> i32 {
+    ACROSS * count(sketch.alike(left))
+        + UPRIGHT * count(sketch.alike(up))
+        + DEAD_WEIGHT * count(sketch.filled & !sketch.coloured)
+}
+
+fn skyline(sketch: &Sketch) -> i32 {
+    let heights @ [a, _, c, d, _, f] = std::array::from_fn(|column| sketch.height(column));
+    let steps = heights.windows(2).map(|pair| (pair[0] - pair[1]).abs());
+    let excess = izip!(heights, SAFE_HEIGHTS).map(|(height, safe)| (height - safe).max(0));
+    steps.map(|step| STEP * step + CLIFF * step * step).sum::<i32>()
+        + BOWL * (a + f - c - d)
+        + CROWDED * excess.sum::<i32>()
+}

@@ -1,0 +1,121 @@
+//! A Puyo player: it builds a long chain, and fires it when waiting promises no more.
+
+mod judge;
+mod ledger;
+mod search;
+mod sketch;
+
+use itertools::izip;
+
+use super::{Choice, best};
+use crate::boards::Boards;
+use crate::engine::Engine;
+use crate::error::{Error, Result, all_at_most, within};
+use crate::games::Puyo;
+use search::Search;
+
+const GAME: Puyo = Puyo::TSU;
+const COLUMNS: usize = GAME.columns;
+const ACTIONS: usize = 22;
+/// A field may hold one colour more than a standard game deals. Garbage comes after it.
+const COLOURS: u8 = 5;
+
+type Field = [u8; GAME.rows * COLUMNS];
+type Pair = [u8; 2];
+
+/// The settings of [`Engine::beam`]. Time grows in step with the width and with the depth.
+///
+/// ```
+/// use tilefall::Beam;
+///
+/// let hasty = Beam { width: 4, depth: 3, ..Beam::default() };
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Beam {
+    /// How many fields to follow in each imagined future, from 1 to 1000.
+    pub width: usize,
+    /// How many pairs to look ahead, those in sight included: from 1 to 64.
+    pub depth: usize,
+    /// Picks the pairs that are imagined past those in sight.
+    pub seed: u64,
+}
+
+impl Default for Beam {
+    fn default() -> Self {
+        Self { width: 24, depth: 8, seed: 0 }
+    }
+}
+
+impl Beam {
+    pub(crate) const MAX_WIDTH: usize = 1000;
+    pub(crate) const MAX_DEPTH: usize = 64;
+
+    /// A rough cost of searching `count` fields.
+    pub(crate) fn nanos(self, count: usize) -> usize {
+        [self.width, self.depth, count].into_iter().fold(100_000, usize::saturating_mul)
+    }
+}
+
+impl Engine<'_> {
+    /// Chooses a placement for each field of [`Puyo::TSU`], which may hold garbage and five colours.
+    ///
+    /// `previews` has the same number of pairs for each field, from one to three: the pair to
+    /// place, then those that follow. Floating puyos count as fallen.
+    ///
+    /// The value of a legal placement is roughly the number of links that it should lead to, with a
+    /// bonus for firing ten or more. It ranks the placements on one field, and predicts no score.
+    /// The answer for a field depends only on that field, its pairs and the settings.
+    ///
+    /// ```
+    /// use tilefall::games::{Batch, Episodes, Puyo, Seeds};
+    /// use tilefall::{Beam, Engine};
+    ///
+    /// let engine = Engine::default();
+    /// let mut game = Batch::new(&Puyo::TSU, 1, Episodes::default(), 0)?;
+    /// game.reset(&engine, Seeds::One(7), None, None)?;
+    ///
+    /// let seen = game.view();
+    /// let choice = engine.beam(seen.boards, seen.preview(0).as_chunks().0, Beam::default())?;
+    /// assert!(choice.values[0].iter().all(|value| value.is_finite()));
+    /// game.step(&engine, &choice.actions)?;
+    /// # Ok::<(), tilefall::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Puyo::resolve`], and if a setting, a colour or the number of pairs is out of range.
+    pub fn beam(&self, fields: &[u8], previews: &[[u8; 2]], settings: Beam) -> Result<Choice<22>> {
+        let fields = Boards::new(fields, GAME.shape()?)?;
+        let mut choice = Choice::zeroed(fields.count())?;
+        self.beam_into(fields, previews, settings, &mut choice.actions, &mut choice.values)?;
+        Ok(choice)
+    }
+
+    pub(crate) fn beam_into<Action: From<u8> + Send>(
+        &self,
+        fields: Boards,
+        previews: &[Pair],
+        settings: Beam,
+        actions: &mut [Action],
+        values: &mut [[f64; ACTIONS]],
+    ) -> Result<()> {
+        within("width", settings.width, 1..=Beam::MAX_WIDTH)?;
+        within("depth", settings.depth, 1..=Beam::MAX_DEPTH)?;
+        let Some(each) = (1..=3).find(|each| each * fields.count() == previews.len()) else {
+            let allowed = format_args!("1, 2 or 3 for each of {} fields", fields.count());
+            return Err(Error::invalid("the number of pairs", previews.len(), allowed));
+        };
+        all_at_most("fields", fields.cells(), GAME.garbage())?;
+        GAME.check_pairs(previews)?;
+        self.run(
+            settings.nanos(fields.count()),
+            izip!(fields.chunks(1), previews.chunks(each), actions, values),
+            || Search::new(self, settings),
+            |search, _, (field, preview, action, values)| {
+                let field = GAME.fallen(self, field, 0)?.try_into().expect("a task is one field");
+                *values = search.values(&field, preview)?;
+                *action = best(values).into();
+                Ok(())
+            },
+        )
+    }
+}

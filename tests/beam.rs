@@ -1,0 +1,74 @@
+//! The Puyo player, through the Rust interface. `tests/python/test_beam.py` covers its decisions.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tilefall::games::{Batch, Episodes, Puyo, Seeds};
+use tilefall::{Backend, Beam, Engine, Error};
+
+const QUICK: Beam = Beam { width: 6, depth: 4, seed: 1 };
+
+fn games(count: usize) -> Batch {
+    let game = Puyo { reward_chains: true, ..Puyo::TSU };
+    let mut batch = Batch::new(&game, count, Episodes::default(), 0).unwrap();
+    batch.reset(&Engine::default(), Seeds::One(5), None, None).unwrap();
+    batch
+}
+
+fn previews(batch: &Batch) -> Vec<[u8; 2]> {
+    (0..batch.count()).flat_map(|slot| batch.view().preview(slot).as_chunks().0.to_vec()).collect()
+}
+
+#[test]
+fn every_backend_plays_the_same_games() {
+    let (engine, mut batch) = (Engine::default(), games(2));
+    for _ in 0..25 {
+        let play = |engine: Engine| engine.beam(batch.view().boards, &previews(&batch), QUICK);
+        let choice = play(engine).unwrap();
+        for backend in Backend::available() {
+            assert_eq!(play(engine.backend(backend)).unwrap(), choice, "{}", backend.name());
+        }
+        batch.step(&engine, &choice.actions).unwrap();
+    }
+}
+
+#[test]
+fn it_survives_and_fires_again_and_again() {
+    let (engine, mut batch) = (Engine::default(), games(2));
+    let mut long_chains = [0; 2];
+    for _ in 0..150 {
+        let choice = engine.beam(batch.view().boards, &previews(&batch), QUICK).unwrap();
+        let step = batch.step(&engine, &choice.actions).unwrap();
+        assert_eq!(step.terminated, [false; 2]);
+        for (count, links) in long_chains.iter_mut().zip(step.rewards) {
+            *count += usize::from(links >= 10.0);
+        }
+    }
+    assert!(long_chains.iter().all(|&count| count >= 2), "{long_chains:?}");
+}
+
+#[test]
+fn bad_input_is_named() {
+    let blamed = |fields: &[u8], pairs: &[[u8; 2]], settings| match Engine::default()
+        .beam(fields, pairs, settings)
+    {
+        Err(Error::Invalid { name, .. }) => name,
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(blamed(&[0; 77], &[[1, 2]], QUICK), "the number of cells");
+    assert_eq!(blamed(&[7; 78], &[[1, 2]], QUICK), "fields");
+    assert_eq!(blamed(&[0; 78], &[[1, 6]], QUICK), "pairs");
+    assert_eq!(blamed(&[0; 78], &[], QUICK), "the number of pairs");
+    assert_eq!(blamed(&[0; 78], &[[1, 2]; 4], QUICK), "the number of pairs");
+    assert_eq!(blamed(&[0; 156], &[[1, 2]; 3], QUICK), "the number of pairs");
+    assert_eq!(blamed(&[0; 78], &[[1, 2]], Beam { width: 0, ..QUICK }), "width");
+    assert_eq!(blamed(&[0; 78], &[[1, 2]], Beam { depth: 65, ..QUICK }), "depth");
+}
+
+#[test]
+fn one_search_can_be_stopped_midway() {
+    let polls = AtomicUsize::new(0);
+    let stop = || polls.fetch_add(1, Ordering::Relaxed) >= 20;
+    let huge = Beam { width: 1000, depth: 64, seed: 0 };
+    let outcome = Engine::default().stop_when(&stop).beam(&[0; 78], &[[1, 2]], huge);
+    assert_eq!(outcome, Err(Error::Interrupted));
+}
