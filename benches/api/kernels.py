@@ -74,9 +74,11 @@ def _moves(naive: Naive) -> Iterator[Row]:
     directions = _random(0, 3, count)
 
     answer = naive.run("move", [4, 4], boards, directions)
-    yield _batched("Move 4x4", answer, move, boards, directions)
+    yield _batched("Move 4x4, exponents", answer, move, boards, directions)
     answer = answer._replace(arrays=[_values(answer.arrays[0]), *answer.arrays[1:]])
-    yield _batched("Move 4x4, int64 values", answer, tilefall.move, _values(boards), directions)
+    yield _batched(
+        "Move 4x4, int64 tile values", answer, tilefall.move, _values(boards), directions
+    )
 
     answer = naive.run("move", [4, 4], boards[:256], directions[:256])
     each = list(zip(boards[:256], directions[:256].tolist(), strict=True))
@@ -84,12 +86,14 @@ def _moves(naive: Naive) -> Iterator[Row]:
     def singly() -> list[tilefall.Moved]:
         return [tilefall.move(board, direction, exponents=True) for board, direction in each]
 
-    yield Row("Move 4x4", len(each), answer, singly, singly=True)
+    yield Row("Move 4x4, exponents", len(each), answer, singly, singly=True)
 
     answer = naive.run("move", [6, 6], large, directions)
-    yield _batched("Move 6x6", answer, move, large, directions)
+    yield _batched("Move 6x6, exponents", answer, move, large, directions)
     answer = naive.run("afterstates", [4, 4], boards)
-    yield _batched("All four moves, 4x4", answer, tilefall.afterstates, boards, exponents=True)
+    yield _batched(
+        "All four moves, 4x4, exponents", answer, tilefall.afterstates, boards, exponents=True
+    )
 
 
 def _chains(naive: Naive) -> Iterator[Row]:
