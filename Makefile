@@ -46,8 +46,8 @@ fuzz:
 	cargo fuzz --version || cargo install cargo-fuzz --locked
 	set -e; for target in $(FUZZ_TARGETS); do \
 		cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16 $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=20 -verbosity=0 \
-			-print_final_stats=1; \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=20 \
+			-entropic_scale_per_exec_time=1 -verbosity=0 -print_final_stats=1; \
 	done
 
 # The wheel is built from the source distribution, which shows that nothing is missing there.

@@ -47,6 +47,15 @@ fn the_stream_is_splitmix64() {
 }
 
 #[test]
+fn a_newer_state_says_so() -> Result<()> {
+    let mut batch = Batch::new(&Game2048::CLASSIC, 1, Episodes::default(), 0)?;
+    let mut state = batch.save();
+    state["tilefall".len()] += 1;
+    assert!(batch.restore(&state).unwrap_err().to_string().contains("upgrade tilefall"));
+    Ok(())
+}
+
+#[test]
 fn a_state_with_any_byte_changed_or_cut_off_is_refused() -> Result<()> {
     let mut batch = Batch::new(&Puyo::TSU, 2, Episodes::default(), 0)?;
     batch.reset(&Engine::default(), Seeds::One(1), None, None)?;

@@ -1,6 +1,7 @@
 """Whatever a function is given, it answers or raises an ordinary error: it never panics."""
 
 import inspect
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from boundary import assert_same, every_call
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
+from numpy.testing import assert_array_equal
 
 import tilefall
 
@@ -52,6 +54,22 @@ def test_any_arguments_give_an_answer_or_an_ordinary_error(function, data):
         function(boards, **options)
     except (TypeError, ValueError) as error:
         assert str(error)  # noqa: PT017
+
+
+# Their settings can ask for hours of work, so only their arrays are arbitrary.
+@pytest.mark.filterwarnings("ignore")
+@patient
+@given(plausible | anything, plausible | anything)
+def test_so_do_any_arrays_for_the_players(boards, pairs):
+    for player in [
+        partial(tilefall.players.expectimax, boards, depth=1),
+        partial(tilefall.players.beam, boards, pairs, width=2, depth=2),
+    ]:
+        try:
+            action, values = player()
+        except (TypeError, ValueError):
+            continue
+        assert_array_equal(action, values.argmax(-1))
 
 
 @every_call

@@ -17,7 +17,7 @@ _COLOURS = _colours("f2555f 3fcf86 4a9df8 fbcf45 b47cf7 ff9548 45d9e0 fb9ac9 c3e
 
 # From 2 to 131072: sand to red, gold at 128 to 512, then green at 2048 and on through the blues.
 _POWERS = _colours(
-    "f1ebdf f0dcb0 f9b872 fb955a f7745a ee5268 fbe27a f9cf4a f0b429"
+    "f1ebdf f0dcb0 f9b872 fb955a f4624a e84068 fbe27a f9cf4a f0b429"
     " a9db5c 3fcf86 2cc5c0 4aaef8 6f8cfa a283f7 d478ee f96fb6"
 )
 
