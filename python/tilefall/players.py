@@ -46,11 +46,9 @@ def expectimax(
         exponents: Cells hold 1, 2, 3 in place of 2, 4, 8.
         threads: The most threads to share the boards among. By default the amount of work decides.
 
-    >>> action, values = expectimax([[0, 4, 8], [16, 32, 64]])
-    >>> np.isfinite(values).tolist()  # Up, right, down, left.
-    [True, False, False, True]
-    >>> action == int(values.argmax())
-    True
+    >>> action, (up, right, down, left) = expectimax([[32, 16, 8], [0, 2, 8]])
+    >>> action, float(right), float(left)  # Up is best, right is illegal and left is fatal.
+    (0, -inf, 0.0)
     """
     return Choice(*_core.expectimax(boards, depth, prune, four_probability, exponents, threads))
 

@@ -77,12 +77,14 @@ impl Engine<'_> {
     /// ```
     /// use tilefall::{Boards, Direction, Engine, Expectimax, Shape};
     ///
-    /// // 8 4 .
-    /// // 8 2 .
-    /// let board = Boards::new(&[3, 2, 0, 3, 1, 0], Shape::new(2, 3)?)?;
+    /// // 32 16 8
+    /// //  .  2 8
+    /// let board = Boards::new(&[5, 4, 3, 0, 1, 3], Shape::new(2, 3)?)?;
     /// let choice = Engine::default().expectimax(board, Expectimax::default())?;
     /// assert_eq!(choice.actions, [Direction::Up as u8]);
-    /// assert_eq!(choice.values[0][Direction::Left as usize], f64::NEG_INFINITY);
+    ///
+    /// let [_, right, _, left] = choice.values[0];
+    /// assert_eq!((right, left), (f64::NEG_INFINITY, 0.0)); // Illegal, and fatal.
     /// # Ok::<(), tilefall::Error>(())
     /// ```
     ///

@@ -10,7 +10,6 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::prelude::*;
 use itertools::{Itertools, izip};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -148,6 +147,7 @@ impl<'a> Search<'a> {
         }
         let mut moves = self.judge_moves(&layer.boards)?;
         if layer.depth > 1 {
+            // With pruning off the margin is infinite.
             for (moves, reach) in izip!(&mut moves, &layer.reaches) {
                 let floor =
                     best_value(*moves) * (1.0 - MARGIN * (reach / self.settings.prune).sqrt());
