@@ -199,7 +199,7 @@ impl SettleCase {
                 );
             }
 
-            if self.effort % 4 != 0 {
+            if !self.effort.is_multiple_of(4) {
                 continue;
             }
             let first = Boards::new(&cells[..shape.cells()], shape).unwrap();

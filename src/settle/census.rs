@@ -97,7 +97,7 @@ fn in_byte_lanes<S: Simd>(
             for (r, row) in rows.iter().enumerate() {
                 set |= row.group & grid.get(plane, at(r));
             }
-            colour += colour + set.to_bytes().min(1);
+            colour = (colour << 1) | set.to_bytes().min(1);
         }
         census.add(8 * column, colour.as_slice(), size.as_slice());
         left -= size;

@@ -63,22 +63,20 @@ impl Colours {
 /// Evaluates `$body` with `$planes` bound to an array of the colour planes in use. A loop over them
 /// then unrolls, and they share their bounds checks.
 macro_rules! with_planes {
-    ($simd:expr, $colours:expr, $planes:pat => $body:expr) => {{
-        let simd = $simd;
-        macro_rules! with {
-                                    ($count:literal) => {
-                                        $crate::backend::enter!(simd => {
-                                            let $planes = $colours.store.split::<$count>();
-                                            $body
-                                        })
-                                    };
-                                }
+    ($simd:expr, $colours:expr, $planes:pat => $body:expr) => {
         match $colours.depth {
-            2 => with!(2),
-            3 => with!(3),
-            4 => with!(4),
-            _ => with!(8),
+            2 => with_planes!(2: $simd, $colours, $planes => $body),
+            3 => with_planes!(3: $simd, $colours, $planes => $body),
+            4 => with_planes!(4: $simd, $colours, $planes => $body),
+            _ => with_planes!(8: $simd, $colours, $planes => $body),
         }
+    };
+    ($count:literal: $simd:expr, $colours:expr, $planes:pat => $body:expr) => {{
+        let simd = $simd;
+        $crate::backend::enter!(simd => {
+            let $planes = $colours.store.split::<$count>();
+            $body
+        })
     }};
 }
 
