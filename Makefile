@@ -4,11 +4,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
+PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 .PHONY: test develop lint lint-workflows fuzz dist test-cpus test-versions
-.PHONY: test-notebook test-integrations
+.PHONY: test-notebook test-integrations bench
 
 test: develop
 	cargo test
@@ -49,6 +50,17 @@ fuzz:
 			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=20 \
 			-entropic_scale_per_exec_time=1 -verbosity=0 -print_final_stats=1; \
 	done
+
+# Needs Linux. A peer that fails to install is reported as skipped.
+bench: develop
+	$(BIN)/python -m pip install --quiet --group bench
+	-for peer in $(PEERS); do \
+		$(PYTHON) -m venv $(TOOLS)/peers/$$peer && \
+		$(BIN)/python -m pip --python $(TOOLS)/peers/$$peer install --quiet --group bench-$$peer; \
+	done
+	cargo build --release --example naive
+	$(BIN)/python -m benches.api --naive target/release/examples/naive \
+		--peers $(TOOLS)/peers --chart docs/steps.svg
 
 # The wheel is built from the source distribution, which shows that nothing is missing there.
 dist: .venv/.ready
