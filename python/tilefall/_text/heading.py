@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .cells import COLOURS, EMPTY_MARKS
+from .cells import COLOURS, EMPTY_MARKS, unquote
 from .errors import ParseError
 from .source import Line
 from .tables import PACKED, split
@@ -26,20 +26,22 @@ def as_header(line: Line) -> Header | None:
     return Header(line, int(match[1]), int(match[2])) if match else None
 
 
-def is_wordy(text: str) -> bool:
+def is_wordy(text: str, letters: Mapping[str, int]) -> bool:
     """Tell whether a line could be a title."""
-    return _is_label(text) or any(_is_prose(word[0]) for word in _WORD.finditer(text))
+    return _is_label(text, letters) or any(_is_prose(word[0]) for word in _WORD.finditer(text))
 
 
 def check_title(title: Line, separator: str, width: int, letters: Mapping[str, int]) -> None:
     """Refuse a wordy line that could also be a damaged row of the board below it."""
     text = title.text.strip()
-    if _is_label(text):
+    if _is_label(text, letters):
         return
     rest = _WORD.sub(lambda word: "" if _is_prose(word[0]) else word[0], text)
     marks = {*"0123456789", *EMPTY_MARKS, *letters}
     if separator != PACKED:
-        fits = sum(bool(cell.strip()) for cell in split(text, separator)) == width
+        filled = [bool(unquote(cell)) for cell in split(title.text, separator)]
+        # A spreadsheet pads a title to the board's width, but keeps it in the first cell.
+        fits = sum(filled) == width or (len(filled) == width and any(filled[1:]))
         cells = sum(cell.isdigit() or cell in marks for cell in re.split(r"[\s,;|]+", rest.upper()))
     else:
         mostly_marks = 2 * sum(mark in marks for mark in text.upper()) > len(text)
@@ -50,8 +52,10 @@ def check_title(title: Line, separator: str, width: int, letters: Mapping[str, i
         raise ParseError(cause, title.number)
 
 
-def _is_label(text: str) -> bool:
-    return text.rstrip().endswith(":") and _WORD.search(text) is not None
+def _is_label(text: str, letters: Mapping[str, int]) -> bool:
+    """Tell a word before a colon from a row of colour letters with a stray one."""
+    words = _WORD.findall(text.upper())
+    return text.rstrip().endswith(":") and any(set(word) - letters.keys() for word in words)
 
 
 def _is_prose(word: str) -> bool:

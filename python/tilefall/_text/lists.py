@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from .cells import Row, unquote
 from .errors import ParseError
 from .source import MAX_LINES, Line
+from .tables import check_packed
 
 OPENING = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?:np\.|numpy\.)?array\(\s*)?(?=\[)")
 _CLOSING = re.compile(r"(?:,\s*dtype=[\w.'\"<>]+\s*)?\)\Z")
@@ -23,7 +24,9 @@ def list_rows(lines: Sequence[Line]) -> list[Row]:
         raise ParseError("the brackets do not match", lines[-1].number)
 
     if text.count("[") == 1 and any(len(string) > 3 for string in _STRING.findall(text)):
-        return [Row(line, unquote(item[0])) for line, item in _items(_STRING, text, lines)]
+        rows = [Row(line, unquote(item[0])) for line, item in _items(_STRING, text, lines)]
+        check_packed(rows)
+        return rows
     return [_row(line, item[1]) for line, item in _items(_INNERMOST, text, lines)]
 
 

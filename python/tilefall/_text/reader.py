@@ -14,7 +14,7 @@ from .errors import ParseError
 from .heading import Header, as_header, check_title, is_wordy
 from .lists import OPENING, list_rows
 from .source import MAX_SIZE, Line, decode, split_lines
-from .tables import PACKED, could_be_tile_column, fill_blanks, find_separator, read_table, split
+from .tables import PACKED, fill_blanks, find_separator, read_table, split, unframe_packed
 
 
 class Document(NamedTuple):
@@ -59,7 +59,7 @@ def read(
 ) -> Document:
     """Read a board that may use `letters` and, if `headed`, may have an `N K` header."""
     lines = split_lines(decode(text))
-    titles = list(takewhile(_could_be_title, _filled(lines)))
+    titles = list(takewhile(lambda line: _could_be_title(line, letters), _filled(lines)))
     if titles:
         lines = _below(titles[-1], lines)
     if not _filled(lines):
@@ -74,15 +74,13 @@ def read(
         separator, numbers = ",", [row.line for row in rows]
         board = to_array(rows, letters)
     else:
+        lines = unframe_packed(lines)
         separator = find_separator(lines)
         lines = lines if separator == "\t" else _filled(lines)
         if not lines:
             raise ParseError("found no rows of cells")
         numbers = [line.number for line in lines]
         board = read_table(lines, separator, letters)
-        if separator == PACKED and could_be_tile_column([line.text for line in lines]):
-            cause = "this may be packed digits or a column of tiles; write 1 6 or [16]"
-            raise ParseError(cause, numbers[0])
     if not board.size:
         raise ParseError("the row has no cells", numbers[0])
     board = fill_blanks(board, numbers)
@@ -104,8 +102,8 @@ def _below(top: Line, lines: Sequence[Line]) -> list[Line]:
     return [line for line in lines if line.number > top.number]
 
 
-def _could_be_title(line: Line) -> bool:
-    return is_wordy(line.text) and not OPENING.match(line.text)
+def _could_be_title(line: Line, letters: Mapping[str, int]) -> bool:
+    return is_wordy(line.text, letters) and not OPENING.match(line.text)
 
 
 def _find_header(lines: Sequence[Line]) -> Header | None:
@@ -121,12 +119,12 @@ def _find_header(lines: Sequence[Line]) -> Header | None:
     width = len(split(first.text, separator))
     if width != len(split(below[0].text, separator)):
         return header
-    if header.rows != len(below) or header.k == 0:
-        return None
     # Padding to the board's width is no row of a board that writes its empty cells.
     cells = {unquote(cell) for line in below for cell in split(line.text, separator)}
     if width > 2 and "" not in cells and not cells.isdisjoint({"0", *EMPTY_MARKS}):
         return header
+    if header.rows != len(below) or header.k == 0:
+        return None
     cause = "this may be an 'N K' header or a row; pack the rows, or put each in [brackets]"
     raise ParseError(cause, first.number)
 

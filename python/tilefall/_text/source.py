@@ -30,9 +30,21 @@ def decode(text: str | bytes) -> str:
         raise ParseError(f"the text is larger than the limit of {MAX_SIZE >> 20} MiB")
     if isinstance(text, bytes):
         # A byte that does not decode is harmless in a title, and an unknown cell in a row.
-        text = text.decode(json.detect_encoding(text), errors="replace")
+        text = text.decode(_encoding(text), errors="replace")
     text = text.removeprefix("\ufeff")
     return text if text.isascii() else text.translate(_TO_ASCII)
+
+
+def _encoding(data: bytes) -> str:
+    """Go by the byte-order mark, or else by where the zero bytes are."""
+    encoding = json.detect_encoding(data)
+    if encoding != "utf-8" or b"\0" not in data:
+        return encoding
+    # That looks only at the first characters. In UTF-16, a full-width one has FF in place of 00.
+    even, odd = (half.count(0) + half.count(0xFF) for half in (data[::2], data[1::2]))
+    if 4 * max(even, odd) <= len(data):
+        return encoding
+    return "utf-16-be" if even > odd else "utf-16-le"
 
 
 def split_lines(text: str) -> list[Line]:

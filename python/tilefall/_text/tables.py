@@ -7,13 +7,21 @@ from statistics import mode
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import BLANK, Row, to_array, unquote
+from .cells import BLANK, EMPTY_MARKS, Row, to_array, unquote
 from .errors import ParseError
 from .source import Line
 
 PACKED = ""
 _TILES = {str(2**exponent) for exponent in range(4, 18)}
+_FRAMED_PACKED = re.compile(r"\s*\|([^\s|,;]{2,})\|\s*")
 _LONE_CELL = re.compile(r"\S?|[1-9][0-9]{1,2}")
+
+
+def unframe_packed(lines: Sequence[Line]) -> list[Line]:
+    """Take the border off rows such as `|..RG..|`, which would else be one cell each."""
+    framed = [(number, _FRAMED_PACKED.fullmatch(text)) for number, text in lines if text.strip()]
+    inner = [Line(number, match[1]) for number, match in framed if match]
+    return inner if inner and len(inner) == len(framed) else list(lines)
 
 
 def find_separator(lines: Sequence[Line]) -> str:
@@ -52,13 +60,37 @@ def could_be_tile_column(texts: Sequence[str]) -> bool:
     return all(unquote(text) in _TILES for text in texts)
 
 
+def check_packed(rows: Sequence[Row]) -> None:
+    """Refuse packed rows that also read as one tile each."""
+    if could_be_tile_column([str(row.cells) for row in rows]):
+        cause = "this may be packed digits or a column of tiles; write 1 6 or [16]"
+        raise ParseError(cause, rows[0].line)
+
+
 def read_table(
     lines: Sequence[Line], separator: str, letters: Mapping[str, int]
 ) -> NDArray[np.int64]:
     """Return the board on these lines, `BLANK` cells included."""
     if separator == "|" and _is_framed(lines):
         lines = [Line(number, text.strip()[1:-1]) for number, text in lines]
-    return to_array((_row(line, separator) for line in lines), letters)
+    _check_dashes(lines, separator)
+    rows = (_row(line, separator) for line in lines)
+    if separator != PACKED:
+        return to_array(rows, letters)  # Row by row: a list of every cell would be large.
+    packed = list(rows)
+    check_packed(packed)
+    return to_array(packed, letters)
+
+
+def _check_dashes(lines: Sequence[Line], separator: str) -> None:
+    """Refuse a row of dashes, unless the board writes its empty cells in no other way."""
+    dashes = next((line for line in lines if re.fullmatch(r"[\s|]*-[-\s|]*", line.text)), None)
+    if dashes is None:
+        return
+    cells = (unquote(cell) for line in lines for cell in set(split(line.text, separator)))
+    if not {"0", *EMPTY_MARKS}.intersection(cells) <= {"-"}:
+        cause = "the dashes may be a ruled line or an empty row; remove them, or write 0 for each"
+        raise ParseError(cause, dashes.number)
 
 
 def _row(line: Line, separator: str) -> Row:
