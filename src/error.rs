@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::ops::RangeInclusive;
 
 /// The result of any fallible call in this crate.
@@ -48,12 +48,13 @@ impl Error {
 /// Passes `value` through if it lies in `range`.
 pub(crate) fn within<T>(name: &'static str, value: T, range: RangeInclusive<T>) -> Result<T>
 where
-    T: PartialOrd + Display,
+    T: PartialOrd + Debug,
 {
     if range.contains(&value) {
         return Ok(value);
     }
-    Err(Error::invalid(name, value, format_args!("from {} to {}", range.start(), range.end())))
+    let allowed = format_args!("from {:?} to {:?}", range.start(), range.end());
+    Err(Error::invalid(name, format_args!("{value:?}"), allowed))
 }
 
 /// Checks that no byte exceeds `max`.
@@ -70,4 +71,12 @@ pub(crate) fn all_at_most(name: &'static str, bytes: &[u8], max: u8) -> Result<(
 /// Allocates zeros, and reports a refusal where `vec!` would abort the process.
 pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
     bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
+}
+
+/// Collects `len` items, and reports a refusal likewise.
+pub(crate) fn collect<T>(len: usize, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    all.try_reserve_exact(len).map_err(|_| Error::OutOfMemory)?;
+    all.extend(items);
+    Ok(all)
 }

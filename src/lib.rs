@@ -34,6 +34,7 @@ mod players;
 #[cfg(feature = "python")]
 mod python;
 mod random;
+#[doc(hidden)]
 pub mod reference;
 mod settle;
 mod slide;

@@ -49,7 +49,7 @@ fn the_stream_is_splitmix64() {
 #[test]
 fn a_newer_state_says_so() -> Result<()> {
     let mut batch = Batch::new(&Game2048::CLASSIC, 1, Episodes::default(), 0)?;
-    let mut state = batch.save();
+    let mut state = batch.save()?;
     state["tilefall".len()] += 1;
     assert!(batch.restore(&state).unwrap_err().to_string().contains("upgrade tilefall"));
     Ok(())
@@ -59,13 +59,22 @@ fn a_newer_state_says_so() -> Result<()> {
 fn a_state_with_any_byte_changed_or_cut_off_is_refused() -> Result<()> {
     let mut batch = Batch::new(&Puyo::TSU, 2, Episodes::default(), 0)?;
     batch.reset(&Engine::default(), Seeds::One(1), None, None)?;
-    let state = batch.save();
+    let state = batch.save()?;
     for i in 0..state.len() {
         let mut changed = state.clone();
         changed[i] ^= 0x10;
         assert!(batch.restore(&changed).is_err() && batch.restore(&state[..i]).is_err(), "{i}");
     }
-    assert_eq!(batch.save(), state);
+    assert_eq!(batch.save()?, state);
     assert!(Batch::new(&Game2048::CLASSIC, 2, Episodes::default(), 0)?.restore(&state).is_err());
     batch.restore(&state)
+}
+
+#[test]
+fn spawn_outcomes_lists_two_tiles_for_each_cell() -> Result<()> {
+    let board = Boards::new(&[3, 0], Shape::new(1, 2)?)?;
+    let (boards, probabilities) = Engine::default().spawn_outcomes(board, 0.25)?;
+    assert_eq!(boards, [3, 0, 3, 0, 3, 1, 3, 2]);
+    assert_eq!(probabilities, [0.0, 0.0, 0.75, 0.25]);
+    Ok(())
 }

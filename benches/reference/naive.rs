@@ -48,7 +48,7 @@ fn push_move(all: &mut Moved, grid: &Grid, direction: Direction) {
 }
 
 pub fn resolve(fields: Boards) -> Chains {
-    let mut all = Chains { fields: Vec::new(), chains: Vec::new(), scores: Vec::new() };
+    let mut all = Chains::default();
     for mut grid in grids(fields) {
         let links = reference::chain(Puyo::TSU, &mut grid);
         all.fields.extend(grid.concat());

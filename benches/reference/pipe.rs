@@ -49,7 +49,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let answer = match (job.as_str(), numbers.as_slice()) {
         ("settle", &[rows, columns, k]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
-            let Settled { boards, chains, cleared } =
+            let Settled { boards, chains, cleared, .. } =
                 time(|| naive::settle(given, SettleRules::new(k)));
             format!("{boards:?}, {chains:?}, {cleared:?}")
         }
@@ -58,17 +58,17 @@ fn main() -> Result<(), Box<dyn Error>> {
             let directions = input.split_off(input.len() / (shape.cells() + 1) * shape.cells());
             let directions = directions.iter().map(|&d| Direction::ALL[d as usize]).collect_vec();
             let given = Boards::new(&input, shape)?;
-            let Moved { boards, rewards, moved } = time(|| naive::slide(given, &directions));
+            let Moved { boards, rewards, moved, .. } = time(|| naive::slide(given, &directions));
             format!("{boards:?}, {rewards:?}, {moved:?}")
         }
         ("afterstates", &[rows, columns]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
-            let Moved { boards, rewards, moved } = time(|| naive::afterstates(given));
+            let Moved { boards, rewards, moved, .. } = time(|| naive::afterstates(given));
             format!("{boards:?}, {rewards:?}, {moved:?}")
         }
         ("resolve", &[rows, columns]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
-            let Chains { fields, chains, scores } = time(|| naive::resolve(given));
+            let Chains { fields, chains, scores, .. } = time(|| naive::resolve(given));
             format!("{fields:?}, {chains:?}, {scores:?}")
         }
         ("2048", &[count]) => {

@@ -128,7 +128,11 @@ impl Play {
             let sits_out = |slot: &Episode<T>| {
                 slot.terminated || (slot.truncated && episodes.autoreset.is_some())
             };
-            let illegal = |i: usize| !sits_out(&slots[i]) && !masks[i][usize::from(actions[i])];
+            let illegal = |i: usize| {
+                !sits_out(&slots[i])
+                    && masks[i].contains(&true)
+                    && !masks[i][usize::from(actions[i])]
+            };
             let stuck = episodes.autoreset == Some(Autoreset::Disabled) && slots.iter().any(ended);
             if stuck || (episodes.illegal_action == IllegalAction::Raise && (0..count).any(illegal))
             {
@@ -163,7 +167,7 @@ impl Play {
             let masks: Vec<_> = slots.iter().map(mask_of).collect();
             for (backend, engine, batch) in &mut batches {
                 if turn % 8 == 7 {
-                    let saved = std::mem::replace(batch, new_batch()).save();
+                    let saved = std::mem::replace(batch, new_batch()).save().unwrap();
                     batch.restore(&saved).unwrap();
                 }
                 let step = batch.step(engine, &actions).unwrap();

@@ -75,6 +75,7 @@ class Batch:
     ) -> None:
         """Start new games in the masked slots, or all, from one board, a board each, or none."""
 
+    def masks(self) -> NDArray[np.bool_]: ...
     def observe(self) -> tuple[Any, NDArray[np.int8], NDArray[np.int64]]:
         """Return the observations, action masks and scores."""
 

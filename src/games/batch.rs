@@ -1,9 +1,11 @@
 //! Many games of one kind: their state, their seeds and how their episodes start.
 
+use itertools::Itertools;
+
 use super::game::{Game, Layout, Rules};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, within, zeros};
+use crate::error::{Error, Result, all_at_most, within, zeros};
 use crate::random::Rng;
 
 /// What becomes of a slot whose episode has ended. These are Gymnasium's modes.
@@ -179,7 +181,8 @@ impl Batch {
         within("max_illegal_actions", episodes.max_illegal.unwrap_or(1), 1..=u32::MAX)?;
         if !(0.0..f64::INFINITY).contains(&episodes.illegal_penalty) {
             let allowed = "finite and at least 0";
-            return Err(Error::invalid("illegal_penalty", episodes.illegal_penalty, allowed));
+            let value = format_args!("{:?}", episodes.illegal_penalty);
+            return Err(Error::invalid("illegal_penalty", value, allowed));
         }
         let mut slots = Slots::zeroed(rules.layout(), count)?;
         slots.rngs.iter_mut().enumerate().for_each(|(i, rng)| *rng = Rng::for_slot(entropy, i));
@@ -217,7 +220,7 @@ impl Batch {
         Ok(masks)
     }
 
-    /// Starts new games in the slots that `mask` picks, or in all. The first reset starts all.
+    /// Starts new games in the slots that `mask` picks, or in all. The first reset ignores the mask.
     ///
     /// `boards` holds one board for all of them to start from, or one for each slot.
     ///
@@ -230,25 +233,16 @@ impl Batch {
         mask: Option<&[bool]>,
         boards: Option<&[u8]>,
     ) -> Result<()> {
-        let (count, shape) = (self.count(), self.shape());
+        let (count, cells) = (self.count(), self.shape().cells());
         if let Seeds::Each(seeds) = seeds {
             self.expect_each("the number of seeds", seeds.len())?;
         }
         self.expect_each("the length of the mask", mask.map_or(count, <[bool]>::len))?;
-        let boards = boards.map(|cells| Boards::new(cells, shape)).transpose()?;
-        if let Some(boards) = boards.filter(|boards| boards.count() != 1) {
-            self.expect_each("the number of boards", boards.count())?;
-        }
-        let boards = boards.map(|boards| self.rules.admit(engine, boards)).transpose()?;
+        let chosen = |slot: usize| !self.started || mask.is_none_or(|mask| mask[slot]);
+        let boards = boards.map(|cells| self.admit(engine, cells, chosen)).transpose()?;
 
         let mut slots = self.slots.all();
-        for slot in 0..count {
-            if mask.is_some_and(|mask| !mask[slot]) {
-                if !self.started {
-                    slots.restart(&*self.rules, slot);
-                }
-                continue;
-            }
+        for slot in (0..count).filter(|&slot| chosen(slot)) {
             slots.rngs[slot] = match seeds {
                 Seeds::Keep => slots.rngs[slot],
                 Seeds::One(seed) => Rng::for_slot(seed, slot),
@@ -256,12 +250,35 @@ impl Batch {
             };
             let board = slots.restart(&*self.rules, slot);
             if let Some(given) = &boards {
-                board
-                    .copy_from_slice(&given[slot * shape.cells() % given.len()..][..shape.cells()]);
+                board.copy_from_slice(&given[slot * cells % given.len()..][..cells]);
             }
         }
         self.started = true;
         Ok(())
+    }
+
+    /// The boards to start from. Those of slots that are not `chosen` may break the game's rules.
+    fn admit(
+        &self,
+        engine: &Engine,
+        cells: &[u8],
+        chosen: impl Fn(usize) -> bool,
+    ) -> Result<Vec<u8>> {
+        let (boards, size) = (Boards::new(cells, self.shape())?, self.shape().cells());
+        all_at_most("board", cells, self.rules.layout().channels as u8 - 1)?;
+        if boards.count() == 1 {
+            return self.rules.admit(engine, boards, 0);
+        }
+        self.expect_each("the number of boards", boards.count())?;
+        let mut admitted = zeros(cells.len())?;
+        for (wanted, run) in &(0..self.count()).chunk_by(|&slot| chosen(slot)) {
+            if let (true, Some((first, last))) = (wanted, run.minmax().into_option()) {
+                let part = first * size..(last + 1) * size;
+                let run = Boards::new(&cells[part.clone()], self.shape())?;
+                admitted[part].copy_from_slice(&self.rules.admit(engine, run, first)?);
+            }
+        }
+        Ok(admitted)
     }
 
     pub(super) fn expect_each(&self, name: &'static str, len: usize) -> Result<()> {

@@ -12,7 +12,7 @@ pub const SKIP: u8 = u8::MAX;
 pub const ILLEGAL: u8 = 1;
 pub const OVER: u8 = 2;
 
-/// The settings of a game. Only this crate can implement it.
+/// The settings of a game. Only this crate implements it.
 pub trait Game {
     /// Checks the settings.
     #[doc(hidden)]
@@ -21,7 +21,7 @@ pub trait Game {
 
 /// The sizes of a game's parts.
 pub struct Layout {
-    /// Tells this game from those whose saved state means something else.
+    /// Names the game and its rules. It is part of a saved state, so its wording is fixed.
     pub label: String,
     pub shape: Shape,
     pub actions: usize,
@@ -51,8 +51,9 @@ pub trait Rules: Send + Sync {
     /// Starts a game.
     fn deal(&self, board: &mut [u8], extra: &mut [u8], rng: &mut Rng);
 
-    /// Turns boards from a user into boards to start from, or refuses them.
-    fn admit(&self, engine: &Engine, boards: Boards) -> Result<Vec<u8>>;
+    /// Turns a user's boards, numbered from `first`, into boards to start from, or refuses them.
+    /// Their cells are in range.
+    fn admit(&self, engine: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>>;
 
     /// Whether a game could have kept these bytes beside its board.
     fn could_keep(&self, extra: &[u8]) -> bool;

@@ -6,11 +6,13 @@
 //! CRC-32 of all before it: u32
 //! ```
 //!
-//! The label names the number of slots and the game. Each part of the second line has an entry or
+//! The label names the number of slots, the game and its rules. Each part of the second line has an entry or
 //! a row for every slot. A later version must go on reading this one.
 
+use itertools::Itertools;
+
 use super::batch::{Batch, Slots, TERMINATED, TRUNCATED};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, collect};
 use crate::random::Rng;
 
 const MAGIC: &[u8] = b"tilefall";
@@ -21,11 +23,15 @@ impl Batch {
         format!("{} of {}", self.count(), self.rules.layout().label)
     }
 
-    /// The state of every game, randomness included. It does not hold the settings.
-    pub fn save(&self) -> Vec<u8> {
+    /// The state of every game, randomness included.
+    ///
+    /// # Errors
+    /// If memory is short.
+    pub fn save(&self) -> Result<Vec<u8>> {
         let (slots, label) = (&self.slots, self.label());
-        let mut bytes = [MAGIC, &VERSION.to_le_bytes(), &[label.len() as u8]].concat();
-        bytes.extend(label.as_bytes());
+        let head = [MAGIC, &VERSION.to_le_bytes(), &[label.len() as u8], label.as_bytes()].concat();
+        let games = slots.boards.len() + slots.extras.len() + self.count() * (8 + 8 + 4 + 4 + 1);
+        let mut bytes = collect(head.len() + 1 + games + 4, head)?;
         bytes.push(self.started.into());
         bytes.extend(&slots.boards);
         bytes.extend(&slots.extras);
@@ -35,13 +41,13 @@ impl Batch {
             .extend(slots.steps.iter().chain(&slots.illegal_streaks).flat_map(|n| n.to_le_bytes()));
         bytes.extend(&slots.ended);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
-        bytes
+        Ok(bytes)
     }
 
     /// Goes back to a state from [`save`](Self::save), of this batch or one like it.
     ///
     /// # Errors
-    /// If the state is damaged, newer, or of another game or size. Nothing has changed then.
+    /// If the state is damaged, newer, or of other rules or another size. Nothing has changed then.
     pub fn restore(&mut self, state: &[u8]) -> Result<()> {
         let damaged = || Error::invalid("the state", "damaged", "exactly as it was saved");
         let (version, _) =
@@ -65,35 +71,37 @@ impl Batch {
                 format!("for {ours}"),
             ));
         }
-        (self.started, self.slots) = self.read(body).ok_or_else(damaged)?;
+        (self.started, self.slots) = self.read(body)?.ok_or_else(damaged)?;
         Ok(())
     }
 
-    fn read(&self, mut bytes: &[u8]) -> Option<(bool, Slots)> {
+    /// Whether the games have started, and their slots, if the bytes make sense.
+    fn read(&self, bytes: &[u8]) -> Result<Option<(bool, Slots)>> {
         fn take<const N: usize, T>(
             bytes: &mut &[u8],
-            count: usize,
-            convert: impl Fn([u8; N]) -> T,
-        ) -> Option<Vec<T>> {
-            Some(bytes.split_off(..count * N)?.as_chunks().0.iter().copied().map(convert).collect())
+            items: &mut [T],
+            convert: fn([u8; N]) -> T,
+        ) -> bool {
+            let part = bytes.split_off(..items.len() * N).map(|part| part.as_chunks().0);
+            part.map(|part| items.iter_mut().set_from(part.iter().copied().map(convert))).is_some()
         }
 
-        let (layout, count, bytes) = (self.rules.layout(), self.count(), &mut bytes);
-        let started = *bytes.split_off_first()? != 0;
-        let slots = Slots {
-            boards: take(bytes, count * layout.shape.cells(), u8::from_le_bytes)?,
-            extras: take(bytes, count * layout.extra, u8::from_le_bytes)?,
-            rngs: take(bytes, count, |word| Rng(u64::from_le_bytes(word)))?,
-            scores: take(bytes, count, i64::from_le_bytes)?,
-            steps: take(bytes, count, u32::from_le_bytes)?,
-            illegal_streaks: take(bytes, count, u32::from_le_bytes)?,
-            ended: take(bytes, count, u8::from_le_bytes)?,
-        };
-        let sound = bytes.is_empty()
+        let (layout, mut started) = (self.rules.layout(), [false]);
+        let (mut slots, bytes) = (Slots::zeroed(layout, self.count())?, &mut { bytes });
+        let whole = take(bytes, &mut started, |[byte]| byte != 0)
+            && take(bytes, &mut slots.boards, u8::from_le_bytes)
+            && take(bytes, &mut slots.extras, u8::from_le_bytes)
+            && take(bytes, &mut slots.rngs, |word| Rng(u64::from_le_bytes(word)))
+            && take(bytes, &mut slots.scores, i64::from_le_bytes)
+            && take(bytes, &mut slots.steps, u32::from_le_bytes)
+            && take(bytes, &mut slots.illegal_streaks, u32::from_le_bytes)
+            && take(bytes, &mut slots.ended, u8::from_le_bytes)
+            && bytes.is_empty();
+        let mut extras = slots.extras.chunks(layout.extra.max(1));
+        let sound = whole
             && slots.boards.iter().all(|&cell| usize::from(cell) < layout.channels)
             && slots.ended.iter().all(|&ended| ended <= TERMINATED | TRUNCATED)
-            && (!started
-                || slots.extras.chunks(layout.extra.max(1)).all(|e| self.rules.could_keep(e)));
-        sound.then_some((started, slots))
+            && (!started[0] || extras.all(|extra| self.rules.could_keep(extra)));
+        Ok(sound.then_some((started[0], slots)))
     }
 }

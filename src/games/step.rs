@@ -15,6 +15,7 @@ const TASK: usize = 1024;
 
 /// The result of [`Batch::step`], with an entry or a row for each slot.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Step {
     /// The rewards.
     pub rewards: Vec<f64>,
@@ -133,7 +134,8 @@ impl Batch {
         if self.episodes.illegal_action == IllegalAction::Raise {
             let masks = self.masks(engine)?;
             for (slot, (mask, &action)) in masks.chunks(self.actions()).zip(actions).enumerate() {
-                let plays = ended[slot] & self.episodes.sitting_out() == 0;
+                // A game that starts out lost has no right action: any ends it.
+                let plays = ended[slot] & self.episodes.sitting_out() == 0 && mask.contains(&1);
                 if plays && mask[usize::from(action)] == 0 {
                     let legal = mask.iter().positions(|&legal| legal == 1).join(", ");
                     let allowed = format_args!("a legal action: one of [{legal}]");

@@ -7,7 +7,7 @@ use super::game::{Game, ILLEGAL, Layout, OVER, Rules, SKIP, Turn};
 
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, all_at_most, within};
+use crate::error::{Error, Result, collect, within};
 use crate::random::{Rng, scale};
 use crate::slide::{Lanes, MAX_SIDE, Odds, Size, store_first, with_lanes};
 
@@ -64,13 +64,19 @@ impl Game for Game2048 {
     fn rules(&self) -> Result<Box<dyn Rules>> {
         let shape = Shape::with_limit(self.rows, self.columns, MAX_SIDE)?;
         within("the number of cells", shape.cells(), 2..=MAX_SIDE * MAX_SIDE)?;
+        let odds = Odds::new(self.four_probability)?;
         let win = match self.win_tile {
             None => u8::MAX,
             Some(tile @ 4..) if tile.is_power_of_two() => tile.ilog2() as u8,
             Some(tile) => return Err(Error::invalid("win_tile", tile, "a power of two from 4 up")),
         };
+        let Self { rows, columns, four_probability, spawn_on_noop, lose_when_full, .. } = self;
         let layout = Layout {
-            label: format!("2048 {}x{}", self.rows, self.columns),
+            label: format!(
+                "2048 {rows}x{columns} with four_probability={four_probability:.10}, \
+                 spawn_on_noop={spawn_on_noop}, win_tile={}, lose_when_full={lose_when_full}",
+                self.win_tile.unwrap_or(0)
+            ),
             shape,
             actions: 4,
             // The largest tile needs one of each smaller size down to 4 beside it, and another 4.
@@ -78,7 +84,7 @@ impl Game for Game2048 {
             extra: 0,
             preview: 0,
         };
-        Ok(Box::new(Checked { game: *self, layout, odds: Odds::new(self.four_probability)?, win }))
+        Ok(Box::new(Checked { game: *self, layout, odds, win }))
     }
 }
 
@@ -153,16 +159,17 @@ impl Rules for Checked {
         board[(second + u32::from(second >= first)) as usize] = self.odds.tile(bits[1]);
     }
 
-    fn admit(&self, _: &Engine, boards: Boards) -> Result<Vec<u8>> {
+    fn admit(&self, _: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>> {
         let top = self.layout.channels as u8 - 1;
-        all_at_most("board", boards.cells(), top)?;
+
         // With a larger sum, the tiles could merge into one that no observation has room for.
         let most = if usize::from(top) == TOP_EXPONENT { 1 << top } else { (2 << top) - 4 };
-        for board in boards.chunks(1) {
+        for (slot, board) in (first..).zip(boards.chunks(1)) {
             let sum: u64 = board.iter().map(|&exponent| (1 << exponent) & !1).sum();
-            within("the sum of a board's tiles", sum, 2..=most)?;
+            within("the sum of the tiles of board", sum, 2..=most)
+                .map_err(|error| error.at(slot))?;
         }
-        Ok(boards.cells().to_vec())
+        collect(boards.cells().len(), boards.cells().iter().copied())
     }
 
     fn could_keep(&self, _: &[u8]) -> bool {

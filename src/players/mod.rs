@@ -10,6 +10,7 @@ use crate::error::{Result, zeros};
 
 /// What a player makes of a batch of positions, in a game of `ACTIONS` actions.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Choice<const ACTIONS: usize> {
     /// For each position, the first action with the highest value. It is 0 if none is legal.
     pub actions: Vec<u8>,

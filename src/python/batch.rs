@@ -1,5 +1,6 @@
 //! A batch of games, for the environments. `_core.pyi` documents its methods.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::intern;
@@ -7,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyDict};
 
-use super::call::{Object, engine, run};
+use super::call::{Object, engine, run, wrong_type};
 use super::input::{Input, tuple};
 use super::kernels::Triple;
 use super::options::Options;
@@ -32,8 +33,15 @@ enum GivenSeeds {
 
 #[pyclass(name = "Batch", module = "tilefall._core", frozen)]
 pub(super) struct PyBatch {
-    /// Python threads that share an environment take turns.
+    /// Python threads that share an environment take turns. No Python code may run under this lock:
+    /// a signal handler that saves the games would wait for it for ever.
     batch: Mutex<Batch>,
+    /// The number of games, and the rows and columns of each.
+    dims: [usize; 3],
+    #[pyo3(get)]
+    actions: usize,
+    #[pyo3(get)]
+    channels: usize,
     engine: Engine<'static>,
     observation: Observation,
 }
@@ -46,7 +54,8 @@ impl PyBatch {
         let options = Options(options);
         let kinds = [("default", Default), ("onehot", OneHot), ("flat", Flat)];
         let observation = options.choice("observation", &kinds)?;
-        let (count, episodes) = (options.count("num_envs")?, options.episodes()?);
+        let (count, episodes) =
+            (options.integer("num_envs", 1..=u32::MAX as usize)?, options.episodes()?);
         let game: &dyn Game = match game {
             "2048" => &options.game_2048()?,
             "puyo" => &options.puyo()?,
@@ -57,18 +66,14 @@ impl PyBatch {
         let cell_bytes = 1 + [1, channels, 4 * channels][observation as usize];
         let bytes = (layout.shape.cells() + layout.extra) * cell_bytes + layout.actions + 64;
         afford("num_envs", count.saturating_mul(bytes))?;
-        let batch = Mutex::new(Batch::new(game, count, episodes, entropy)?);
-        Ok(Self { batch, engine: engine(options.optional("threads")?.as_ref())?, observation })
-    }
-
-    #[getter]
-    fn actions(&self, py: Python) -> usize {
-        self.lock(py).actions()
-    }
-
-    #[getter]
-    fn channels(&self, py: Python) -> usize {
-        self.lock(py).view().layout.channels
+        Ok(Self {
+            batch: Mutex::new(Batch::new(game, count, episodes, entropy)?),
+            dims: [count, layout.shape.rows(), layout.shape.columns()],
+            actions: layout.actions,
+            channels,
+            engine: engine(options.optional("threads")?.as_ref())?,
+            observation,
+        })
     }
 
     fn reset(
@@ -78,7 +83,6 @@ impl PyBatch {
         mask: Option<&Object>,
         boards: Option<&Object>,
     ) -> PyResult<()> {
-        let batch = &mut *self.lock(py);
         let seeds = match &seeds {
             None => Seeds::Keep,
             Some(GivenSeeds::One(seed)) => Seeds::One(*seed),
@@ -88,21 +92,23 @@ impl PyBatch {
             mask.map(|mask| Input::new("reset_mask", mask)?.read(self.engine, Domain::UpTo(1)));
         let mask =
             mask.transpose()?.map(|mask| mask.iter().map(|&byte| byte != 0).collect::<Vec<_>>());
-        let (mask, nanos) = (mask.as_deref(), batch.view().boards.len());
-        let Some(boards) = boards else {
-            return Ok(run(py, self.engine, nanos, |engine| {
-                batch.reset(engine, seeds, mask, None)
-            })??);
+        let reset = |boards: Option<&[u8]>| {
+            let (batch, mask) = (&mut *self.lock(py), mask.as_deref());
+            self.run(py, |engine| batch.reset(engine, seeds, mask, boards))
         };
-        let input = Input::new("board", boards)?;
-        let dims = [batch.count(), batch.shape().rows(), batch.shape().columns()];
+        let Some(boards) = boards else { return Ok(reset(None)??) };
+        let (input, dims) = (Input::new("board", boards)?, &self.dims);
         if input.dims() != dims && input.dims() != &dims[1..] {
-            return Err(input.wrong_shape(&format!("{} or {}", tuple(&dims[1..]), tuple(&dims))));
+            return Err(input.wrong_shape(&format!("{} or {}", tuple(&dims[1..]), tuple(dims))));
         }
-        let cells =
-            input.read(self.engine, Domain::UpTo(batch.view().layout.channels as u8 - 1))?;
-        let cells = Some(&*cells);
-        input.run(self.engine, nanos, |engine| batch.reset(engine, seeds, mask, cells))
+        let cells = input.read(self.engine, Domain::UpTo(self.channels as u8 - 1))?;
+        reset(Some(&cells))?.map_err(|error| input.explain(error))
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let masks: Vec<bool> =
+            self.lock(py).masks(&self.engine)?.into_iter().map(|byte| byte != 0).collect();
+        Output::copy(py, &masks, &self.dims[..1], &[self.actions])
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Triple<'py>> {
@@ -116,25 +122,30 @@ impl PyBatch {
 
     fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Object<'py>> {
         let (py, input) = (actions.py(), Input::new("actions", actions)?);
-        let batch = &mut *self.lock(py);
-        let count = [batch.count()];
+        let count = [self.dims[0]];
         if input.dims() != count {
             return Err(input.wrong_shape(&tuple(&count)));
         }
-        let actions = input.read(self.engine, Domain::UpTo(batch.actions() as u8 - 1))?;
+        let actions = input.read(self.engine, Domain::UpTo(self.actions as u8 - 1))?;
         let mut rewards = Output::new(py, &count, &[])?;
         let (mut terminated, mut truncated) =
             (Output::new(py, &count, &[])?, Output::new(py, &count, &[])?);
-        let mut masks = Output::<i8>::new(py, &count, &[batch.actions()])?;
+        let mut masks = Output::<i8>::new(py, &count, &[self.actions])?;
         let out = StepOut {
             rewards: rewards.slice(),
             terminated: terminated.slice(),
             truncated: truncated.slice(),
             masks: bytemuck::cast_slice_mut(masks.slice()),
         };
-        let (actions, nanos) = (&*actions, batch.view().boards.len());
-        let finished =
-            input.run(self.engine, nanos, |engine| batch.step_into(engine, actions, out))?;
+        let (actions, mut guard) = (&*actions, self.lock(py));
+        let batch = &mut *guard;
+        let finished = match self.run(py, |engine| batch.step_into(engine, actions, out))? {
+            Ok(finished) => finished,
+            Err(error) => {
+                drop(guard);
+                return Err(input.explain(error));
+            }
+        };
 
         let mut last = None;
         if !finished.slots.is_empty() {
@@ -152,18 +163,33 @@ impl PyBatch {
         Ok(step.into_pyobject(py)?.into_any())
     }
 
-    fn save<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.lock(py).save())
+    fn save<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let state = self.lock(py).save()?;
+        PyBytes::new_with(py, state.len(), |bytes| {
+            bytes.copy_from_slice(&state);
+            Ok(())
+        })
     }
 
-    fn restore(&self, py: Python, state: &[u8]) -> PyResult<()> {
-        Ok(self.lock(py).restore(state)?)
+    fn restore(&self, state: &Object) -> PyResult<()> {
+        let bytes =
+            state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
+        Ok(self.lock(state.py()).restore(&bytes)?)
     }
 }
 
 impl PyBatch {
     fn lock(&self, py: Python) -> MutexGuard<'_, Batch> {
         self.batch.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `work` to its end, without the GIL if the batch is large.
+    fn run<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&Engine) -> crate::Result<T> + Send,
+    ) -> PyResult<crate::Result<T>> {
+        run(py, self.engine, self.dims.iter().product(), |engine| work(&engine.unstoppable()))
     }
 
     /// Observations, masks and scores.

@@ -9,7 +9,7 @@ use pyo3::exceptions::{
     PyKeyboardInterrupt, PyMemoryError, PyOverflowError, PyTypeError, PyValueError,
 };
 use pyo3::prelude::*;
-use pyo3::types::PyBool;
+use pyo3::types::{PyBool, PyFloat, PyInt};
 
 use crate::{Engine, Error};
 
@@ -51,8 +51,16 @@ pub(super) fn integer(
     })
 }
 
-pub(super) fn float(name: &str, value: &Object) -> PyResult<f64> {
-    value.extract().map_err(|_| wrong_type(name, value, "a number"))
+pub(super) fn float(name: &'static str, value: &Object) -> PyResult<f64> {
+    if let Ok(float) = value.cast_exact::<PyFloat>() {
+        return Ok(float.value());
+    }
+    let py = value.py();
+    let real = value.is_instance(&py.import("numbers")?.getattr("Real")?)?;
+    if !real || value.is_instance_of::<PyBool>() {
+        return Err(wrong_type(name, value, "a number"));
+    }
+    Ok(value.extract().map_err(|_| Error::invalid(name, shown(value), "a float"))?)
 }
 
 pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
@@ -67,7 +75,8 @@ pub(super) fn wrong_type(name: &str, value: &Object, allowed: &str) -> PyErr {
 pub(super) fn shown(value: &Object) -> String {
     let text = || {
         let py = value.py();
-        if value.is_instance(&py.import("numbers")?.getattr("Number")?)? {
+        let number = value.is_instance(&py.import("numbers")?.getattr("Number")?)?;
+        if number && !value.is_instance_of::<PyInt>() {
             return value.str()?.extract::<String>();
         }
         let plain = value.is_instance(&py.import("numpy")?.getattr("generic")?)?;

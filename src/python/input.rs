@@ -7,7 +7,7 @@ use numpy::prelude::*;
 use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError, PyWarning};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyList, PyTuple};
+use pyo3::types::{IntoPyDict, PyList, PyRange, PyTuple};
 
 use super::call::{Object, run, shown};
 use super::output::{SMALL_BYTES, afford};
@@ -240,7 +240,18 @@ fn whole_object(item: &Object) -> Option<i64> {
 
 fn as_array<'py>(name: &str, object: &Object<'py>) -> PyResult<Bound<'py, PyUntypedArray>> {
     let py = object.py();
-    let array = py.import("numpy")?.call_method1("asarray", (object,));
+    let numpy = py.import("numpy")?;
+    if object.is_instance_of::<PyUntypedArray>() {
+        refuse_masked(name, object)?;
+    }
+    let mut array = numpy.call_method1("asarray", (object,));
+    // One string or complex number in a list makes all the others so. Objects keep the blame exact.
+    if let Ok(Ok(made)) = array.as_ref().map(|array| array.cast::<PyUntypedArray>())
+        && b"SUc".contains(&made.dtype().kind())
+        && is_list(object)
+    {
+        array = numpy.call_method1("asarray", (object, "O"));
+    }
     // For a ragged list NumPy raises, or before 1.24 warns and makes an array of objects.
     let suspect = match &array {
         Ok(array) => array.cast::<PyUntypedArray>()?.dtype().has_object(),
@@ -259,6 +270,23 @@ fn as_array<'py>(name: &str, object: &Object<'py>) -> PyResult<Bound<'py, PyUnty
     }
 }
 
+/// `asarray` would drop the mask, and play the values under it.
+fn refuse_masked(name: &str, array: &Object) -> PyResult<()> {
+    let (numpy, masked) = (array.py().import("numpy")?, array.py().import("numpy.ma")?);
+    if !masked.call_method1("is_masked", (array,))?.is_truthy()? {
+        return Ok(());
+    }
+    let first = numpy.call_method1("argwhere", (array.getattr("mask")?,))?.get_item(0)?;
+    let place = subscript(name, &first.call_method0("tolist")?.extract::<Vec<usize>>()?);
+    Err(PyValueError::new_err(format!("{place} is masked, but must be a number")))
+}
+
+fn is_list(object: &Object) -> bool {
+    object.is_instance_of::<PyList>()
+        || object.is_instance_of::<PyTuple>()
+        || object.is_instance_of::<PyRange>()
+}
+
 /// Fails at the first place where nested lists differ in length or depth from their first items.
 /// `lengths` holds what those have at each depth: a length, or none for a single value.
 fn check_even(
@@ -267,9 +295,7 @@ fn check_even(
     path: &mut Vec<usize>,
     lengths: &mut Vec<Option<usize>>,
 ) -> PyResult<()> {
-    let nests = object.is_instance_of::<PyList>()
-        || object.is_instance_of::<PyTuple>()
-        || object.is_instance_of::<PyUntypedArray>();
+    let nests = is_list(object) || object.is_instance_of::<PyUntypedArray>();
     let length = object.len().ok().filter(|_| nests);
     if path.len() == lengths.len() {
         lengths.push(length);

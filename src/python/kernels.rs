@@ -1,20 +1,21 @@
 //! The two kernels. `python/tilefall/_kernels.py` holds their documentation and defaults.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyString};
+use pyo3::types::{PyBool, PyInt, PyString};
 
 use super::call::{Object, engine, flag, float, integer, shown};
 use super::input::{Cells, Input, tuple};
 use super::output::Output;
 use super::tiles::{Domain, exponents_in, widen};
 
+use crate::error::all_at_most;
 use crate::slide::{self as slide_kernel, MovedOut};
 use crate::{Backend, Boards, Engine, Error, SettleRules, Shape, Trace};
 
 pub(super) type Triple<'py> = (Object<'py>, Object<'py>, Object<'py>);
 
 /// A settle may take a round for every few cells.
-pub(super) fn settle_nanos(cells: usize, shape: Shape) -> usize {
+fn settle_nanos(cells: usize, shape: Shape) -> usize {
     cells.saturating_mul(1 + shape.cells() / 64)
 }
 
@@ -48,7 +49,11 @@ pub(super) fn settle<'py>(
     let (py, engine, input) = (boards.py(), engine(threads)?, Input::new("boards", boards)?);
     let (batch, shape) = input.boards()?;
     let rules = settle_rules(shape, k, garbage, hidden_rows)?;
-    input.afford((input.len() / shape.cells()).saturating_mul(shape.cells() + 16))?;
+    input.afford(
+        (input.len() / shape.cells())
+            .saturating_mul(shape.cells() + 16)
+            .saturating_add(3 * shape.cells()),
+    )?;
     let cells = input.read(engine, Domain::UpTo(255))?;
     let boards = Boards::new(&cells, shape)?;
 
@@ -165,7 +170,9 @@ impl<'py> Tiles<'py> {
 /// The number of a direction given as a name or a plain integer.
 fn one_direction(direction: &Object) -> PyResult<Option<u8>> {
     const NAMES: [&str; 4] = ["up", "right", "down", "left"];
-    let number = if direction.is_exact_instance_of::<PyInt>() {
+    let number = if direction.is_instance_of::<PyBool>() {
+        None
+    } else if direction.is_exact_instance_of::<PyInt>() {
         direction.extract().ok().filter(|&number| number < NAMES.len())
     } else if let Ok(name) = direction.cast::<PyString>() {
         let name = name.to_string_lossy();
@@ -199,7 +206,7 @@ pub(super) fn slide<'py>(
         return Err(input.wrong_shape(&format!("{}, one for each board", tuple(&tiles.batch))));
     }
     let directions = input.read(tiles.engine, Domain::UpTo(3))?;
-    crate::error::all_at_most("direction", &directions, 3).map_err(|error| input.explain(error))?;
+    all_at_most("direction", &directions, 3).map_err(|error| input.explain(error))?;
     slide(&directions)
 }
 

@@ -1,11 +1,14 @@
 //! An environment's keywords, as the settings of a game and its episodes.
 
+use std::ops::RangeInclusive;
+
 use itertools::Itertools;
 use pyo3::prelude::*;
 
 use super::call::{Object, flag, float, integer, shown};
 use crate::Error;
 use crate::games::{Autoreset, Episodes, Game2048, IllegalAction, Puyo};
+use crate::slide::MAX_SIDE;
 
 /// A dict that holds every keyword.
 pub(super) struct Options<'py>(pub Object<'py>);
@@ -15,8 +18,8 @@ impl<'py> Options<'py> {
         Ok(Some(self.0.get_item(name)?).filter(|value| !value.is_none()))
     }
 
-    pub fn count(&self, name: &'static str) -> PyResult<usize> {
-        integer(name, &self.0.get_item(name)?, 1..=usize::MAX)
+    pub fn integer(&self, name: &'static str, range: RangeInclusive<usize>) -> PyResult<usize> {
+        integer(name, &self.0.get_item(name)?, range)
     }
 
     fn limit(&self, name: &'static str) -> PyResult<Option<u32>> {
@@ -49,10 +52,13 @@ impl<'py> Options<'py> {
     }
 
     pub fn game_2048(&self) -> PyResult<Game2048> {
-        let win_tile = self.optional("win_tile")?.map(|_| self.count("win_tile")).transpose()?;
+        let win_tile = self
+            .optional("win_tile")?
+            .map(|_| self.integer("win_tile", 4..=usize::MAX / 2 + 1))
+            .transpose()?;
         Ok(Game2048 {
-            rows: self.count("rows")?,
-            columns: self.count("columns")?,
+            rows: self.integer("rows", 1..=MAX_SIDE)?,
+            columns: self.integer("columns", 1..=MAX_SIDE)?,
             four_probability: float("four_probability", &self.0.get_item("four_probability")?)?,
             spawn_on_noop: flag("spawn_on_noop", &self.0.get_item("spawn_on_noop")?)?,
             win_tile: win_tile.map(|tile| tile as u64),
@@ -62,10 +68,10 @@ impl<'py> Options<'py> {
 
     pub fn puyo(&self) -> PyResult<Puyo> {
         Ok(Puyo {
-            rows: self.count("rows")?,
-            columns: self.count("columns")?,
-            colours: integer("colours", &self.0.get_item("colours")?, 2..=9)? as u8,
-            k: self.count("k")?,
+            rows: self.integer("rows", Puyo::ROWS)?,
+            columns: self.integer("columns", Puyo::COLUMNS)?,
+            colours: self.integer("colours", Puyo::COLOURS)? as u8,
+            k: self.integer("k", 1..=usize::MAX)?,
             reward_chains: self.choice("reward", &[("score", false), ("chains", true)])?,
         })
     }

@@ -7,6 +7,7 @@ use super::input::{Cells, Input, tuple};
 use super::kernels::{Triple, trace_arrays};
 use super::output::Output;
 use super::tiles::Domain;
+use crate::error::collect;
 use crate::games::Puyo;
 use crate::{Boards, Engine};
 
@@ -46,7 +47,8 @@ impl<'py> Fields<'py> {
         }
         let colours = input.read(self.engine, Domain::Colours(GAME.garbage() - 1))?;
         let copies = if input.dims() == dims { 1 } else { self.batch.iter().product() };
-        Ok(colours.as_chunks().0.repeat(copies))
+        let pairs = colours.as_chunks().0;
+        Ok(collect(pairs.len() * copies, std::iter::repeat_n(pairs, copies).flatten().copied())?)
     }
 }
 
@@ -121,7 +123,8 @@ pub(super) fn puyo_trace<'py>(
     k: &Object,
 ) -> PyResult<Four<'py>> {
     let (py, input) = (field.py(), Input::new("field", field)?);
-    let (colours, k) = (integer("colours", colours, 2..=9)?, integer("k", k, 1..=usize::MAX)?);
+    let (colours, k) =
+        (integer("colours", colours, Puyo::COLOURS)?, integer("k", k, 1..=usize::MAX)?);
     let (game, cells) = any_field(&input, colours as u8, k)?;
     let cells = &*cells;
     let (trace, scores) =

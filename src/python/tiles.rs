@@ -27,7 +27,7 @@ impl Domain {
         if exponents { Self::UpTo(MAX_EXPONENT) } else { Self::Values }
     }
 
-    pub fn refuse(self, name: &'static str) -> Error {
+    fn refuse(self, name: &'static str) -> Error {
         let allowed = match self {
             Self::UpTo(max) => format!("a whole number from 0 to {max}"),
             Self::Colours(max) => format!("a colour from 1 to {max}"),

@@ -75,29 +75,10 @@ pub(super) fn fall<S: Simd>(
 /// hole of each column. Tells whether any is left.
 #[inline(always)]
 fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
-    /// For rows of `N` words, narrower than a vector.
-    #[inline(always)]
-    fn narrow<const N: usize>(holes: &mut [u64], odd: &mut [u64]) -> bool {
-        let (mut parity, mut left) = ([0; N], 0);
-        for (holes, odd) in holes.as_chunks_mut::<N>().0.iter_mut().zip(odd.as_chunks_mut().0) {
-            for (parity, holes) in parity.iter_mut().zip(holes) {
-                (*parity, *holes) = (*parity ^ *holes, *parity & *holes);
-                left |= *holes;
-            }
-            *odd = parity;
-        }
-        left != 0
-    }
-
     let Span { stride, start, end } = grid.span;
     let (holes, odd) = (&mut holes[start..end], &mut odd[start..end]);
-    match stride {
-        1 => return narrow::<1>(holes, odd),
-        2 => return narrow::<2>(holes, odd),
-        _ => {}
-    }
-    let mut left = grid.zero();
-    for column in (0..stride).step_by(Grid::<S>::LANES) {
+    let (in_vectors, mut left) = (stride - stride % Grid::<S>::LANES, grid.zero());
+    for column in (0..in_vectors).step_by(Grid::<S>::LANES) {
         let mut parity = grid.zero();
         for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {
             let here = grid.get(holes, column);
@@ -107,7 +88,16 @@ fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
             grid.set(odd, column, parity);
         }
     }
-    grid.any(left)
+    let mut rest = 0;
+    for column in in_vectors..stride {
+        let mut parity = 0;
+        for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {
+            (parity, holes[column]) = (parity ^ holes[column], parity & holes[column]);
+            odd[column] = parity;
+            rest |= holes[column];
+        }
+    }
+    grid.any(left) || rest != 0
 }
 
 /// Moves the cells in `moving` down by `distance` words.

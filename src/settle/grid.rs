@@ -163,22 +163,24 @@ impl<S: Simd> Grid<S> {
         self.any(added)
     }
 
-    /// Sets `row` to the union of all rows of a sealed plane.
+    /// Sets `row` to the union of all rows of a sealed plane. If rows and vectors do not line up,
+    /// which only a single board allows, the union of all words goes in the first.
     #[inline(always)]
     pub fn flatten(self, plane: &[u64], row: &mut [u64]) {
         let Span { stride, start, end } = self.span;
-        let period = stride.max(Self::LANES);
+        let whole_vectors = stride.is_multiple_of(Self::LANES);
+        let period = if whole_vectors { stride } else { Self::LANES };
         row.fill(0);
         for offset in (0..period).step_by(Self::LANES) {
             let mut union = self.zero();
             for i in (start + offset..end).step_by(period) {
                 union |= self.get(plane, i);
             }
-            if stride >= Self::LANES {
+            if whole_vectors {
                 self.set(row, offset, union);
             } else {
                 for (lane, word) in union.as_slice().iter().enumerate() {
-                    row[lane & (stride - 1)] |= word;
+                    row[if stride == 2 { lane % 2 } else { 0 }] |= word;
                 }
             }
         }

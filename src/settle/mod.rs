@@ -16,7 +16,7 @@ use itertools::izip;
 
 use crate::boards::Boards;
 use crate::engine::Engine;
-use crate::error::{Error, Result, within, zeros};
+use crate::error::{Error, Result, collect, within, zeros};
 pub(crate) use census::Census;
 pub(crate) use strip::Strip;
 
@@ -49,6 +49,7 @@ impl SettleRules {
 
 /// The result of [`Engine::settle`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Settled {
     /// The final boards, laid out like the input.
     pub boards: Vec<u8>,
@@ -60,6 +61,7 @@ pub struct Settled {
 
 /// One board's cascade, from [`Engine::trace`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Trace {
     /// The board once its floating tiles have fallen.
     pub start: Vec<u8>,
@@ -69,6 +71,7 @@ pub struct Trace {
 
 /// One round of a [`Trace`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Round {
     /// For each cell, whether it vanished.
     pub vanished: Vec<bool>,
@@ -148,7 +151,7 @@ impl Engine<'_> {
         within("the number of boards", board.count(), 1..=1)?;
         let (shape, cells) = (board.shape(), board.cells().len());
         let mut strip = Strip::new(self, shape, rules.check(shape.rows())?, 1)?;
-        let mut end = board.cells().to_vec();
+        let mut end = collect(cells, board.cells().iter().copied())?;
         let (mut boards, mut vanished) = (Vec::new(), Vec::new());
         strip.begin(&end, false)?;
         strip.finish(&mut end, &mut [0], &mut |strip| {

@@ -6,7 +6,7 @@ use super::grid::Span;
 use super::planes::{Colours, with_planes};
 use crate::boards::Shape;
 use crate::engine::Clock;
-use crate::error::Result;
+use crate::error::{Result, collect};
 
 /// Rows go through this many bytes at a time, which stay in the nearest cache.
 const BLOCK: usize = 8192;
@@ -112,11 +112,11 @@ impl Packer {
     }
 
     /// One board's share of a plane, a bool a cell.
-    pub fn unpack(&self, span: Span, plane: &[u64]) -> Vec<bool> {
+    pub fn unpack(&self, span: Span, plane: &[u64]) -> Result<Vec<bool>> {
         let (rows, columns) = (self.shape.rows(), self.shape.columns());
         let cells = itertools::iproduct!((0..rows).rev(), 0..columns);
         let words = cells.map(|(row, c)| (span.start + row * span.stride + c / 64, c % 64));
-        words.map(|(i, bit)| i < span.end && plane[i] >> bit & 1 == 1).collect()
+        collect(rows * columns, words.map(|(i, bit)| i < span.end && plane[i] >> bit & 1 == 1))
     }
 
     /// The bytes from one of `lines` to the next.

@@ -40,7 +40,7 @@ pub(crate) struct Strip<'a> {
 impl<'a> Strip<'a> {
     /// How many boards to put in each strip, out of `count`.
     pub fn capacity(backend: Backend, shape: Shape, count: usize) -> usize {
-        let stride = (PLANE_WORDS / shape.rows()).min((backend.width() / 8).max(MIN_STRIDE));
+        let stride = (PLANE_WORDS / shape.rows()).clamp(1, (backend.width() / 8).max(MIN_STRIDE));
         (64 * stride / Packer::pitch(shape)).min(count).max(1)
     }
 
@@ -50,9 +50,9 @@ impl<'a> Strip<'a> {
         rules: SettleRules,
         capacity: usize,
     ) -> Result<Self> {
-        // A vector holds whole rows, or a row holds whole vectors.
+        // To tell boards apart, a vector holds whole rows or a row holds whole vectors.
         let stride = match (capacity * Packer::pitch(shape)).div_ceil(64) {
-            words @ (1 | 2) => words,
+            words if words <= 2 || capacity == 1 => words,
             words => words.next_multiple_of(engine.backend.width() / 8),
         };
         let margin = stride.next_multiple_of(MAX_LANES) + MAX_LANES;
@@ -151,7 +151,7 @@ impl<'a> Strip<'a> {
         let mut tiles = zeros(self.shape.cells())?;
         self.store(&mut tiles)?;
         let [gone] = self.work.split();
-        Ok((tiles, self.packer.unpack(self.span, gone)))
+        Ok((tiles, self.packer.unpack(self.span, gone)?))
     }
 
     /// Packs the boards. Tells whether a tile floats, and then leaves the holes for `fall`.

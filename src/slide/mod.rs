@@ -46,6 +46,7 @@ impl Direction {
 
 /// The result of [`Engine::slide`] or [`Engine::afterstates`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Moved {
     /// The board after each move.
     pub boards: Vec<u8>,

@@ -29,12 +29,7 @@ pub(super) fn slide_each(
 }
 
 /// Writes one board's move into `after`, and returns its reward.
-pub(crate) fn slide_one(
-    before: &[u8],
-    shape: Shape,
-    direction: Direction,
-    after: &mut [u8],
-) -> i64 {
+fn slide_one(before: &[u8], shape: Shape, direction: Direction, after: &mut [u8]) -> i64 {
     let (rows, columns) = (shape.rows(), shape.columns());
     let (lines, len, across, wall, along) = match direction {
         Direction::Up => (columns, rows, 1, 0, columns as isize),

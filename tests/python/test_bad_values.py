@@ -136,3 +136,18 @@ def test_a_bad_second_array(function, arguments, message):
 def test_a_bad_option(function, name, value, kind):
     with refused(f"{name} is {value!r}", kind):
         function(BOARD, **{name: value})
+
+
+@pytest.mark.parametrize(
+    ("boards", "message"),
+    [
+        (np.ma.array([[2, 2]], mask=[[0, 1]]), r"boards\[0, 1\] is masked"),
+        ([[2, 2], [2, "x"]], r"boards\[1, 1\] is 'x'"),
+        ([[2, 1j]], r"boards\[0, 1\] is 1j"),
+        ([range(2), range(3)], r"boards\[1\] is range\(0, 3\), but must be of length 2"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")  # NumPy 1.23 warns about a ragged list.
+def test_the_cell_at_fault_gets_the_blame(boards, message):
+    with pytest.raises(ValueError, match=message):
+        tilefall.settle(boards)

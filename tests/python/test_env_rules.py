@@ -149,3 +149,18 @@ def test_games_start_from_one_board_or_a_board_each():
     field = np.zeros((13, 6), int)
     field[-1] = [1, 2, 3, 4, 6, 0]
     assert_array_equal(started(PUYO).reset(options={"board": field})[0]["field"], field)
+
+
+def test_only_the_boards_of_the_slots_being_reset_must_be_playable():
+    envs, boards = started(GAME_2048, 3), np.zeros((3, 4, 4), int)
+    boards[0] = np.eye(4)
+    seen, _ = envs.reset(options={"board": boards, "reset_mask": np.array([True, False, False])})
+    assert seen[0].tolist() == boards[0].tolist()
+    with pytest.raises(ValueError, match=r"board\[2\] is 0"):
+        envs.reset(options={"board": boards, "reset_mask": np.array([True, False, True])})
+
+
+def test_a_game_that_starts_lost_ends_even_if_illegal_actions_raise():
+    env = started(GAME_2048, rows=2, columns=2, illegal_action="raise")
+    env.reset(options={"board": [[1, 2], [2, 1]]})
+    assert env.step(0)[2] is True

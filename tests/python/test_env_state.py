@@ -8,6 +8,7 @@ from pathlib import Path
 
 import gymnasium
 import pytest
+from boundary import in_new_process, linux
 from playing import GAME_2048, IDS, PUYO, plain, play, started
 
 KINDS = [(env_id, num_envs) for env_id in IDS for num_envs in (None, 5)]
@@ -108,3 +109,40 @@ def test_a_newer_pickle_is_a_clear_error(monkeypatch):
         newer = pickle.dumps(started(GAME_2048))
     with pytest.raises(ValueError, match=r"format 2.*newer release"):
         pickle.loads(newer)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options"), [(GAME_2048, {"rules": "console"}), (PUYO, {"k": 3})]
+)
+def test_the_state_of_other_rules_is_refused(env_id, options):
+    with pytest.raises(ValueError, match="the state is for"):
+        started(env_id, 2, **options).restore_state(bytearray(started(env_id, 2).save_state()))
+
+
+def test_a_pickle_with_a_damaged_option_is_refused():
+    stored = pickle.dumps(started(GAME_2048, illegal_action="end"))
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(stored.replace(b"end", b"and"))
+
+
+def test_a_pickle_is_little_more_than_the_games():
+    envs = started(PUYO, 4096, observation="flat")
+    assert envs.observation_space.shape[0] == 4096
+    assert len(pickle.dumps(envs)) < 1.5 * len(envs.save_state())
+
+
+@linux
+def test_a_signal_handler_can_save_the_games():
+    script = """
+        import gymnasium, signal
+        envs, saved = gymnasium.make_vec("tilefall/2048-v0", 4096), []
+        envs.reset(seed=0)
+        signal.signal(signal.SIGALRM, lambda *_: saved.append(len(envs.save_state())))
+        while len(saved) < 100:
+            signal.setitimer(signal.ITIMER_REAL, 0.0001)
+            envs.step(np.zeros(4096, np.int32))
+            envs.reset(options={"board": np.ones((4096, 4, 4), np.int32)})
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        print(len(set(saved)))
+    """
+    assert in_new_process(script) == "1"

@@ -1,5 +1,7 @@
 """What the single and the vector environment share: a batch of games in the engine."""
 
+import pickle
+import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -67,9 +69,11 @@ class Base:
     __str__ = __repr__
 
     def __getstate__(self) -> dict[str, Any]:
+        arguments = pickle.dumps(self._arguments, protocol=4)
         return {
             "format": _PICKLE_FORMAT,
-            "arguments": self._arguments,
+            "arguments": arguments,
+            "checksum": zlib.crc32(arguments),
             "games": self.save_state(),
             "attributes": {key: value for key, value in vars(self).items() if key not in _REBUILT},
         }
@@ -80,7 +84,9 @@ class Base:
                 f"the pickle has format {state.get('format')!r}, but tilefall {_core.VERSION} "
                 f"reads format {_PICKLE_FORMAT}: it is damaged or from a newer release"
             )
-        Base.__init__(self, *state["arguments"])
+        if zlib.crc32(state["arguments"]) != state["checksum"]:
+            raise ValueError("the pickle is damaged: its options are not as they were saved")
+        Base.__init__(self, *pickle.loads(state["arguments"]))
         self.restore_state(state["games"])
         vars(self).update(state["attributes"])
 
@@ -135,7 +141,7 @@ def _complete(given: Options, defaults: Options) -> Options:
         raise ValueError(
             f"observation_key is {key!r}, but must be a string other than 'action_mask'"
         )
-    if options["max_episode_steps"] == -1:  # Gymnasium's way to ask for no limit
+    if np.array_equal(options["max_episode_steps"], -1):  # Gymnasium's way to ask for no limit
         options["max_episode_steps"] = None
     return options
 

@@ -36,13 +36,15 @@ class Env(Base, gymnasium.Env[Any, Any]):
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play one action. A finished game stays as it is."""
+        if not isinstance(action, int | np.integer) and np.ndim(action):
+            raise ValueError(f"action is {action!r}, but must be a single number")
         observations, reward, terminated, truncated, masks, scores, _ = self._batch.step([action])
         observation, info = self._unbatch(observations, masks, scores)
         return observation, reward.item(), terminated.item(), truncated.item(), info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Tell which actions are legal."""
-        return self._batch.observe()[1].ravel().view(np.bool_)
+        return self._batch.masks().ravel()
 
     def render(self) -> Any:
         """Draw the game as text or as an RGB array, as `render_mode` says."""

@@ -1,6 +1,7 @@
 """Many games as a Gymnasium vector environment, stepped in one call to the engine."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import gymnasium
@@ -39,13 +40,22 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.num_envs = int(num_envs)
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.single_observation_space, self.single_action_space = self._spaces()
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    @cached_property
+    def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """Made on first use, and left out of pickles: its bounds outweigh the games many times."""
+        return batch_space(self.single_observation_space, self.num_envs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        state["attributes"].pop("observation_space", None)
+        return state
 
     def reset(
         self,
         *,
-        seed: int | Iterable[int | None] | None = None,
+        seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, Info]:
         """Start new games: in the slots of `options["reset_mask"]`, from `options["board"]`.
@@ -55,8 +65,13 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         """
         board, mask = reset_options(options, "board", "reset_mask")
         slots = self._everyone if mask is None else _checked_mask(mask, self.num_envs)
-        if isinstance(seed, Iterable):
-            seeds = [None if each is None else seed_bits(each) for each in seed]
+        if isinstance(seed, np.ndarray):
+            seed = seed.tolist()
+        if isinstance(seed, Sequence) and not isinstance(seed, str | bytes):
+            seeds = [
+                None if each is None else seed_bits(each, f"seed[{slot}]")
+                for slot, each in enumerate(seed)
+            ]
             self._batch.reset(seeds, mask, board)
         else:
             self._batch.reset(None if seed is None else seed_bits(seed), mask, board)
@@ -76,7 +91,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def action_masks(self) -> Flags:
         """Tell which actions are legal in each game."""
-        return self._batch.observe()[1].view(np.bool_)
+        return self._batch.masks()
 
     def render(self) -> tuple[Any, ...] | None:
         """Draw each game as text or as an RGB array, as `render_mode` says."""

@@ -13,7 +13,8 @@ use crate::settle::{SettleRules, Trace};
 const TASK: usize = 512;
 
 /// The result of [`Puyo::resolve`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Chains {
     /// The fields once the chains have ended.
     pub fields: Vec<u8>,
@@ -25,6 +26,7 @@ pub struct Chains {
 
 /// The result of [`Puyo::afterstates`], with an entry for each field and action.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Placements {
     /// What each placement leads to. An illegal one leaves the field as it was given.
     pub after: Chains,
@@ -217,10 +219,8 @@ impl Puyo {
     }
 
     /// Lands a pair on one field, and stops before the chain.
-    ///
-    /// # Errors
-    /// As [`afterstates`](Self::afterstates), and if the action is not legal.
-    pub fn place(
+    #[cfg(feature = "python")]
+    pub(crate) fn place(
         &self,
         engine: &Engine,
         field: &[u8],

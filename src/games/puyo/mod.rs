@@ -5,13 +5,15 @@ mod fields;
 mod place;
 mod queue;
 
+use std::ops::RangeInclusive;
+
 use itertools::izip;
 
 use super::game::{Game, ILLEGAL, Layout, OVER, Rules, Turn};
 use crate::backend::dispatch;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Result, all_at_most, within};
+use crate::error::{Result, within};
 use crate::random::Rng;
 use crate::settle::SettleRules;
 pub(crate) use chain::Resolver;
@@ -39,6 +41,10 @@ pub struct Puyo {
 }
 
 impl Puyo {
+    pub(crate) const ROWS: RangeInclusive<usize> = 3..=1024;
+    pub(crate) const COLUMNS: RangeInclusive<usize> = 2..=32;
+    pub(crate) const COLOURS: RangeInclusive<usize> = 2..=9;
+
     /// The standard game.
     pub const TSU: Self = Self { rows: 13, columns: 6, colours: 4, k: 4, reward_chains: false };
 
@@ -49,13 +55,14 @@ impl Puyo {
 
     /// The number of actions.
     pub fn actions(&self) -> usize {
-        4 * self.columns - 2
+        self.columns.saturating_mul(4).saturating_sub(2)
     }
 
     pub(crate) fn shape(&self) -> Result<Shape> {
-        within("colours", self.colours, 2..=9)?;
+        within("colours", self.colours.into(), Self::COLOURS)?;
         within("k", self.k, 1..=usize::MAX)?;
-        Shape::new(within("rows", self.rows, 3..=1024)?, within("columns", self.columns, 2..=32)?)
+        let rows = within("the number of rows", self.rows, Self::ROWS)?;
+        Shape::new(rows, within("the number of columns", self.columns, Self::COLUMNS)?)
     }
 
     pub(crate) fn settle_rules(&self) -> SettleRules {
@@ -72,9 +79,10 @@ struct Checked {
 
 impl Game for Puyo {
     fn rules(&self) -> Result<Box<dyn Rules>> {
+        let Self { rows, columns, colours, k, .. } = self;
         let layout = Layout {
             shape: self.shape()?,
-            label: format!("Puyo {}x{} in {} colours", self.rows, self.columns, self.colours),
+            label: format!("Puyo {rows}x{columns} with colours={colours}, k={k}"),
             actions: self.actions(),
             channels: usize::from(self.garbage()) + 1,
             extra: size_of::<Queue>(),
@@ -96,8 +104,7 @@ impl Rules for Checked {
     }
 
     /// A field comes to rest, for no score, before play starts.
-    fn admit(&self, engine: &Engine, fields: Boards) -> Result<Vec<u8>> {
-        all_at_most("board", fields.cells(), self.game.garbage())?;
+    fn admit(&self, engine: &Engine, fields: Boards, _: usize) -> Result<Vec<u8>> {
         Ok(engine.settle(fields, self.game.settle_rules())?.boards)
     }
 
