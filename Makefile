@@ -48,7 +48,7 @@ fuzz:
 	set -e; for target in $(FUZZ_TARGETS); do \
 		cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16 $$target -- \
 			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=20 \
-			-entropic_scale_per_exec_time=1 -verbosity=0 -print_final_stats=1; \
+			-entropic_scale_per_exec_time=1 -verbosity=0 -print_funcs=0 -print_final_stats=1; \
 	done
 
 # Needs Linux. A peer that fails to install is reported as skipped.
