@@ -13,6 +13,7 @@ UP: Final = 0
 RIGHT: Final = 1
 DOWN: Final = 2
 LEFT: Final = 3
+DIRECTIONS: Final = ("up", "right", "down", "left")
 
 # A named tuple's own constructor takes as long as a whole move.
 _result = tuple.__new__

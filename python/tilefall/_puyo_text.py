@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._placements import CLOCKWISE, placements
 from ._text import COLOURS, ParseError, decode, read
 
 ROWS, COLUMNS = 13, 6
@@ -22,13 +23,7 @@ _LINK = re.compile(r"\s*(?:https?://|[a-z.]{3,30}\.(?:com|net)/)", re.IGNORECASE
 _PUYOP_LINK = r"puyop\.com/s/(?P<field>[^_]*)(?:_(?P<moves>.*))?"
 
 # Action numbers by puyop's code for a placement: 4 * column (from 1) + rotation (from up).
-_UP, _RIGHT, _DOWN, _LEFT = range(4)
-_PLACEMENTS = [
-    *(4 * column + _UP for column in range(1, 7)),
-    *(4 * column + _DOWN for column in range(1, 7)),
-    *(4 * column + _RIGHT for column in range(1, 6)),
-    *(4 * column + _LEFT for column in range(2, 7)),
-]
+_PLACEMENTS = [4 * (column + 1) + CLOCKWISE.index(side) for column, side in placements(COLUMNS)]
 
 
 class Game(NamedTuple):

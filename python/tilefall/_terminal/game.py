@@ -9,7 +9,7 @@ import numpy as np
 
 from tilefall._evaluation import built_in
 from tilefall.envs import Env
-from tilefall.envs._games import Options
+from tilefall.envs._games import GAMES, Options
 
 
 class Position(NamedTuple):
@@ -35,7 +35,7 @@ class Game(ABC):
 
     def __init__(self, seed: int | None, options: Options) -> None:
         self._env = Env(self.name, **options)
-        self._seed, self._rules = seed, self._env._options
+        self._seed, self._rules = seed, GAMES[self.name].defaults(options) | options
         self._history: list[Position] = []
         self._restart()
 

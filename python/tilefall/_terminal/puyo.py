@@ -1,18 +1,17 @@
 """Puyo in a terminal, a turn at a time: steer the pair above the field, then drop it."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from tilefall._pictures import Picture, Trace, draw, trace_puyo
 from tilefall._pictures.panel import Panel
+from tilefall._placements import ABOVE, BELOW, CLOCKWISE, placements
 from tilefall.envs._games import GAMES, Options
 
 from .game import Game
 
-# Where the child is, as (rows down, columns right) from the axis.
-_ABOVE, _RIGHT, _BELOW, _LEFT = _CLOCKWISE = (-1, 0), (0, 1), (1, 0), (0, -1)
 _SHIFTS, _TURNS = {"left": -1, "right": 1}, {"up": 1, "x": 1, "z": -1}
 _DROPS = ("down", " ", "\r", "\n")
 
@@ -27,15 +26,10 @@ class Puyo(Game):
 
     def __init__(self, seed: int | None, options: Options) -> None:
         super().__init__(seed, options)
-        self._columns = columns = self._rules["columns"]
-        self._garbage = self._env._batch.channels - 1
-        # The axis's column and the child's side, in the order of the actions.
-        self._placements = [
-            (column, side)
-            for side in (_ABOVE, _BELOW, _RIGHT, _LEFT)
-            for column in range(columns)
-            if 0 <= column + side[1] < columns
-        ]
+        self._columns = self._rules["columns"]
+        space: Any = self._env.observation_space
+        self._garbage = int(space["field"].high.max())
+        self._placements = placements(self._columns)
         self._unshown: list[tuple[Panel, int]] = []
 
     def play(self, action: int) -> None:
@@ -63,7 +57,7 @@ class Puyo(Game):
 
     def _begin_turn(self) -> None:
         super()._begin_turn()
-        self._column, self._side = (self._rules["columns"] - 1) // 2, _ABOVE
+        self._column, self._side = (self._rules["columns"] - 1) // 2, ABOVE
 
     def _steer(self, key: str) -> None:
         if key in _DROPS:
@@ -73,7 +67,7 @@ class Puyo(Game):
             else:
                 self._note = "The pair cannot get there."
             return
-        self._side = _CLOCKWISE[(_CLOCKWISE.index(self._side) + _TURNS.get(key, 0)) % 4]
+        self._side = CLOCKWISE[(CLOCKWISE.index(self._side) + _TURNS.get(key, 0)) % 4]
         wanted = self._column + _SHIFTS.get(key, 0)
         fitting = (column for column, side in self._placements if side == self._side)
         self._column = min(fitting, key=lambda column: abs(column - wanted))
@@ -94,7 +88,7 @@ class Puyo(Game):
         """Draw a field under the two rows in which the pair is steered."""
         cells = np.zeros((2, self._columns), np.uint8)
         if holding:
-            (down, right), row = self._side, int(self._side != _BELOW)
+            (down, right), row = self._side, int(self._side != BELOW)
             places = [row, row + down], [self._column, self._column + right]
             cells[places] = self._now.observation["pairs"][0]
         hand = draw(cells, "puyo", garbage=self._garbage, hidden_rows=0).text(colour)

@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from tilefall._kernels import DIRECTIONS
 from tilefall._pictures import draw
 
 from .game import Game
-
-_DIRECTIONS = ("up", "right", "down", "left")
 
 
 class Twenty48(Game):
@@ -15,15 +14,15 @@ class Twenty48(Game):
     controls: ClassVar[Mapping[str, str]] = {"arrows, wasd, hjkl": "slide"}
 
     def _steer(self, key: str) -> None:
-        if key not in _DIRECTIONS:
+        if key not in DIRECTIONS:
             return
-        if self._env.action_masks()[action := _DIRECTIONS.index(key)]:
+        if self._env.action_masks()[action := DIRECTIONS.index(key)]:
             self.play(action)
         else:
             self._note = f"Nothing can slide {key}."
 
     def _hint(self, action: int) -> None:
-        self._note = f"Hint: {_DIRECTIONS[action]}"
+        self._note = f"Hint: {DIRECTIONS[action]}"
 
     def _board(self, colour: bool) -> str:
         return draw(self._now.observation, "exponents").text(colour)
