@@ -154,3 +154,14 @@ def test_a_command_that_cannot_run_is_a_usage_error(check, program):
     status, out, err = check("--", program)
     assert (status, out) == (2, "")
     assert program in err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no executable bit")
+def test_the_advice_fits_the_file(check):
+    assert "not executable" in check("--", "./my solution.py")[2]
+    Path("my solution.py").chmod(0o755)
+    assert "write ./my solution.py" in check("--", "my solution.py")[2]
+
+
+def test_a_time_limit_must_be_a_number(check):
+    assert check("--timeout", "nan", "--", sys.executable)[:2] == (2, "")

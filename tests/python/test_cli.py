@@ -54,6 +54,10 @@ def test_steps(run):
     ]
 
 
+def test_steps_of_a_board_with_no_group(run):
+    assert run("settle", "-", "--steps", stdin="1 3\n12")[1] == "Start:\n12\n"
+
+
 def test_json(run):
     settled = {"board": [[0, 0], [2, 0]], "chains": 1, "cleared": 2}
     rounds = [{"vanished": [[1, 0], [1, 1]], "board": settled["board"]}]
@@ -91,6 +95,9 @@ def test_version_and_help(run):
         ("move -", "2 2", "up, right, down, left"),
         ("move - sideways", "2 2", "sideways"),
         ("move - up", "2 3", "--exponents"),
+        ("settle - -k 2", "Title:\n1 1 1\n\n1 300 1", "line 4: cell 2 is 300"),
+        ("move - up", "2 2\n2 3", "line 2: cell 2 is 3,"),
+        ("settle - --hidden-rows 5", CHAIN, "--hidden-rows is 5"),
         ("move - up", "G Y", "line 1"),
     ],
 )

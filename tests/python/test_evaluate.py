@@ -183,6 +183,8 @@ def test_the_command_imports_a_function_from_the_current_folder(run, tmp_path, m
         ("evaluate math:pi", "not a function"),
         ("evaluate beam --size 9", "rows is 9, but must be 13 for beam"),
         ("evaluate expectimax --depth -1", "depth is -1"),
+        ("evaluate random --games 99999999999", "--games is too large"),
+        ("evaluate random --max-steps 99999999999", "--max-steps is 99999999999"),
         ("evaluate random -k 3", "-k is no option of 2048"),
         ("play puyo --rules console", "--rules is no option of puyo"),
         ("play 2048 --size big", "must be like 5 or 4x6"),
@@ -194,3 +196,14 @@ def test_the_commands_refuse_in_one_line(run, command, message):
     status, out, err = run(command)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_the_command_tells_a_wrong_action_from_a_bug_in_the_function(run, tmp_path, monkeypatch):
+    source = "def words(_, masks): return ['up'] * len(masks)\ndef bug(*_): return int('x')"
+    (tmp_path / "faulty_policy.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    status, _, err = run("evaluate faulty_policy:words")
+    assert (status, err.count("\n")) == (2, 1)
+    with pytest.raises(RuntimeError, match="faulty_policy:bug") as caught:
+        run("evaluate faulty_policy:bug")
+    assert isinstance(caught.value.__cause__, ValueError)

@@ -1,5 +1,6 @@
 """The `tilefall` command: one module for each subcommand, and one place where failures end."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -10,14 +11,19 @@ from .. import __version__
 from .check import check
 from .evaluate import evaluate
 from .move import move
+from .options import as_flags
 from .play import play
 from .settle import settle
 
 
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, message="%(prog)s %(version)s")
-def tilefall() -> None:
+@click.pass_context
+def tilefall(context: click.Context) -> None:
     """Solve and play falling-tile and sliding-tile puzzles."""
+    # Stop as for Ctrl-C, which restores the terminal and ends a solution that is being checked.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    context.call_on_close(lambda: signal.signal(signal.SIGTERM, handler))
 
 
 tilefall.add_command(check)
@@ -44,8 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(error.format_message())
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except ValueError as error:
-        _fail(str(error))
+    except (ValueError, MemoryError) as error:
+        _fail(as_flags(str(error)) or "out of memory")
 
 
 def _fail(message: str) -> NoReturn:

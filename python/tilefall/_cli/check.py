@@ -1,6 +1,6 @@
 """`tilefall check`."""
 
-import signal
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from itertools import zip_longest
 import click
 
 from .._contest import Case, Failure, Solution, generate, shrink
+from .options import seed_option
 
 SHRINK_SECONDS = 20
 STDERR_LINES = 10
@@ -33,13 +34,7 @@ STDERR_LINES = 10
     metavar="SECONDS",
     help="The time limit for each input.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="NUMBER",
-    help="Another number gives other inputs.",
-)
+@seed_option(0, "Another number gives other inputs.")
 @click.pass_context
 def check(
     context: click.Context, command: tuple[str, ...], cases: int, timeout: float, seed: int
@@ -49,10 +44,8 @@ def check(
     COMMAND runs in a scratch folder. It reads standard input or mooyomooyo.in, and writes standard
     output or mooyomooyo.out. For example: tilefall check -- python3 solution.py
     """
-    # Stop as for Ctrl-C, so that a hanging solution does not outlive us.
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    context.call_on_close(lambda: signal.signal(signal.SIGTERM, handler))
-
+    if math.isnan(timeout):  # It passes every range check.
+        raise click.UsageError("--timeout is nan, but must be more than 0")
     solution = Solution(command, timeout)
     with click.progressbar(
         generate(cases, seed), cases, "Checking", show_pos=True, show_eta=False, file=sys.stderr

@@ -10,8 +10,8 @@ import numpy as np
 
 import tilefall
 
-from .._evaluation import Evaluation, home_game
-from .files import json_option
+from .._evaluation import Evaluation, Policy, home_game, policy_name
+from .options import json_option, seed_option
 from .variants import env_options, game_choice, variant_options
 
 _POSITIVE = click.IntRange(min=1)
@@ -23,13 +23,7 @@ _POSITIVE = click.IntRange(min=1)
 @click.option(
     "--games", type=_POSITIVE, default=100, metavar="COUNT", help="How many.  [default: 100]"
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(min=0),
-    default=0,
-    metavar="NUMBER",
-    help="Another number gives other games.",
-)
+@seed_option(0, "Another number gives other games.")
 @click.option(
     "--max-steps",
     type=_POSITIVE,
@@ -62,20 +56,25 @@ def evaluate(
     options = env_options(game, **variant)
     if max_steps:
         options["max_episode_steps"] = max_steps
-    result = tilefall.evaluate(
-        _imported(policy) if ":" in policy else policy,
-        game,
-        games=games,
-        seed=seed,
-        depth=depth,
-        width=width,
-        threads=threads,
-        **options,
-    )
+    player = _imported(policy) if ":" in policy else policy
+    try:
+        result = tilefall.evaluate(
+            player,
+            game,
+            games=games,
+            seed=seed,
+            depth=depth,
+            width=width,
+            threads=threads,
+            **options,
+        )
+    except TypeError as error:  # The function returned something other than numbers.
+        raise click.ClickException(str(error)) from None
     click.echo(_json(result) if as_json else result)
 
 
-def _imported(name: str) -> Any:
+def _imported(name: str) -> Policy:
+    """Import a function. What it raises keeps its traceback, and is not taken for bad input."""
     sys.path.insert(0, "")  # As `python -m` does, which an installed command does not.
     try:
         policy = pkgutil.resolve_name(name)
@@ -83,7 +82,15 @@ def _imported(name: str) -> Any:
         raise click.UsageError(f"cannot import {name} as module:function: {error}") from None
     if not callable(policy):
         raise click.UsageError(f"{name} is not a function")
-    return policy
+
+    def guarded(observations: Any, masks: Any) -> Any:
+        try:
+            return policy(observations, masks)
+        except Exception as error:
+            raise RuntimeError(f"{name} raised the error above") from error
+
+    guarded.__name__ = policy_name(policy)
+    return guarded
 
 
 def _json(result: Evaluation) -> str:

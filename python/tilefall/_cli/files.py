@@ -1,13 +1,16 @@
 """The input and output that commands share."""
 
+import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from .._text import MAX_SIZE
+from .._text import MAX_SIZE, Document, ParseError
 
 file_argument = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 output_option = click.option(
@@ -17,7 +20,6 @@ output_option = click.option(
     default="-",
     help="Write to this file instead of standard output.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the full result as JSON.")
 
 
 def read_input(file: str) -> bytes:
@@ -27,6 +29,18 @@ def read_input(file: str) -> bytes:
     with click.open_file(file, "rb") as stream:
         data: bytes = stream.read(MAX_SIZE + 1)
     return data
+
+
+@contextmanager
+def cells_located(document: Document) -> Iterator[None]:
+    """Give the line of a cell that the engine refuses, in place of its index."""
+    try:
+        yield
+    except ValueError as error:
+        if cell := re.fullmatch(r"boards\[(\d+), (\d+)\](.*)", str(error)):
+            cause = f"cell {int(cell[2]) + 1}{cell[3]}"
+            raise ParseError(cause, document.lines[int(cell[1])]) from None
+        raise
 
 
 def write_output(output: str, text: str) -> None:

@@ -5,15 +5,14 @@ from typing import Any
 import click
 
 from .._terminal import Puyo, Twenty48, run
+from .options import seed_option
 from .variants import env_options, game_choice, variant_options
 
 
 @click.command()
 @click.argument("game", type=game_choice, metavar="GAME")
 @variant_options
-@click.option(
-    "--seed", type=click.IntRange(min=0), metavar="NUMBER", help="Play the same game every time."
-)
+@seed_option(None, "Play the same game every time.")
 @click.option("--auto", is_flag=True, help="Watch the built-in player.")
 def play(game: str, seed: int | None, auto: bool, **variant: Any) -> None:
     """Play a game in the terminal.

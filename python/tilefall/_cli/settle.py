@@ -6,15 +6,12 @@ from typing import Any
 
 import click
 import numpy as np
-from numpy.typing import NDArray
 
 import tilefall
 
-from .. import _core
 from .._text import format_board, read
-from .files import file_argument, json_option, output_option, read_input, write_output
-
-Trace = tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.uint8]]
+from .files import cells_located, file_argument, output_option, read_input, write_output
+from .options import json_option
 
 
 @click.command()
@@ -60,30 +57,28 @@ def settle(
     if k is None:
         raise click.UsageError("the board has no 'N K' header, so give the group size with -k")
 
-    board, chains, cleared = tilefall.settle(
-        document.board, k, garbage=garbage, hidden_rows=hidden_rows
-    )
-    trace = _core.trace(document.board, k, garbage, hidden_rows) if steps else None
+    rules: dict[str, Any] = {"k": k, "garbage": garbage, "hidden_rows": hidden_rows}
+    with cells_located(document):
+        board, chains, cleared = tilefall.settle(document.board, **rules)
+    trace = tilefall.trace(document.board, **rules) if steps else None
 
     if as_json:
         result = {"board": board.tolist(), "chains": int(chains), "cleared": int(cleared)}
-        text = json.dumps(result | _trace_json(trace) if trace else result)
+        text = json.dumps(result if trace is None else result | _trace_json(trace))
     else:
-        text = "\n\n".join(_trace_text(trace)) if trace else format_board(board)
+        text = format_board(board) if trace is None else "\n\n".join(_trace_text(trace))
     write_output(output, text)
 
 
-def _trace_text(trace: Trace) -> Iterator[str]:
-    start, vanished, boards = trace
-    yield f"Start:\n{format_board(start)}"
-    for number, (cells, board) in enumerate(zip(vanished, boards, strict=True), 1):
+def _trace_text(trace: tilefall.Trace) -> Iterator[str]:
+    yield f"Start:\n{format_board(trace.start)}"
+    for number, (cells, board) in enumerate(zip(trace.vanished, trace.boards, strict=True), 1):
         yield f"Round {number}, {cells.sum()} vanished:\n{format_board(board)}"
 
 
-def _trace_json(trace: Trace) -> dict[str, Any]:
-    start, vanished, boards = trace
+def _trace_json(trace: tilefall.Trace) -> dict[str, Any]:
     rounds = [
         {"vanished": np.argwhere(cells).tolist(), "board": board.tolist()}
-        for cells, board in zip(vanished, boards, strict=True)
+        for cells, board in zip(trace.vanished, trace.boards, strict=True)
     ]
-    return {"start": start.tolist(), "rounds": rounds}
+    return {"start": trace.start.tolist(), "rounds": rounds}

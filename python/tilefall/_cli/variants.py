@@ -1,14 +1,12 @@
 """The options that choose a variant of a game, for `play` and `evaluate`."""
 
 import re
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from ..envs._games import GAMES, Options
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+from .options import Command
 
 game_choice = click.Choice(list(GAMES), case_sensitive=False)
 
@@ -20,7 +18,7 @@ _OPTIONS = [
     ),
     click.option(
         "--rules",
-        type=click.Choice(["classic", "console"]),
+        type=click.Choice(["classic", "console"], case_sensitive=False),
         help="2048: console is won at 1024, and lost on a full board.",
     ),
     click.option("--colours", type=int, metavar="COUNT", help="Puyo: from 2 to 9.  [default: 4]"),
@@ -30,7 +28,7 @@ _OPTIONS = [
 ]
 
 
-def variant_options(command: _Command) -> _Command:
+def variant_options(command: Command) -> Command:
     """Add the options that `env_options` reads."""
     for option in reversed(_OPTIONS):
         command = option(command)

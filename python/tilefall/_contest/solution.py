@@ -31,8 +31,7 @@ class Solution:
     def __init__(self, command: Sequence[str], seconds: float) -> None:
         program = shutil.which(command[0])
         if program is None:
-            hint = "; try ./NAME, or name its interpreter first" if _exists(command[0]) else ""
-            raise ValueError(f"cannot run {command[0]!r}: there is no such program{hint}")
+            raise ValueError(f"cannot run {command[0]!r}: {_obstacle(command[0])}")
         # Not resolved: a virtual environment's Python is a link that must keep its name.
         self.command = [str(Path(program).absolute()), *map(_anchored, command[1:])]
         self.seconds = seconds
@@ -76,6 +75,15 @@ class Solution:
             return f"still running after {self.seconds:g} s"
         finally:
             _kill(process)
+
+
+def _obstacle(name: str) -> str:
+    """Tell why a name is no program."""
+    if not _exists(name):
+        return "there is no such program"
+    if shutil.which(Path(name).absolute().as_posix()):
+        return f"write ./{name} for a program in this folder"
+    return "it is not executable; compile it, or name its interpreter first"
 
 
 def _anchored(argument: str) -> str:

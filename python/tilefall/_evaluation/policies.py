@@ -20,6 +20,11 @@ def home_game(policy: object) -> str:
     return "puyo" if policy == "beam" else "2048"
 
 
+def policy_name(policy: Policy) -> str:
+    """Name a function, or the class of another callable."""
+    return getattr(policy, "__name__", type(policy).__name__)
+
+
 def built_in(
     name: str, game: str, options: Options, seed: int, threads: int | None = None, **settings: int
 ) -> Policy:

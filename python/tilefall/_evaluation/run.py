@@ -13,7 +13,7 @@ from tilefall._seeds import seed_bits
 from tilefall.envs import VectorEnv
 from tilefall.envs._observations import row
 
-from .policies import Policy, built_in, home_game
+from .policies import Policy, built_in, home_game, policy_name
 from .report import Evaluation
 
 PAIRS = 60
@@ -72,7 +72,7 @@ def evaluate(
     elif settings:
         raise ValueError(f"{next(iter(settings))} is a setting of the built-in players only")
     else:
-        name = getattr(policy, "__name__", type(policy).__name__)
+        name = policy_name(policy)
 
     match = _Match(envs, game, policy)
     _watch(match.play(seed), games, envs._options["max_episode_steps"], progress)

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -30,8 +29,6 @@ class Screen:
     def taken_over(self) -> Iterator[None]:
         """Take over the terminal, if there is one, until the block ends in whatever way."""
         with ExitStack() as stack:
-            handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            stack.callback(signal.signal, signal.SIGTERM, handler)
             if self.interactive:
                 stack.enter_context(self.keyboard.listening())
             if self.live:
