@@ -155,3 +155,8 @@ def test_tiles_differ_by_more_than_colour(kind, top):
 def test_a_wrong_board_is_refused(arguments, error, message):
     with pytest.raises(error, match=message):
         tilefall.show(*arguments)
+
+
+def test_a_ragged_board_is_named():
+    with pytest.raises(ValueError, match="board is ragged"):
+        tilefall.show([[1, 2], [3]])

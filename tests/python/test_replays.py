@@ -145,3 +145,19 @@ def test_a_puyo_trace_draws_the_garbage_that_it_clears(colours, garbage):
     trace = puyo.trace([[0, 0, 0], [0, 0, 0], [1, 1, garbage]], colours=colours, k=2)
     assert not trace.board.any()
     assert Replay([trace])[0].text().splitlines()[2].endswith("#")
+
+
+def test_a_game_added_board_by_board_turns_out_to_be_2048():
+    boards = [[[2, 2]], [[4, 0]], [[512, 2]], [[2, 0]]]
+    replay = Replay()
+    for board in boards:
+        replay = pickle.loads(pickle.dumps(replay))
+        replay.add(board)
+    assert replay._repr_html_() == Replay(boards, "values")._repr_html_()
+    assert Replay([[[2, 2]], tilefall.move([[2, 2]], "left")])[0].text() == "2 2"
+
+
+def test_colours_stay_colours_when_a_frame_looks_like_2048():
+    replay = Replay([[[3, 8]]])
+    replay.add([[0, 8]])
+    assert replay[1].svg() == tilefall.show([[0, 8]], "colours").svg()

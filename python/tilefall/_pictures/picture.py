@@ -8,6 +8,8 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall._text import COLOURS
+
 from . import raster, svg, terminal
 from .panel import PREVIEWS, Kind, Panel, Style, checked, corner, one_line
 
@@ -103,7 +105,7 @@ def draw(
 
     puyo = kind == "puyo"
     if puyo and garbage is None:
-        garbage = 6
+        garbage = COLOURS["#"]
     hidden = int(puyo if hidden_rows is None else hidden_rows)
     hidden = max(0, hidden - (shape[0] - len(window)))
     style = Style(kind, None if garbage is None else int(garbage), hidden)
@@ -138,7 +140,10 @@ def draw(
 
 def as_boards(board: ArrayLike) -> NDArray[Any]:
     """View anything as an array of numbers with rows and columns."""
-    boards = np.asarray(board)
+    try:
+        boards = np.asarray(board)
+    except ValueError:
+        raise ValueError("board is ragged, but its rows must have one length") from None
     if boards.dtype.kind not in "iuf":
         found = boards.dtype if boards.ndim else type(board).__name__
         raise TypeError(f"board must be an array of integers, not {found}")

@@ -12,10 +12,11 @@ import numpy as np
 from .anything import likely_kind, own_picture
 from .film import Film
 from .layout import layout
-from .panel import Kind, Panel, Style, one_line
+from .panel import VALUES, Kind, Panel, Style, one_line
 from .picture import Picture, as_boards, draw
 
 _FORMAT = 1
+_COLOURS, _VALUES = Style("colours"), Style("values")
 
 
 class Replay(Film):
@@ -23,7 +24,8 @@ class Replay(Film):
 
     Args:
         frames: The first frames: anything that `add` takes.
-        kind: What bare arrays hold, as for `show`. By default the first frames decide.
+        kind: What bare arrays hold, as for `show`. By default they are colours until
+            the frames so far look like 2048 values.
         captions: One for each of `frames`.
         fps: Frames a second, from 0.1 to 50.
 
@@ -49,7 +51,9 @@ class Replay(Film):
             raise ValueError(f"fps is {fps!r}, but must be a number from 0.1 to 50")
 
         bare = (thing for thing in things if isinstance(thing, np.ndarray))
-        self._kind: Kind = likely_kind(bare) if kind is None else kind
+        self._kind: Kind | None = (
+            "values" if kind is None and likely_kind(bare) == "values" else kind
+        )
         self._fps = float(fps)
         self._panels: list[Panel] = []
         for thing, text in zip(things, texts, strict=True):
@@ -65,14 +69,31 @@ class Replay(Film):
             if caption is not None:
                 new = [frame._replace(caption=one_line(caption)) for frame in new]
         else:
-            picture = own_picture(thing) or draw(thing, self._kind)
+            picture = own_picture(thing) or draw(thing, self._bare_kind(thing))
             new = [(picture if caption is None else picture._captioned(caption))._frame()]
 
-        if self._panels and new:
-            first, frame = self._panels[0], new[0]
+        earlier = self._panels
+        if new and new[0].style == _VALUES and self._may_be_values():
+            earlier = [_as_values(panel) for panel in earlier]
+        if earlier and new:
+            first, frame = earlier[0], new[0]
             if layout([frame], preview=True) != layout([first], preview=True):
                 raise ValueError(f"the frame is {_describe(frame)}, but must be {_describe(first)}")
+        self._panels = earlier
         self._panels += new
+
+    def _bare_kind(self, board: Any) -> Kind:
+        if self._kind is not None:
+            return self._kind
+        if self._panels and self._panels[0].style == _VALUES:
+            return "values"
+        return "values" if likely_kind([board]) == "values" and self._may_be_values() else "colours"
+
+    def _may_be_values(self) -> bool:
+        """Tell whether the frames so far were taken for colours only for want of a large tile."""
+        return self._kind is None and all(
+            panel.style == _COLOURS and np.isin(panel.cells, VALUES).all() for panel in self._panels
+        )
 
     def __len__(self) -> int:
         return len(self._panels)
@@ -109,6 +130,11 @@ class Replay(Film):
 def _snapshot(thing: Any) -> Any:
     """Hold a thing as it is now, because a generator may go on to change it."""
     return thing if isinstance(thing, Film) else own_picture(thing) or as_boards(thing).copy()
+
+
+def _as_values(panel: Panel) -> Panel:
+    exponents = np.searchsorted(VALUES, panel.cells).astype(np.uint8)
+    return panel._replace(style=_VALUES, cells=exponents)
 
 
 def _restore(style: Any, cells: Any, lit: list[int], pairs: Any, caption: str) -> Panel:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilefall._text import COLOURS
+
 from . import palette
 from .panel import Panel, Style
 from .shapes import Box, Colour, Number, Path, Shape, Stroke, arc, place
@@ -22,6 +24,7 @@ _SYMBOLS: list[tuple[Path, ...]] = [
     (arc(0, 0.5, 1, 1.1, 180, 360),),
 ]
 _CROSS: tuple[Path, ...] = (((-0.7, -0.7), (0.7, 0.7)), ((-0.7, 0.7), (0.7, -0.7)))
+_LETTERS = (".", *COLOURS)
 _SIDES = ((0, -1), (1, 0), (0, 1), (-1, 0))
 
 
@@ -48,8 +51,8 @@ class Tile(NamedTuple):
             return value if len(value) <= room else f"2^{self.cell}"
         if self.cell == self.style.garbage:
             return "#"
-        lettered = self.style.kind == "puyo" and self.style.garbage == 6
-        return ".RGBYP"[self.cell] if lettered else str(self.cell)
+        lettered = self.style.kind == "puyo" and self.style.garbage == COLOURS["#"]
+        return _LETTERS[self.cell] if lettered else str(self.cell)
 
 
 def tiles(panel: Panel) -> list[Tile]:
