@@ -23,10 +23,15 @@ __all__ = ["check_move", "check_settle", "move_boards", "settle_boards"]
 
 _Board = NDArray[np.int64]
 _Side = int | tuple[int, int]
+_COLOURS = 9
 
 
 def settle_boards(
-    *, rows: _Side = (1, 12), columns: _Side = (1, 10), colours: int = 9, floating: bool = True
+    *,
+    rows: _Side = (1, 12),
+    columns: _Side = (1, 10),
+    colours: int = _COLOURS,
+    floating: bool = True,
 ) -> st.SearchStrategy[_Board]:
     """Draw int64 boards for `settle`. Most have few colours, and so have chains.
 
@@ -79,7 +84,8 @@ def check_settle(
     Args:
         function: Gets a board that it may change. Returns the final board, or a tuple
             `(board, chains)` or `(board, chains, cleared)`.
-        boards: The boards to try, by default `settle_boards()`.
+        boards: The boards to try, by default `settle_boards()` with the garbage and the hidden
+            rows in them.
         k: The one group size to try. By default it varies.
         garbage: As for `settle`, if `function` follows that rule.
         hidden_rows: Likewise.
@@ -93,7 +99,7 @@ def check_settle(
     _check(
         function,
         lambda board, k: tilefall.settle(board, k, garbage=garbage, hidden_rows=hidden_rows),
-        st.tuples(settle_boards() if boards is None else boards, sizes),
+        st.tuples(_boards_for(garbage, hidden_rows) if boards is None else boards, sizes),
         examples,
     )
 
@@ -126,6 +132,15 @@ def check_move(
     )
 
 
+def _boards_for(garbage: int | None, hidden_rows: int) -> st.SearchStrategy[_Board]:
+    """Fit the default boards to the rules, which would else be refused or go untested."""
+    least = max(hidden_rows, 1)
+    boards = settle_boards(rows=(least, least + 11))
+    if garbage is None or garbage <= _COLOURS:
+        return boards
+    return boards.map(lambda board: np.where(board == 1, garbage, board))
+
+
 def _boards(
     rows: _Side, columns: _Side, tiles: st.SearchStrategy[int]
 ) -> st.SearchStrategy[_Board]:
@@ -143,10 +158,10 @@ def _boards(
 
 
 def _bounds(name: str, side: _Side) -> tuple[int, int]:
-    low, high = side if isinstance(side, tuple) else (side, side)
-    if not 1 <= low <= high:
-        raise ValueError(f"{name} is {side!r}, but must be a number or (least, most), from 1 up")
-    return low, high
+    match side if isinstance(side, tuple | list) else (side, side):
+        case (int() | np.integer() as low, int() | np.integer() as high) if 1 <= low <= high:
+            return int(low), int(high)
+    raise ValueError(f"{name} is {side!r}, but must be a number or (least, most), from 1 up")
 
 
 def _fall(board: _Board) -> _Board:

@@ -125,3 +125,15 @@ def test_only_this_module_needs_hypothesis():
     script = "import sys; sys.modules['hypothesis'] = None; import tilefall._cli, tilefall.testing"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stderr.endswith('needs Hypothesis: pip install "tilefall[testing]"\n')
+
+
+def test_default_boards_fit_the_rules():
+    check_settle(lambda b, k: tilefall.settle(b, k, hidden_rows=3), hidden_rows=3, examples=50)
+    with pytest.raises(AssertionError, match="200"):
+        check_settle(tilefall.settle, k=1, garbage=200, examples=100)
+
+
+@pytest.mark.parametrize("rows", [2.5, (1, 2, 3), "4"])
+def test_a_side_is_made_of_whole_numbers(rows):
+    with pytest.raises(ValueError, match="rows is"):
+        settle_boards(rows=rows)
