@@ -6,6 +6,7 @@ mod call;
 mod expectimax;
 mod input;
 mod kernels;
+mod nested;
 mod options;
 mod output;
 mod puyo;

@@ -16,7 +16,10 @@ SHRINK_SECONDS = 20
 STDERR_LINES = 10
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(
+    short_help="Test a Mooyo Mooyo solution in any language.",
+    context_settings={"allow_interspersed_args": False},
+)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 @click.option(
     "--cases",

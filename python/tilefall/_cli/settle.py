@@ -14,7 +14,7 @@ from .files import cells_located, file_argument, output_option, read_input, writ
 from .options import json_option
 
 
-@click.command()
+@click.command(short_help="Print a board once its cascade has ended.")
 @file_argument
 @click.option(
     "-k",
