@@ -29,7 +29,7 @@ impl Variant {
             Self::FiveColours => Puyo { colours: 5, reward_chains: true, ..Puyo::TSU },
             Self::Easy => Puyo { colours: 2, k: 2, ..Puyo::TSU },
             Self::Other { rows, columns, colours, k } => Puyo {
-                rows: if rows < 200 { 3 + rows % 12 } else { 30 + rows % 10 }.into(),
+                rows: if rows < 200 { 3 + rows % 12 } else { 15 + rows % 25 }.into(),
                 columns: if columns < 250 { 2 + columns % 9 } else { 32 }.into(),
                 colours: 2 + colours % 8,
                 k: (1 + k % 7).into(),

@@ -12,7 +12,7 @@ use pyo3::types::PyTuple;
 use super::call::Object;
 
 /// Up to this size, a copy is cheaper than a tracked borrow of an array.
-pub(super) const SMALL_BYTES: usize = 2048;
+pub(super) const SMALL_BYTES: usize = 8192;
 
 /// A result being written.
 pub(super) enum Output<'py, T: Element> {

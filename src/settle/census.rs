@@ -8,8 +8,8 @@ use super::planes::Colours;
 use crate::engine::Clock;
 use crate::error::Result;
 
-/// With at most seven cells a row, a group of this many rows can be counted in a byte.
-const MAX_ROWS: usize = 32;
+/// The tallest boards that go in byte lanes. A byte could count the cells of 36 rows.
+const MAX_ROWS: usize = 16;
 
 /// Takes note of vanishing groups.
 pub(crate) trait Census {

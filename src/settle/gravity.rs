@@ -89,12 +89,19 @@ fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
         }
     }
     let mut rest = 0;
+    let mut add = |parity: &mut u64, holes: &mut u64, odd: &mut u64| {
+        (*parity, *holes) = (*parity ^ *holes, *parity & *holes);
+        *odd = *parity;
+        rest |= *holes;
+    };
     for column in in_vectors..stride {
         let mut parity = 0;
+        if stride == 1 {
+            holes.iter_mut().zip(&mut *odd).for_each(|(holes, odd)| add(&mut parity, holes, odd));
+            break;
+        }
         for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {
-            (parity, holes[column]) = (parity ^ holes[column], parity & holes[column]);
-            odd[column] = parity;
-            rest |= holes[column];
+            add(&mut parity, &mut holes[column], &mut odd[column]);
         }
     }
     grid.any(left) || rest != 0

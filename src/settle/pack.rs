@@ -64,7 +64,13 @@ impl Packer {
             clock.tick(height * line)?;
             let starts = (0..self.count).map(|i| (i * self.pitch, (i * rows + top) * columns));
             let layout = Rows { height, len: columns, to_step: line, from_step: columns };
-            copy_rows(&mut self.lines, boards, layout, starts, usize::MAX);
+            if self.pitch == 8 && self.shape.cells() >= 8 {
+                for (row, bytes) in (top..top + height).zip(self.lines.chunks_exact_mut(line)) {
+                    copy_to_words(bytes, boards, self.shape.cells(), row * columns);
+                }
+            } else {
+                copy_rows(&mut self.lines, boards, layout, starts, usize::MAX);
+            }
             self.count_tiles(height, u32::wrapping_add);
             with_planes!(simd, colours, mut planes => {
                 for (row, bytes) in (top..top + height).zip(self.lines.chunks_exact(line)) {
@@ -180,6 +186,18 @@ fn join<S: Simd>(simd: S, line: &mut [u8], planes: &[&mut [u64]], at: usize) {
             bytes |= set.select(u8x64::splat(simd, 1 << bit), u8x64::splat(simd, 0));
         }
         bytes.store_array(out);
+    }
+}
+
+/// Fills a word of `line` for each board with its cells from `first` on. For narrow boards this is
+/// quicker than [`copy_rows`], unless it is inlined and compiled to AVX-512's slow gathers.
+#[inline(never)]
+fn copy_to_words(line: &mut [u8], boards: &[u8], cells: usize, first: usize) {
+    // The last row is read as the end of a word, so that no read leaves the board.
+    let start = first.min(cells - 8);
+    for (word, board) in line.as_chunks_mut().0.iter_mut().zip(boards.chunks_exact(cells)) {
+        let bytes = board[start..].first_chunk().expect("a word fits");
+        *word = (u64::from_le_bytes(*bytes) >> (8 * (first - start))).to_le_bytes();
     }
 }
 

@@ -14,7 +14,7 @@ use fearless_simd::prelude::*;
 
 use super::MAX_EXPONENT;
 use super::size::Size;
-use super::transpose::{TILE, gather, scatter};
+use super::transpose::{TILE, gather, prefetch, scatter};
 use crate::error::{Result, all_at_most};
 
 pub(crate) type Bytes<S> = <S as Simd>::u8s;
@@ -78,6 +78,9 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     pub fn load(&mut self, boards: &[u8]) {
         let area = self.area();
         let reach = (self.width() - 1) * area + area.max(TILE);
+        if let Some(ahead) = boards.get(2 * reach..3 * reach) {
+            prefetch(self.simd, ahead);
+        }
         let boards = boards.get(..reach).unwrap_or_else(|| pad(&mut self.padded, boards, reach));
         for first in tiles(area) {
             let tile = gather(self.simd, &boards[first..reach], area);

@@ -7,6 +7,7 @@ mod queue;
 
 use std::ops::RangeInclusive;
 
+use fearless_simd::Simd;
 use itertools::izip;
 
 use super::game::{Game, ILLEGAL, Layout, OVER, Rules, Turn};
@@ -120,17 +121,23 @@ impl Rules for Checked {
     }
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        // With the standard shape as a constant, the loops over a field's cells unroll.
-        dispatch!(engine.backend, _simd => match self.layout.shape {
-            Shape::PUYO => self.play_on(engine, Shape::PUYO, turn),
-            shape => self.play_on(engine, shape, turn),
+        // With the standard settings as constants, the loops over cells and colours unroll.
+        dispatch!(engine.backend, simd => match (self.layout.shape, self.game.colours) {
+            (Shape::PUYO, 4) => self.play_on(simd, engine, (Shape::PUYO, 4), turn),
+            other => self.play_on(simd, engine, other, turn),
         })
     }
 }
 
 impl Checked {
     #[inline(always)]
-    fn play_on(&self, engine: &Engine, shape: Shape, turn: Turn) -> Result<()> {
+    fn play_on<S: Simd>(
+        &self,
+        simd: S,
+        engine: &Engine,
+        (shape, colours): (Shape, u8),
+        turn: Turn,
+    ) -> Result<()> {
         let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
         let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
         for (&action, field, queue, outcome) in
@@ -138,9 +145,9 @@ impl Checked {
         {
             *outcome = ILLEGAL;
             if let Some(&placement) = self.placements.get(usize::from(action))
-                && Reach::of(field, shape).allows(placement)
+                && Reach::quickly(simd, field, shape).allows(placement)
             {
-                placement.land(field, shape, queue.pop(self.game.colours));
+                placement.land(field, shape, queue.pop(colours));
                 *outcome = 0;
             }
         }
@@ -159,7 +166,7 @@ impl Checked {
             turn.masks.chunks_exact_mut(actions),
             turn.outcomes
         ) {
-            let reach = Reach::of(field, shape);
+            let reach = Reach::quickly(simd, field, shape);
             reach.write(mask);
             *outcome |= OVER * u8::from(reach.is_dead());
         }

@@ -2,6 +2,8 @@
 
 use std::hint::select_unpredictable;
 
+use fearless_simd::{prelude::*, u8x32};
+
 use crate::boards::Shape;
 
 /// The columns of a pair's halves.
@@ -65,9 +67,24 @@ impl Reach {
     /// hidden row blocks the way.
     #[inline(always)]
     pub fn of(field: &[u8], shape: Shape) -> Self {
-        let columns = shape.columns();
+        Self::under(occupied(field, 3 * shape.columns()), shape.columns())
+    }
+
+    /// Like [`of`](Self::of), with the top rows read in one vector if they fit.
+    #[inline(always)]
+    pub fn quickly<S: Simd>(simd: S, field: &[u8], shape: Shape) -> Self {
+        let Some(cells) = field.first_chunk().filter(|_| 3 * shape.columns() <= 32) else {
+            return Self::of(field, shape);
+        };
+        let empty = u8x32::load_array_ref(simd, cells).simd_eq(0).to_bitmask();
+        Self::under((!empty).into(), shape.columns())
+    }
+
+    /// `top` has a bit for each cell of the top three rows, set if it is not empty.
+    #[inline(always)]
+    fn under(top: u128, columns: usize) -> Self {
         let (all, entry) = ((1 << columns) - 1, 1u64 << ((columns - 1) / 2));
-        let top = occupied(field, 3 * columns);
+
         let [blocked, full, high] =
             [0, columns, 2 * columns].map(|first| (top >> first) as u64 & all);
 
