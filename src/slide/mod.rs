@@ -13,7 +13,7 @@ mod transpose;
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use crate::backend::Backend;
+use crate::backend::{Backend, Token};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
@@ -88,10 +88,10 @@ pub(crate) fn check(shape: Shape) -> Result<Shape> {
 }
 
 /// Whether boards are quicker one by one. In lanes, a cell costs more the longer its line is, and
-/// lanes cost the same when they are empty.
+/// lanes cost the same when they are empty. Without vectors they gain nothing.
 fn one_by_one(backend: Backend, shape: Shape, count: usize) -> bool {
     let enough = 2 + shape.rows().max(shape.columns()) / 3;
-    count < enough || backend.width() < enough
+    count < enough || backend.width() < enough || matches!(backend.0, Token::Portable(_))
 }
 
 /// How many boards make a task: some microseconds of work, in whole vectors.
