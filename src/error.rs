@@ -48,12 +48,13 @@ impl Error {
 /// Passes `value` through if it lies in `range`.
 pub(crate) fn within<T>(name: &'static str, value: T, range: RangeInclusive<T>) -> Result<T>
 where
-    T: PartialOrd + Debug,
+    T: PartialOrd + Debug + Display,
 {
     if range.contains(&value) {
         return Ok(value);
     }
-    let allowed = format_args!("from {:?} to {:?}", range.start(), range.end());
+    // `Debug` keeps a huge float short.
+    let allowed = format_args!("from {} to {}", range.start(), range.end());
     Err(Error::invalid(name, format_args!("{value:?}"), allowed))
 }
 

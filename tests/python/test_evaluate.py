@@ -183,7 +183,7 @@ def test_the_command_imports_a_function_from_the_current_folder(run, tmp_path, m
         ("evaluate math:pi", "not a function"),
         ("evaluate beam --size 9", "rows is 9, but must be 13 for beam"),
         ("evaluate expectimax --depth -1", "depth is -1"),
-        ("evaluate random --games 99999999999", "--games is too large"),
+        ("evaluate random --games 4000000000", "--games is too large"),
         ("evaluate random --max-steps 99999999999", "--max-steps is 99999999999"),
         ("evaluate random -k 3", "-k is no option of 2048"),
         ("play puyo --rules console", "--rules is no option of puyo"),

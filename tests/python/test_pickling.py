@@ -30,7 +30,7 @@ def test_a_picture_pickles(function):
     ("function", "argument", "kind"),
     [
         (tilefall.settle, [[256]], ValueError),
-        (tilefall.settle, [["a"]], TypeError),
+        (tilefall.settle, np.array([["a"]]), TypeError),
         (tilefall.settle, np.broadcast_to(1, (2**50, 4, 4)), MemoryError),
         (tilefall.parse, "12\n1x", ValueError),
         (tilefall.puyo.parse, "RRR", ValueError),
