@@ -142,8 +142,12 @@ def as_boards(board: ArrayLike) -> NDArray[Any]:
     """View anything as an array of numbers with rows and columns."""
     try:
         boards = np.asarray(board)
-    except ValueError:
-        raise ValueError("board is ragged, but its rows must have one length") from None
+        # NumPy 1.23 only warns about ragged rows, and takes them for objects.
+        ragged = boards.dtype == object and any(isinstance(row, list) for row in boards.flat)
+    except (ValueError, Warning):
+        ragged = True
+    if ragged:
+        raise ValueError("board is ragged, but its rows must have one length")
     if boards.dtype.kind not in "iuf":
         found = boards.dtype if boards.ndim else type(board).__name__
         raise TypeError(f"board must be an array of integers, not {found}")
