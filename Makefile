@@ -4,12 +4,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
+RELEASE := b2ff282
+OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 .PHONY: test develop lint lint-workflows fuzz dist test-cpus test-versions
-.PHONY: test-notebook test-integrations bench
+.PHONY: test-notebook test-integrations test-semver test-oldest-rust bench
 
 test: develop
 	cargo test
@@ -40,6 +42,18 @@ lint-workflows: $(TOOLS)/lint
 
 $(TOOLS)/lint:
 	$(CONDA_CREATE) $@ actionlint shellcheck
+
+# Whatever the version number says, nothing may break. `make test` holds the Python side to this.
+test-semver:
+	cargo semver-checks --version || cargo install cargo-semver-checks --locked
+	cargo semver-checks --baseline-rev $(RELEASE) --release-type minor --default-features
+
+test-oldest-rust: $(TOOLS)/rust-$(OLDEST_RUST)
+	PATH="$</bin:$$PATH" cargo build --locked --all-features --target-dir target/oldest \
+		--config profile.dev.debug=false
+
+$(TOOLS)/rust-%:
+	$(CONDA_CREATE) $@ rust=$*.0
 
 # The crate forbids `unsafe`, so a sanitizer would only cost speed. So would tracing comparisons:
 # the cases hold no magic numbers.

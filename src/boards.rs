@@ -62,7 +62,7 @@ impl<'a> Boards<'a> {
     /// If the cells do not make a whole number of boards.
     pub fn new(cells: &'a [u8], shape: Shape) -> Result<Self> {
         if !cells.len().is_multiple_of(shape.cells()) {
-            let allowed = format_args!("a multiple of {}", shape.cells());
+            let allowed = format!("a multiple of {}", shape.cells());
             return Err(Error::invalid("the number of cells", cells.len(), allowed));
         }
         Ok(Self { cells, shape })

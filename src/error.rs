@@ -54,7 +54,7 @@ where
         return Ok(value);
     }
     // `Debug` keeps a huge float short.
-    let allowed = format_args!("from {} to {}", range.start(), range.end());
+    let allowed = format!("from {} to {}", range.start(), range.end());
     Err(Error::invalid(name, format_args!("{value:?}"), allowed))
 }
 

@@ -16,6 +16,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The Rust API is compared with the release's.
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"

@@ -181,7 +181,7 @@ impl Batch {
         within("max_illegal_actions", episodes.max_illegal.unwrap_or(1), 1..=u32::MAX)?;
         if !(0.0..f64::INFINITY).contains(&episodes.illegal_penalty) {
             let allowed = "finite and at least 0";
-            let value = format_args!("{:?}", episodes.illegal_penalty);
+            let value = format!("{:?}", episodes.illegal_penalty);
             return Err(Error::invalid("illegal_penalty", value, allowed));
         }
         let mut slots = Slots::zeroed(rules.layout(), count)?;

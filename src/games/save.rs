@@ -53,7 +53,7 @@ impl Batch {
         let (version, _) =
             state.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
         if let version @ 2.. = u16::from_le_bytes(*version) {
-            let allowed = format_args!("at most {VERSION}: upgrade tilefall to read a newer state");
+            let allowed = format!("at most {VERSION}: upgrade tilefall to read a newer state");
             return Err(Error::invalid("the state's format version", version, allowed));
         }
         let (body, checksum) = state.split_last_chunk().ok_or_else(damaged)?;

@@ -138,7 +138,7 @@ impl Batch {
                 let plays = ended[slot] & self.episodes.sitting_out() == 0 && mask.contains(&1);
                 if plays && mask[usize::from(action)] == 0 {
                     let legal = mask.iter().positions(|&legal| legal == 1).join(", ");
-                    let allowed = format_args!("a legal action: one of [{legal}]");
+                    let allowed = format!("a legal action: one of [{legal}]");
                     return Err(Error::invalid("actions", action, allowed).at(slot));
                 }
             }

@@ -141,7 +141,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let shape = check(boards.shape())?;
         if directions.len() != 1 && directions.len() != boards.count() {
-            let allowed = format_args!("1 or {}", boards.count());
+            let allowed = format!("1 or {}", boards.count());
             return Err(Error::invalid("the number of directions", directions.len(), allowed));
         }
         all_at_most("direction", directions, 3)?;

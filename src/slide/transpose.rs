@@ -36,7 +36,12 @@ pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], s
     }
 }
 
+/// Older compilers allow a prefetch only in `unsafe` code.
+#[rustversion::before(1.93)]
+pub(super) fn prefetch<S: Simd>(_: S, _: &[u8]) {}
+
 /// Asks for the cache lines of `bytes`. A gather hops about too much for the CPU to see it coming.
+#[rustversion::since(1.93)]
 #[inline(always)]
 pub(super) fn prefetch<S: Simd>(_simd: S, _bytes: &[u8]) {
     #[cfg(target_arch = "x86_64")]

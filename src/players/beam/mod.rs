@@ -101,7 +101,7 @@ impl Engine<'_> {
         within("width", settings.width, 1..=Beam::MAX_WIDTH)?;
         within("depth", settings.depth, 1..=Beam::MAX_DEPTH)?;
         let Some(each) = (1..=3).find(|each| each * fields.count() == previews.len()) else {
-            let allowed = format_args!("1, 2 or 3 for each of {} fields", fields.count());
+            let allowed = format!("1, 2 or 3 for each of {} fields", fields.count());
             return Err(Error::invalid("the number of pairs", previews.len(), allowed));
         };
         all_at_most("fields", fields.cells(), GAME.garbage())?;
