@@ -55,7 +55,17 @@ impl<'a> Engine<'a> {
 
     /// Does `work` on every task, and fails as the earliest failing task does.
     ///
-    /// Each thread keeps one result of `scratch`. `nanos` is a rough cost of all tasks together.
+    /// `nanos` is a rough cost of all tasks together.
+    pub(crate) fn each<Task>(
+        &self,
+        nanos: usize,
+        tasks: impl ExactSizeIterator<Item = Task> + Send,
+        work: impl Fn(usize, Task) -> Result<()> + Sync,
+    ) -> Result<()> {
+        self.run(nanos, tasks, || Ok(()), |(), index, task| work(index, task))
+    }
+
+    /// Like [`each`](Self::each), and every thread keeps one result of `scratch` to work in.
     pub(crate) fn run<Task, Scratch>(
         &self,
         nanos: usize,
@@ -145,5 +155,24 @@ impl<'a> Clock<'a> {
         }
         self.nanos = 0;
         self.engine.poll()
+    }
+}
+
+/// Scratch space that outlives a call. It grows to one item for each thread that works at once.
+pub(crate) struct Spares<T>(Mutex<Vec<T>>);
+
+impl<T> Spares<T> {
+    pub const fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub fn take(&self) -> Option<T> {
+        self.0.lock().ok()?.pop()
+    }
+
+    pub fn keep(&self, item: T) {
+        if let Ok(mut items) = self.0.lock() {
+            items.push(item);
+        }
     }
 }

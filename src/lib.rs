@@ -30,6 +30,8 @@ mod boards;
 mod engine;
 mod error;
 pub mod games;
+#[cfg(feature = "python")]
+mod numbers;
 mod players;
 #[cfg(feature = "python")]
 mod python;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tilefall::games::{Batch, Episodes, Game2048, Puyo, Seeds};
+use tilefall::games::Puyo;
 use tilefall::{Boards, Direction, Engine, Error, Result, Rng, SettleRules, Shape};
 
 #[test]
@@ -44,30 +44,6 @@ fn the_stream_is_splitmix64() {
     // The mixer keeps 0, so this is the generator's published sequence from a state of 0.
     let mut rng = Rng::new(0);
     assert_eq!([rng.bits(), rng.bits()], [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
-}
-
-#[test]
-fn a_newer_state_says_so() -> Result<()> {
-    let mut batch = Batch::new(&Game2048::CLASSIC, 1, Episodes::default(), 0)?;
-    let mut state = batch.save()?;
-    state["tilefall".len()] += 1;
-    assert!(batch.restore(&state).unwrap_err().to_string().contains("upgrade tilefall"));
-    Ok(())
-}
-
-#[test]
-fn a_state_with_any_byte_changed_or_cut_off_is_refused() -> Result<()> {
-    let mut batch = Batch::new(&Puyo::TSU, 2, Episodes::default(), 0)?;
-    batch.reset(&Engine::default(), Seeds::One(1), None, None)?;
-    let state = batch.save()?;
-    for i in 0..state.len() {
-        let mut changed = state.clone();
-        changed[i] ^= 0x10;
-        assert!(batch.restore(&changed).is_err() && batch.restore(&state[..i]).is_err(), "{i}");
-    }
-    assert_eq!(batch.save()?, state);
-    assert!(Batch::new(&Game2048::CLASSIC, 2, Episodes::default(), 0)?.restore(&state).is_err());
-    batch.restore(&state)
 }
 
 #[test]

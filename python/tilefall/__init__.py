@@ -7,8 +7,9 @@
 [[4, 4, 0, 0]]
 """
 
-from tilefall import _core, envs, players, puyo
+from tilefall import _core, _moved, envs, players, puyo  # noqa: F401
 from tilefall._evaluation import Evaluation, evaluate
+from tilefall._formats import publish
 from tilefall._kernels import (
     DOWN,
     LEFT,
@@ -21,8 +22,9 @@ from tilefall._kernels import (
     settle,
     spawn,
     spawn_outcomes,
+    trace,
 )
-from tilefall._pictures import Replay, Trace, show, trace
+from tilefall._pictures import Replay, Trace, show
 from tilefall._results import Moved, Outcomes, Settled
 from tilefall._text import load, parse
 
@@ -55,3 +57,5 @@ __all__ = [
     "spawn_outcomes",
     "trace",
 ]
+
+publish(__name__)

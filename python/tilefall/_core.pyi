@@ -1,17 +1,24 @@
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 VERSION: str
+BEAM_WIDTH: int
+BEAM_DEPTH: int
+EXPECTIMAX_PRUNE: float
+
+class _Rounds(TypedDict):
+    start: NDArray[np.uint8]
+    vanished: NDArray[np.bool_]
+    boards: NDArray[np.uint8]
+    scores: NDArray[np.int64] | None
 
 def backend() -> str: ...
 def settle(
     boards: ArrayLike, k: int, garbage: int | None, hidden_rows: int, threads: int | None
 ) -> tuple[NDArray[np.uint8], Any, Any]: ...
-def trace(
-    board: ArrayLike, k: int, garbage: int | None, hidden_rows: int
-) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.uint8]]: ...
+def trace(board: ArrayLike, k: int, garbage: int | None, hidden_rows: int) -> _Rounds: ...
 def slide(
     boards: ArrayLike, direction: ArrayLike, exponents: bool, threads: int | None
 ) -> tuple[NDArray[Any], Any, Any]: ...
@@ -41,23 +48,18 @@ def puyo_legal_placements(fields: ArrayLike) -> NDArray[np.bool_]: ...
 def puyo_afterstates(
     fields: ArrayLike, pairs: ArrayLike, threads: int | None
 ) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_]]: ...
-def puyo_place(field: ArrayLike, pair: ArrayLike, action: int) -> NDArray[np.uint8]:
+def puyo_land(field: ArrayLike, pair: ArrayLike, action: int) -> NDArray[np.uint8]:
     """Land a pair on a field of any size, and stop before the chain. Illegal: ValueError."""
 
-def puyo_trace(
-    field: ArrayLike, colours: int, k: int
-) -> tuple[NDArray[np.uint8], NDArray[np.bool_], NDArray[np.uint8], NDArray[np.int64]]:
-    """Like `trace` for a field of any size, with each link's score last."""
+def puyo_trace(field: ArrayLike, colours: int, k: int) -> _Rounds:
+    """Like `trace` for a field of any size, with each link's score."""
 
 class Batch:
     """Games of one kind, stepped together. Every array that it returns is new.
 
-    `options` has, for both games: `num_envs`, `rows`, `columns`, `observation` ("default",
-    "onehot" or "flat"), `autoreset_mode` ("NextStep", "SameStep", "Disabled", or None to let a
-    finished game be stepped to no effect), `max_episode_steps` and `max_illegal_actions` (or
-    None), `illegal_action` ("ignore", "end" or "raise"), `illegal_penalty` and `threads`.
-    2048 adds `four_probability`, `spawn_on_noop`, `win_tile` (or None) and `lose_when_full`.
-    Puyo adds `colours`, `k` and `reward` ("score" or "chains").
+    `options` holds every option of the game's environment, and `num_envs` and `autoreset_mode`.
+    If that is None the batch is a single environment: a finished game stays as it is, and nothing
+    has a batch axis.
     """
 
     def __new__(cls, game: str, options: dict[str, Any], entropy: int) -> Batch: ...
@@ -67,35 +69,23 @@ class Batch:
     def channels(self) -> int:
         """The number of values that a cell can hold: the last axis of a one-hot observation."""
 
+    @property
+    def parts(self) -> list[tuple[str, list[int]]]:
+        """The name and shape of each array in one game's default observation."""
+
     def reset(
         self,
         seeds: int | list[int | None] | None,
         mask: ArrayLike | None,
         boards: ArrayLike | None,
-    ) -> None:
+    ) -> tuple[Any, dict[str, Any]]:
         """Start new games in the masked slots, or all, from one board, a board each, or none."""
 
+    def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Return what Gymnasium's `step` returns."""
+
     def masks(self) -> NDArray[np.bool_]: ...
-    def observe(self) -> tuple[Any, NDArray[np.int8], NDArray[np.int64]]:
-        """Return the observations, action masks and scores."""
-
-    def step(
-        self, actions: ArrayLike
-    ) -> tuple[
-        Any,
-        NDArray[np.float64],
-        NDArray[np.bool_],
-        NDArray[np.bool_],
-        NDArray[np.int8],
-        NDArray[np.int64],
-        tuple[NDArray[np.int64], Any, NDArray[np.int8], NDArray[np.int64]] | None,
-    ]:
-        """Return observations, rewards, terminations, truncations, action masks and scores.
-
-        Last come the slots that a same-step autoreset restarted, if any, with what `observe` gave
-        for those just before.
-        """
-
+    def scores(self) -> Any: ...
     def boards(self) -> Any:
         """Return the default observations, whichever kind was chosen."""
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-import tilefall
+from tilefall._kernels import move, settle
 
 try:
     import hypothesis
@@ -98,7 +98,7 @@ def check_settle(
     sizes = st.integers(2, 5) | st.integers(1, 30) if k is None else st.just(k)
     _check(
         function,
-        lambda board, k: tilefall.settle(board, k, garbage=garbage, hidden_rows=hidden_rows),
+        lambda board, k: settle(board, k, garbage=garbage, hidden_rows=hidden_rows),
         st.tuples(_boards_for(garbage, hidden_rows) if boards is None else boards, sizes),
         examples,
     )
@@ -120,11 +120,11 @@ def check_move(
         exponents: Cells hold 1, 2, 3 in place of 2, 4, 8, in and out.
         examples: The number of cases to try.
 
-    >>> check_move(tilefall.move, move_boards(rows=(1, 6)), examples=50)
+    >>> check_move(move, move_boards(rows=(1, 6)), examples=50)
     """
     _check(
         function,
-        lambda board, direction: tilefall.move(board, direction, exponents=exponents),
+        lambda board, direction: move(board, direction, exponents=exponents),
         st.tuples(
             move_boards(exponents=exponents) if boards is None else boards, st.integers(0, 3)
         ),
@@ -165,7 +165,7 @@ def _bounds(name: str, side: _Side) -> tuple[int, int]:
 
 
 def _fall(board: _Board) -> _Board:
-    return tilefall.settle(board, board.size + 1).board.astype(np.int64)
+    return settle(board, board.size + 1).board.astype(np.int64)
 
 
 def _check(

@@ -1,61 +1,15 @@
-//! Many games of one kind: their state, their seeds and how their episodes start.
+//! Many games of one kind: their seeds, and how their episodes start.
 
 use itertools::Itertools;
 
-use super::game::{Game, Layout, Rules};
+use super::episodes::Episodes;
+use super::game::{Game, Rules};
+use super::slots::Slots;
+use super::view::View;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within, zeros};
 use crate::random::Rng;
-
-/// What becomes of a slot whose episode has ended. These are Gymnasium's modes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Autoreset {
-    /// The next step ignores its action and starts a new game.
-    NextStep,
-    /// The step that ends the episode also starts a new game.
-    SameStep,
-    /// A step is an error until the slot has been reset.
-    Disabled,
-}
-
-/// What an illegal action does, beyond changing nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum IllegalAction {
-    /// Nothing.
-    Ignore,
-    /// It ends the game.
-    End,
-    /// The step is an error.
-    Raise,
-}
-
-/// How episodes end and begin, whatever the game.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Episodes {
-    /// With none, a step does nothing to a game that is over, and a truncated game plays on.
-    pub autoreset: Option<Autoreset>,
-    /// An episode is truncated after this many steps.
-    pub max_steps: Option<u32>,
-    /// An episode is truncated after this many illegal actions in a row.
-    pub max_illegal: Option<u32>,
-    /// What an illegal action does.
-    pub illegal_action: IllegalAction,
-    /// Taken off the reward of an illegal action.
-    pub illegal_penalty: f64,
-}
-
-impl Default for Episodes {
-    fn default() -> Self {
-        Self {
-            autoreset: Some(Autoreset::NextStep),
-            max_steps: None,
-            max_illegal: Some(100),
-            illegal_action: IllegalAction::Ignore,
-            illegal_penalty: 0.0,
-        }
-    }
-}
 
 /// Where the slots of a reset get their random streams.
 #[derive(Clone, Copy, Debug)]
@@ -66,98 +20,6 @@ pub enum Seeds<'a> {
     One(u64),
     /// Slot `i` gets [`Rng::new`] of entry `i`, or with none carries on.
     Each(&'a [Option<u64>]),
-}
-
-/// What can be seen of some games.
-#[derive(Clone, Copy)]
-pub struct View<'a> {
-    pub(crate) layout: &'a Layout,
-    pub(crate) extras: &'a [u8],
-    /// The boards, back to back.
-    pub boards: &'a [u8],
-    /// The score of each episode so far.
-    pub scores: &'a [i64],
-}
-
-impl<'a> View<'a> {
-    /// What a player sees beside a board: for Puyo, three pairs, axis first.
-    pub fn preview(&self, slot: usize) -> &'a [u8] {
-        &self.extras[slot * self.layout.extra..][..self.layout.preview]
-    }
-}
-
-/// Flags in [`Slots::ended`].
-pub(super) const TRUNCATED: u8 = 1;
-pub(super) const TERMINATED: u8 = 2;
-
-/// All that a batch remembers, as an entry or a row for each slot.
-pub(super) struct Slots {
-    pub boards: Vec<u8>,
-    pub extras: Vec<u8>,
-    pub rngs: Vec<Rng>,
-    pub scores: Vec<i64>,
-    pub steps: Vec<u32>,
-    pub illegal_streaks: Vec<u32>,
-    pub ended: Vec<u8>,
-}
-
-/// Some consecutive [`Slots`].
-pub(super) struct Part<'a> {
-    pub boards: &'a mut [u8],
-    pub extras: &'a mut [u8],
-    pub rngs: &'a mut [Rng],
-    pub scores: &'a mut [i64],
-    pub steps: &'a mut [u32],
-    pub illegal_streaks: &'a mut [u32],
-    pub ended: &'a mut [u8],
-}
-
-impl Slots {
-    pub fn zeroed(layout: &Layout, count: usize) -> Result<Self> {
-        Ok(Self {
-            boards: zeros(count.saturating_mul(layout.shape.cells()))?,
-            extras: zeros(count.saturating_mul(layout.extra))?,
-            rngs: zeros(count)?,
-            scores: zeros(count)?,
-            steps: zeros(count)?,
-            illegal_streaks: zeros(count)?,
-            ended: zeros(count)?,
-        })
-    }
-
-    pub fn all(&mut self) -> Part<'_> {
-        let Self { boards, extras, rngs, scores, steps, illegal_streaks, ended } = self;
-        Part { boards, extras, rngs, scores, steps, illegal_streaks, ended }
-    }
-}
-
-/// Splits off the first `len` items, or all if there are fewer.
-pub(super) fn front<'a, T>(items: &mut &'a mut [T], len: usize) -> &'a mut [T] {
-    items.split_off_mut(..len.min(items.len())).unwrap_or_default()
-}
-
-impl Part<'_> {
-    pub fn split_off(&mut self, layout: &Layout, count: usize) -> Self {
-        Self {
-            boards: front(&mut self.boards, count * layout.shape.cells()),
-            extras: front(&mut self.extras, count * layout.extra),
-            rngs: front(&mut self.rngs, count),
-            scores: front(&mut self.scores, count),
-            steps: front(&mut self.steps, count),
-            illegal_streaks: front(&mut self.illegal_streaks, count),
-            ended: front(&mut self.ended, count),
-        }
-    }
-
-    /// Starts a new game in a slot, and returns its board.
-    pub fn restart(&mut self, rules: &dyn Rules, slot: usize) -> &mut [u8] {
-        let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
-        let board = &mut self.boards[slot * cells..][..cells];
-        rules.deal(board, &mut self.extras[slot * extra..][..extra], &mut self.rngs[slot]);
-        (self.scores[slot], self.steps[slot]) = (0, 0);
-        (self.illegal_streaks[slot], self.ended[slot]) = (0, 0);
-        board
-    }
 }
 
 /// Games of one kind, stepped together. A slot's games depend only on its seed and its actions.
@@ -175,15 +37,17 @@ impl Batch {
     /// # Errors
     /// If a setting is out of range, or memory is short.
     pub fn new(game: &dyn Game, count: usize, episodes: Episodes, entropy: u64) -> Result<Self> {
-        let rules = game.rules()?;
+        Self::with_rules(game.rules()?, count, episodes, entropy)
+    }
+
+    pub(crate) fn with_rules(
+        rules: Box<dyn Rules>,
+        count: usize,
+        episodes: Episodes,
+        entropy: u64,
+    ) -> Result<Self> {
         within("num_envs", count, 1..=u32::MAX as usize)?;
-        within("max_episode_steps", episodes.max_steps.unwrap_or(1), 1..=u32::MAX)?;
-        within("max_illegal_actions", episodes.max_illegal.unwrap_or(1), 1..=u32::MAX)?;
-        if !(0.0..f64::INFINITY).contains(&episodes.illegal_penalty) {
-            let allowed = "finite and at least 0";
-            let value = format!("{:?}", episodes.illegal_penalty);
-            return Err(Error::invalid("illegal_penalty", value, allowed));
-        }
+        episodes.check()?;
         let mut slots = Slots::zeroed(rules.layout(), count)?;
         slots.rngs.iter_mut().enumerate().for_each(|(i, rng)| *rng = Rng::for_slot(entropy, i));
         Ok(Self { rules, episodes, slots, started: false })

@@ -8,10 +8,6 @@ use crate::random::Rng;
 /// The action of a slot that sits a turn out.
 pub const SKIP: u8 = u8::MAX;
 
-/// Flags in [`Turn::outcomes`].
-pub const ILLEGAL: u8 = 1;
-pub const OVER: u8 = 2;
-
 /// The settings of a game. Only this crate implements it.
 pub trait Game {
     /// Checks the settings.
@@ -19,17 +15,43 @@ pub trait Game {
     fn rules(&self) -> Result<Box<dyn Rules>>;
 }
 
-/// The sizes of a game's parts.
+/// What a game keeps and shows.
+#[derive(Clone)]
 pub struct Layout {
     /// Names the game and its rules. It is part of a saved state, so its wording is fixed.
     pub label: String,
     pub shape: Shape,
     pub actions: usize,
-    /// Every cell, and every byte of the preview, is below this.
+    /// Every byte that a player sees is below this.
     pub channels: usize,
-    /// The bytes that a game keeps beside its board, and how many of the first a player sees.
+    /// The bytes that a game keeps beside its board. Those that a player sees come first.
     pub extra: usize,
-    pub preview: usize,
+    /// What a player sees: the board, and then any others.
+    pub parts: Vec<Part>,
+}
+
+/// One array of an observation.
+#[derive(Clone)]
+pub struct Part {
+    pub name: &'static str,
+    pub dims: Vec<usize>,
+    /// Where it starts in a game's extra bytes, unless it is the board.
+    pub offset: Option<usize>,
+}
+
+impl Part {
+    pub fn board(name: &'static str, shape: Shape) -> Self {
+        Self { name, dims: vec![shape.rows(), shape.columns()], offset: None }
+    }
+
+    pub fn extra(name: &'static str, offset: usize, dims: &[usize]) -> Self {
+        Self { name, dims: dims.to_vec(), offset: Some(offset) }
+    }
+
+    /// The number of its bytes.
+    pub fn size(&self) -> usize {
+        self.dims.iter().product()
+    }
 }
 
 /// One turn of some games. Each slice has an entry, or a row, for each of them.
@@ -39,12 +61,14 @@ pub struct Turn<'a> {
     pub extras: &'a mut [u8],
     pub rngs: &'a mut [Rng],
     pub scores: &'a mut [i64],
-    /// These three are to be written in full, for slots that skip too.
+    /// These four are to be written in full. For a slot that skips, the flags may be anything.
     pub rewards: &'a mut [f64],
-    pub outcomes: &'a mut [u8],
+    pub illegal: &'a mut [bool],
+    pub over: &'a mut [bool],
     pub masks: &'a mut [u8],
 }
 
+/// A game whose settings have been checked.
 pub trait Rules: Send + Sync {
     fn layout(&self) -> &Layout;
 
@@ -61,5 +85,7 @@ pub trait Rules: Send + Sync {
     /// Writes 1 for each legal action of each board, and 0 for the others.
     fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]);
 
+    /// Plays a turn. Several threads call this at once, each on other slots, so scratch space
+    /// that is worth keeping between turns goes in [`Spares`](crate::engine::Spares).
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()>;
 }

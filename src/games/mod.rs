@@ -13,18 +13,24 @@
 //! ```
 
 mod batch;
-mod game;
+mod envelope;
+mod episodes;
+pub(crate) mod game;
 #[cfg(feature = "python")]
 pub(crate) mod observe;
 pub(crate) mod puyo;
 mod save;
+mod slots;
 mod step;
 mod twenty48;
+mod view;
 
-pub use batch::{Autoreset, Batch, Episodes, IllegalAction, Seeds, View};
+pub use batch::{Batch, Seeds};
+pub use episodes::{Autoreset, Episodes, IllegalAction};
 pub use game::Game;
 pub use puyo::{Chains, Placements, Puyo};
 #[cfg(feature = "python")]
 pub(crate) use step::StepOut;
 pub use step::{Finished, Step};
 pub use twenty48::Game2048;
+pub use view::View;

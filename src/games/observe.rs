@@ -1,57 +1,91 @@
 //! Games as a network takes them in.
 
-use super::batch::View;
+use super::game::{Layout, Part};
+use super::view::View;
 use crate::engine::Engine;
 use crate::error::Result;
 
-/// The parts of a game that an observation holds, board first.
+/// The bytes of one-hot observations in a task.
+const TASK_BYTES: usize = 1 << 14;
+
+/// The form of an observation.
 #[derive(Clone, Copy)]
-pub(crate) struct Parts {
-    pub board: bool,
-    pub preview: bool,
+pub(crate) enum Form {
+    /// Each part as it is, in bytes.
+    Default,
+    /// Each part with a last axis of channels, in bytes.
+    OneHot,
+    /// All those in one row of floats.
+    Flat,
 }
 
-impl View<'_> {
-    /// Writes every preview.
-    pub(crate) fn previews(&self, out: &mut [u8]) {
-        for (slot, out) in out.chunks_exact_mut(self.layout.preview).enumerate() {
-            // Every game so far shows six bytes or none, and a copy of known size is no call.
-            match <&mut [u8; 6]>::try_from(&mut *out) {
-                Ok(out) => out.copy_from_slice(self.preview(slot)),
-                Err(_) => out.copy_from_slice(self.preview(slot)),
-            }
+impl Layout {
+    /// The number of values that a player sees.
+    pub(crate) fn observed(&self) -> usize {
+        self.parts.iter().map(Part::size).sum()
+    }
+
+    /// The memory that one game's observation takes.
+    pub(crate) fn observed_bytes(&self, form: Form) -> usize {
+        match form {
+            Form::Default => self.observed(),
+            Form::OneHot => self.observed() * self.channels,
+            Form::Flat => self.observed() * self.channels * size_of::<f32>(),
+        }
+    }
+}
+
+impl<'a> View<'a> {
+    /// One of the games.
+    pub(crate) fn only(self, slot: usize) -> Self {
+        let (cells, extra) = (self.layout.shape.cells(), self.layout.extra);
+        Self {
+            layout: self.layout,
+            boards: &self.boards[slot * cells..][..cells],
+            extras: &self.extras[slot * extra..][..extra],
+            scores: &self.scores[slot..=slot],
         }
     }
 
-    /// Writes a channel for each value that a cell can hold, with 1 for the one that it does.
-    pub(crate) fn one_hot<T>(&self, engine: &Engine, parts: Parts, out: &mut [T]) -> Result<()>
+    /// One part of each game, from slot `first` on.
+    fn rows(&self, part: &Part, first: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let size = part.size();
+        let (bytes, step, offset) = match part.offset {
+            None => (self.boards, size, 0),
+            Some(offset) => (self.extras, self.layout.extra, offset),
+        };
+        bytes[first * step..].chunks_exact(step).map(move |game| &game[offset..][..size])
+    }
+
+    /// Writes one part of every game.
+    pub(crate) fn copy(&self, part: &Part, out: &mut [u8]) {
+        if part.offset.is_none() {
+            return out.copy_from_slice(self.boards);
+        }
+        for (out, row) in out.chunks_exact_mut(part.size()).zip(self.rows(part, 0)) {
+            out.copy_from_slice(row);
+        }
+    }
+
+    /// Writes some parts of every game, with a channel for each value that a cell can hold.
+    pub(crate) fn one_hot<T>(&self, engine: &Engine, parts: &[Part], out: &mut [T]) -> Result<()>
     where
         T: Copy + Send + From<u8>,
     {
-        let (cells, channels) = (self.layout.shape.cells(), self.layout.channels);
-        let (nanos, each) = (size_of_val(out) / 8, out.len() / self.scores.len());
-        let count = ((1 << 14) / (each * size_of::<T>())).max(1);
-        let mark = |values: &[u8], out: &mut [T]| {
-            for (&value, channels) in values.iter().zip(out.chunks_exact_mut(channels)) {
-                channels[usize::from(value).min(channels.len() - 1)] = T::from(1);
-            }
-        };
-        let engine = engine.unstoppable();
-        engine.run(
-            nanos,
-            out.chunks_mut(count * each),
-            || Ok(()),
-            |(), task, out| {
-                out.fill(T::from(0));
-                for (slot, out) in (task * count..).zip(out.chunks_exact_mut(each)) {
-                    let board = &self.boards[slot * cells..][..if parts.board { cells } else { 0 }];
-                    mark(board, out);
-                    if parts.preview {
-                        mark(self.preview(slot), &mut out[board.len() * channels..]);
+        let (channels, each) = (self.layout.channels, out.len() / self.scores.len());
+        let count = (TASK_BYTES / (each * size_of::<T>())).max(1);
+        engine.each(size_of_val(out) / 8, out.chunks_mut(count * each), |task, out| {
+            out.fill(T::from(0));
+            let mut start = 0;
+            for part in parts {
+                for (row, out) in self.rows(part, task * count).zip(out.chunks_exact_mut(each)) {
+                    for (&value, out) in row.iter().zip(out[start..].chunks_exact_mut(channels)) {
+                        out[usize::from(value).min(channels - 1)] = T::from(1);
                     }
                 }
-                Ok(())
-            },
-        )
+                start += part.size() * channels;
+            }
+            Ok(())
+        })
     }
 }

@@ -2,10 +2,11 @@
 
 use itertools::{Itertools, izip};
 
-use super::batch::{
-    Autoreset, Batch, Episodes, IllegalAction, Part, TERMINATED, TRUNCATED, View, front,
-};
-use super::game::{ILLEGAL, OVER, Rules, SKIP, Turn};
+use super::batch::Batch;
+use super::episodes::{Autoreset, Episodes, IllegalAction};
+use super::game::{Rules, SKIP, Turn};
+use super::slots::{Run, front};
+use super::view::View;
 use crate::backend::dispatch;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, zeros};
@@ -57,6 +58,14 @@ pub(crate) struct StepOut<'a> {
     pub masks: &'a mut [u8],
 }
 
+#[cfg(feature = "python")]
+impl super::game::Layout {
+    /// The memory that one slot's share of a step takes, with its score.
+    pub(crate) fn step_bytes(&self) -> usize {
+        size_of::<(f64, i64)>() + size_of::<[bool; 2]>() + self.actions
+    }
+}
+
 impl StepOut<'_> {
     fn reborrow(&mut self) -> StepOut<'_> {
         let Self { rewards, terminated, truncated, masks } = self;
@@ -105,14 +114,11 @@ impl Batch {
         let tasks = actions.chunks(TASK).map(|actions| {
             (actions, slots.split_off(layout, TASK), rest.split_off(TASK, layout.actions))
         });
-        engine.run(
-            nanos,
-            tasks,
-            || Ok(()),
-            |(), _, (actions, part, out)| step_part(engine, rules, episodes, actions, part, out),
-        )?;
+        engine.each(nanos, tasks, |_, (actions, run, out)| {
+            step_run(engine, rules, episodes, actions, run, out)
+        })?;
         Ok(match self.episodes.autoreset {
-            Some(Autoreset::SameStep) => self.replace_finished(engine, out.masks),
+            Some(Autoreset::SameStep) => self.replace_finished(engine, out),
             _ => Finished::default(),
         })
     }
@@ -124,9 +130,10 @@ impl Batch {
         if !self.started {
             return Err(Error::invalid("the environment", "new", "reset before its first step"));
         }
-        let ended = &self.slots.ended;
+        let (terminated, truncated) = (&self.slots.terminated, &self.slots.truncated);
+        let sits_out = |slot: usize| self.episodes.sits_out(terminated[slot], truncated[slot]);
         if self.episodes.autoreset == Some(Autoreset::Disabled)
-            && let Some(slot) = ended.iter().position(|&ended| ended != 0)
+            && let Some(slot) = (0..self.count()).find(|&slot| sits_out(slot))
         {
             let allowed = "reset before the next step, since autoreset is disabled";
             return Err(Error::invalid("game", "over", allowed).at(slot));
@@ -135,8 +142,7 @@ impl Batch {
             let masks = self.masks(engine)?;
             for (slot, (mask, &action)) in masks.chunks(self.actions()).zip(actions).enumerate() {
                 // A game that starts out lost has no right action: any ends it.
-                let plays = ended[slot] & self.episodes.sitting_out() == 0 && mask.contains(&1);
-                if plays && mask[usize::from(action)] == 0 {
+                if mask[usize::from(action)] == 0 && mask.contains(&1) && !sits_out(slot) {
                     let legal = mask.iter().positions(|&legal| legal == 1).join(", ");
                     let allowed = format!("a legal action: one of [{legal}]");
                     return Err(Error::invalid("actions", action, allowed).at(slot));
@@ -146,12 +152,13 @@ impl Batch {
         Ok(())
     }
 
-    fn replace_finished(&mut self, engine: &Engine, masks: &mut [u8]) -> Finished {
+    fn replace_finished(&mut self, engine: &Engine, out: StepOut) -> Finished {
         let (rules, mut slots) = (&*self.rules, self.slots.all());
         let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
-        let actions = rules.layout().actions;
+        let (actions, masks) = (rules.layout().actions, out.masks);
         let (mut old, mut new_boards) = (Finished::default(), Vec::new());
-        each_nonzero(slots.ended, |slot| old.slots.push(slot));
+        let ended = izip!(&*out.terminated, &*out.truncated).map(|(&a, &b)| a | b).collect_vec();
+        each_true(&ended, |slot| old.slots.push(slot));
         for &slot in &old.slots {
             old.masks.extend(&masks[slot * actions..][..actions]);
             old.boards.extend(&slots.boards[slot * cells..][..cells]);
@@ -168,74 +175,66 @@ impl Batch {
     }
 }
 
-impl Episodes {
-    /// The endings after which a slot's action is ignored.
-    fn sitting_out(&self) -> u8 {
-        if self.autoreset.is_some() { TERMINATED | TRUNCATED } else { TERMINATED }
-    }
-}
-
-fn step_part(
+/// Steps the slots of one task.
+fn step_run(
     engine: &Engine,
     rules: &dyn Rules,
     episodes: &Episodes,
     given: &[u8],
-    mut part: Part,
+    mut run: Run,
     out: StepOut,
 ) -> Result<()> {
-    let (mut actions, mut outcomes) = ([0; TASK], [0; TASK]);
-    let (actions, outcomes) = (&mut actions[..given.len()], &mut outcomes[..given.len()]);
-    let sitting_out = episodes.sitting_out();
-    for (action, &given, &ended, outcome) in
-        izip!(&mut *actions, given, &*part.ended, &mut *outcomes)
+    let (mut actions, mut flags) = ([0; TASK], [[false; TASK]; 3]);
+    let actions = &mut actions[..given.len()];
+    let [idle, illegal, over] = flags.each_mut().map(|flags| &mut flags[..given.len()]);
+
+    // A slot whose episode has ended sits this step out, and with autoreset starts anew.
+    for (action, idle, &given, &terminated, &truncated) in
+        izip!(&mut *actions, &mut *idle, given, &*run.terminated, &*run.truncated)
     {
-        *outcome = ended & sitting_out;
-        *action = if *outcome == 0 { given } else { SKIP };
+        *idle = episodes.sits_out(terminated, truncated);
+        *action = if *idle { SKIP } else { given };
     }
     if episodes.autoreset.is_some() {
-        each_nonzero(outcomes, |slot| _ = part.restart(rules, slot));
+        each_true(idle, |slot| _ = run.restart(rules, slot));
     }
 
-    let Part { boards, extras, rngs, scores, steps, illegal_streaks, ended } = part;
-    let StepOut { rewards, terminated, truncated, masks } = out;
-    rules.play(engine, Turn { actions, boards, extras, rngs, scores, rewards, outcomes, masks })?;
+    let Run { boards, extras, rngs, scores, steps, illegal_streaks, terminated, truncated } = run;
+    let (rewards, masks) = (out.rewards, out.masks);
+    let turn = Turn { actions, boards, extras, rngs, scores, rewards, illegal, over, masks };
+    rules.play(engine, turn)?;
 
-    let last = |limit: Option<u32>| limit.map_or(u32::MAX, |limit| limit - 1);
-    let (last_step, last_illegal) = (last(episodes.max_steps), last(episodes.max_illegal));
-    let fatal = if episodes.illegal_action == IllegalAction::End { OVER | ILLEGAL } else { OVER };
+    // Every entry is written whether it changes or not, which lets the loop become vector code.
+    let episodes = *episodes;
     dispatch!(engine.backend, _simd => {
-        for (&action, outcome, steps, streak, ended) in
-            izip!(&*actions, &mut *outcomes, steps, illegal_streaks, &mut *ended)
-        {
-            let plays = action != SKIP;
-            *outcome *= u8::from(plays);
-            *steps = steps.saturating_add(plays.into());
-            let illegal = *outcome & ILLEGAL != 0;
-            *streak = if plays & !illegal { 0 } else { streak.saturating_add(illegal.into()) };
-            let (over, cut) = (*outcome & fatal != 0, (*steps > last_step) | (*streak > last_illegal));
-            *ended = (*ended & TERMINATED) | (TERMINATED * u8::from(over)) | (TRUNCATED * u8::from(cut));
-        }
-        for (&ended, terminated, truncated) in izip!(&*ended, terminated, truncated) {
-            (*terminated, *truncated) = (ended & TERMINATED != 0, ended & TRUNCATED != 0);
+        for (&idle, illegal, &over, steps, streak, terminated, truncated) in izip!(
+            &*idle, &mut *illegal, &*over, steps, illegal_streaks, &mut *terminated, &mut *truncated
+        ) {
+            let next_streak = if *illegal { streak.saturating_add(1) } else { 0 };
+            let played = (steps.saturating_add(1), next_streak, episodes.terminates(over, *illegal));
+            (*steps, *streak, *terminated) = if idle { (*steps, *streak, *terminated) } else { played };
+            *truncated = episodes.truncates(*steps, *streak);
+            *illegal &= !idle;
         }
     });
+    out.terminated.copy_from_slice(terminated);
+    out.truncated.copy_from_slice(truncated);
     if episodes.illegal_penalty != 0.0 {
-        for (reward, outcome) in izip!(rewards, outcomes) {
-            *reward -= episodes.illegal_penalty * f64::from(*outcome & ILLEGAL);
+        for (reward, &illegal) in izip!(rewards, &*illegal) {
+            *reward -= if illegal { episodes.illegal_penalty } else { 0.0 };
         }
     }
     Ok(())
 }
 
-/// Visits the places of the bytes that are not 0. Quick when those are few.
-fn each_nonzero(bytes: &[u8], mut visit: impl FnMut(usize)) {
-    let (words, rest) = bytes.as_chunks::<16>();
+/// Visits the places of the flags that are set. Quick when those are few.
+fn each_true(flags: &[bool], mut visit: impl FnMut(usize)) {
+    let (words, rest) = bytemuck::cast_slice::<bool, u8>(flags).as_chunks::<16>();
     for (i, &word) in words.iter().enumerate() {
         let mut word = u128::from_le_bytes(word);
         while word != 0 {
-            let byte = word.trailing_zeros() as usize / 8;
-            visit(16 * i + byte);
-            word &= !(0xff << (8 * byte));
+            visit(16 * i + word.trailing_zeros() as usize / 8);
+            word &= word - 1;
         }
     }
     rest.iter().positions(|&byte| byte != 0).for_each(|i| visit(16 * words.len() + i));

@@ -3,8 +3,7 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::game::{Game, ILLEGAL, Layout, OVER, Rules, SKIP, Turn};
-
+use super::game::{Game, Layout, Part, Rules, SKIP, Turn};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, collect, within};
@@ -82,7 +81,7 @@ impl Game for Game2048 {
             // The largest tile needs one of each smaller size down to 4 beside it, and another 4.
             channels: (shape.cells() + 1).min(TOP_EXPONENT) + 1,
             extra: 0,
-            preview: 0,
+            parts: vec![Part::board("board", shape)],
         };
         Ok(Box::new(Checked { game: *self, layout, odds, win }))
     }
@@ -107,13 +106,14 @@ impl Checked {
     fn play_on<S: Simd>(&self, mut lanes: Lanes<S, impl Size>, turn: Turn) {
         let cells = lanes.area();
         let (width, zero, one) = (lanes.width(), lanes.splat(0), lanes.splat(1));
-        for (actions, boards, rngs, scores, rewards, outcomes, masks) in izip!(
+        for (actions, boards, rngs, scores, rewards, illegal, over, masks) in izip!(
             turn.actions.chunks(width),
             turn.boards.chunks_mut(width * cells),
             turn.rngs.chunks_mut(width),
             turn.scores.chunks_mut(width),
             turn.rewards.chunks_mut(width),
-            turn.outcomes.chunks_mut(width),
+            turn.illegal.chunks_mut(width),
+            turn.over.chunks_mut(width),
             turn.masks.chunks_mut(4 * width),
         ) {
             lanes.load(boards);
@@ -137,10 +137,9 @@ impl Checked {
 
             let (mask, alive) = self.legal(&lanes);
             lanes.store_fours(mask, masks, |byte| byte);
-            let over = alive.simd_eq(zero) | lanes.largest_made().simd_ge(self.win);
-            let outcome = legal.simd_eq(zero).select(lanes.splat(ILLEGAL), zero)
-                | over.select(lanes.splat(OVER), zero);
-            store_first(outcome.as_slice(), outcomes, |byte| byte);
+            let goes_on = lanes.largest_made().simd_ge(self.win).select(zero, alive);
+            store_first(legal.as_slice(), illegal, |legal| legal == 0);
+            store_first(goes_on.as_slice(), over, |goes_on| goes_on == 0);
         }
     }
 }

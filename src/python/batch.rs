@@ -1,29 +1,27 @@
-//! A batch of games, for the environments. `_core.pyi` documents its methods.
+//! A batch of games, answering as a Gymnasium environment does. `_core.pyi` documents it.
 
 use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pyo3::intern;
+use bytemuck::{cast_slice, cast_slice_mut};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::{PyBytes, PyTuple};
 
-use super::call::{Object, engine, run, wrong_type};
+use super::info::{Info, key};
 use super::input::{Input, tuple};
-use super::kernels::Triple;
+use super::memory::afford;
+use super::observer::Observer;
 use super::options::Options;
-use super::output::{Output, afford};
-use super::tiles::Domain;
-use crate::games::observe::Parts;
-use crate::games::{Batch, Game, Seeds, StepOut, View};
+use super::output::{Named, Number, Output};
+use super::run::run_to_end;
+use super::scalars::{Object, engine, shown, wrong_type};
+use crate::error::{collect, zeros};
+use crate::games::game::Layout;
+use crate::games::observe::Form;
+use crate::games::{Batch, Finished, Seeds, StepOut, View};
+use crate::numbers::Domain;
 use crate::{Engine, Error};
-
-#[derive(Clone, Copy)]
-enum Observation {
-    Default,
-    OneHot,
-    Flat,
-}
 
 #[derive(FromPyObject)]
 enum GivenSeeds {
@@ -36,131 +34,135 @@ pub(super) struct PyBatch {
     /// Python threads that share an environment take turns. No Python code may run under this lock:
     /// a signal handler that saves the games would wait for it for ever.
     batch: Mutex<Batch>,
-    /// The number of games, and the rows and columns of each.
-    dims: [usize; 3],
-    #[pyo3(get)]
-    actions: usize,
-    #[pyo3(get)]
-    channels: usize,
+    layout: Layout,
+    /// The first axes of every array: the number of games, or none for a single environment.
+    axes: Vec<usize>,
+    /// True for each slot.
+    everyone: Vec<bool>,
     engine: Engine<'static>,
-    observation: Observation,
+    observer: Observer,
 }
 
 #[pymethods]
 impl PyBatch {
     #[new]
     fn new(game: &str, options: Object, entropy: u64) -> PyResult<Self> {
-        use Observation::*;
-        let options = Options(options);
-        let kinds = [("default", Default), ("onehot", OneHot), ("flat", Flat)];
-        let observation = options.choice("observation", &kinds)?;
-        let (count, episodes) =
-            (options.integer("num_envs", 1..=u32::MAX as usize)?, options.episodes()?);
-        let game: &dyn Game = match game {
-            "2048" => &options.game_2048()?,
-            "puyo" => &options.puyo()?,
-            _ => return Err(Error::invalid("game", game, "'2048' or 'puyo'").into()),
-        };
-        let rules = game.rules()?;
-        let (layout, channels) = (rules.layout(), rules.layout().channels);
-        let cell_bytes = 1 + [1, channels, 4 * channels][observation as usize];
-        let bytes = (layout.shape.cells() + layout.extra) * cell_bytes + layout.actions + 64;
-        afford("num_envs", count.saturating_mul(bytes))?;
+        let (py, options) = (options.py(), Options(options));
+        let (form, count) = (options.form()?, options.integer("num_envs", 1..=u32::MAX as usize)?);
+        let (episodes, rules) = (options.episodes()?, options.rules(game)?);
+        let layout = rules.layout().clone();
+        let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form);
+        afford("num_envs", count.saturating_mul(each))?;
+        let engine = engine(options.optional("threads")?.as_ref())?;
         Ok(Self {
-            batch: Mutex::new(Batch::new(game, count, episodes, entropy)?),
-            dims: [count, layout.shape.rows(), layout.shape.columns()],
-            actions: layout.actions,
-            channels,
-            engine: engine(options.optional("threads")?.as_ref())?,
-            observation,
+            batch: Mutex::new(Batch::with_rules(rules, count, episodes, entropy)?),
+            axes: Vec::from_iter(episodes.autoreset.map(|_| count)),
+            everyone: collect(count, std::iter::repeat_n(true, count))?,
+            observer: Observer::new(
+                py,
+                engine,
+                &layout,
+                form,
+                options.optional("observation_key")?,
+            ),
+            layout,
+            engine,
         })
     }
 
-    fn reset(
+    #[getter]
+    fn actions(&self) -> usize {
+        self.layout.actions
+    }
+
+    #[getter]
+    fn channels(&self) -> usize {
+        self.layout.channels
+    }
+
+    #[getter]
+    fn parts(&self) -> Vec<(&str, &[usize])> {
+        self.layout.parts.iter().map(|part| (part.name, &part.dims[..])).collect()
+    }
+
+    fn reset<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         seeds: Option<GivenSeeds>,
         mask: Option<&Object>,
         boards: Option<&Object>,
-    ) -> PyResult<()> {
+    ) -> PyResult<Named<'py>> {
         let seeds = match &seeds {
             None => Seeds::Keep,
             Some(GivenSeeds::One(seed)) => Seeds::One(*seed),
             Some(GivenSeeds::Each(seeds)) => Seeds::Each(seeds),
         };
-        let mask =
-            mask.map(|mask| Input::new("reset_mask", mask)?.read(self.engine, Domain::UpTo(1)));
-        let mask =
-            mask.transpose()?.map(|mask| mask.iter().map(|&byte| byte != 0).collect::<Vec<_>>());
-        let reset = |boards: Option<&[u8]>| {
-            let (batch, mask) = (&mut *self.lock(py), mask.as_deref());
-            self.run(py, |engine| batch.reset(engine, seeds, mask, boards))
-        };
-        let Some(boards) = boards else { return Ok(reset(None)??) };
-        let (input, dims) = (Input::new("board", boards)?, &self.dims);
-        if input.dims() != dims && input.dims() != &dims[1..] {
-            return Err(input.wrong_shape(&format!("{} or {}", tuple(&dims[1..]), tuple(dims))));
+        let mask = mask.map(|mask| self.read_mask(mask)).transpose()?;
+        let input = boards.map(|boards| self.start_boards(boards)).transpose()?;
+        let domain = Domain::UpTo(self.layout.channels as u8 - 1);
+        let cells = input.as_ref().map(|input| input.read(self.engine, domain)).transpose()?;
+
+        let (mask, cells, mut guard) = (mask.as_deref(), cells.as_deref(), self.lock(py));
+        let batch = &mut *guard;
+        if let Err(error) = self.run(py, |engine| batch.reset(engine, seeds, mask, cells)) {
+            drop(guard);
+            return Err(if let Some(input) = input { input.explain(error) } else { error.into() });
         }
-        let cells = input.read(self.engine, Domain::UpTo(self.channels as u8 - 1))?;
-        reset(Some(&cells))?.map_err(|error| input.explain(error))
+        let mut masks = Output::new(py, &self.axes, &[self.layout.actions])?;
+        masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
+        let (observation, info) = self.report(py, batch.view(), masks, mask)?;
+        PyTuple::new(py, [observation, info.dict.into_any()])
     }
 
-    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let masks: Vec<bool> =
-            self.lock(py).masks(&self.engine)?.into_iter().map(|byte| byte != 0).collect();
-        Output::copy(py, &masks, &self.dims[..1], &[self.actions])
-    }
-
-    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Triple<'py>> {
-        let batch = self.lock(py);
-        self.report(py, batch.view(), &batch.masks(&self.engine)?)
-    }
-
-    fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.observations(py, self.lock(py).view(), Observation::Default)
-    }
-
-    fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Object<'py>> {
-        let (py, input) = (actions.py(), Input::new("actions", actions)?);
-        let count = [self.dims[0]];
-        if input.dims() != count {
-            return Err(input.wrong_shape(&tuple(&count)));
-        }
-        let actions = input.read(self.engine, Domain::UpTo(self.actions as u8 - 1))?;
-        let mut rewards = Output::new(py, &count, &[])?;
-        let (mut terminated, mut truncated) =
-            (Output::new(py, &count, &[])?, Output::new(py, &count, &[])?);
-        let mut masks = Output::<i8>::new(py, &count, &[self.actions])?;
+    fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Named<'py>> {
+        let (py, input) = (actions.py(), self.actions_in(actions)?);
+        let actions = input.read(self.engine, Domain::UpTo(self.layout.actions as u8 - 1))?;
+        let mut rewards = Output::new(py, &self.axes, &[])?;
+        let mut terminated = Output::new(py, &self.axes, &[])?;
+        let mut truncated = Output::new(py, &self.axes, &[])?;
+        let mut masks = Output::new(py, &self.axes, &[self.layout.actions])?;
         let out = StepOut {
             rewards: rewards.slice(),
             terminated: terminated.slice(),
             truncated: truncated.slice(),
-            masks: bytemuck::cast_slice_mut(masks.slice()),
+            masks: cast_slice_mut(masks.slice()),
         };
+
         let (actions, mut guard) = (&*actions, self.lock(py));
         let batch = &mut *guard;
-        let finished = match self.run(py, |engine| batch.step_into(engine, actions, out))? {
+        let finished = match self.run(py, |engine| batch.step_into(engine, actions, out)) {
             Ok(finished) => finished,
             Err(error) => {
                 drop(guard);
                 return Err(input.explain(error));
             }
         };
-
-        let mut last = None;
+        let (observation, info) = self.report(py, batch.view(), masks, None)?;
         if !finished.slots.is_empty() {
-            let slots: Vec<i64> = finished.slots.iter().map(|&slot| slot as i64).collect();
-            let (observations, masks, scores) =
-                self.report(py, finished.view(batch), &finished.masks)?;
-            last =
-                Some((Output::copy(py, &slots, &[slots.len()], &[])?, observations, masks, scores));
+            self.report_finished(&info, &finished, finished.view(batch))?;
         }
-        let observations = self.observations(py, batch.view(), self.observation)?;
-        let scores = Output::copy(py, batch.view().scores, &count, &[])?;
-        let (rewards, masks) = (rewards.finish()?, masks.finish()?);
-        let step =
-            (observations, rewards, terminated.finish()?, truncated.finish()?, masks, scores, last);
-        Ok(step.into_pyobject(py)?.into_any())
+        let (terminated, truncated) = (terminated.finish()?, truncated.finish()?);
+        PyTuple::new(
+            py,
+            [observation, rewards.finish()?, terminated, truncated, info.dict.into_any()],
+        )
+    }
+
+    fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let (masks, mut out) = (
+            self.lock(py).masks(&self.engine)?,
+            Output::new(py, &self.axes, &[self.layout.actions])?,
+        );
+        out.slice().iter_mut().zip(masks).for_each(|(legal, byte)| *legal = byte != 0);
+        out.finish()
+    }
+
+    fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.observer.arrays(py, self.lock(py).view(), Form::Default, &self.axes)
+    }
+
+    fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        Output::copy(py, self.lock(py).view().scores, &self.axes, &[])
     }
 
     fn save<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
@@ -183,76 +185,86 @@ impl PyBatch {
         self.batch.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Runs `work` to its end, without the GIL if the batch is large.
-    fn run<T: Send>(
-        &self,
-        py: Python,
-        work: impl FnOnce(&Engine) -> crate::Result<T> + Send,
-    ) -> PyResult<crate::Result<T>> {
-        run(py, self.engine, self.dims.iter().product(), |engine| work(&engine.unstoppable()))
+    fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
+        run_to_end(py, self.everyone.len() * self.layout.shape.cells(), || work(&self.engine))
     }
 
-    /// Observations, masks and scores.
-    fn report<'py>(&self, py: Python<'py>, view: View, masks: &[u8]) -> PyResult<Triple<'py>> {
-        let count = [view.scores.len()];
-        Ok((
-            self.observations(py, view, self.observation)?,
-            Output::<i8>::copy(py, bytemuck::cast_slice(masks), &count, &[view.layout.actions])?,
-            Output::copy(py, view.scores, &count, &[])?,
-        ))
+    fn read_mask(&self, mask: &Object) -> PyResult<Vec<bool>> {
+        let bytes = Input::new("reset_mask", mask)?.read(self.engine, Domain::UpTo(1))?;
+        Ok(collect(bytes.len(), bytes.iter().map(|&byte| byte != 0))?)
     }
 
-    fn observations<'py>(
-        &self,
+    /// One board for all games, or one for each.
+    fn start_boards<'py>(&self, boards: &Object<'py>) -> PyResult<Input<'py>> {
+        let (input, shape) = (Input::new("board", boards)?, self.layout.shape);
+        let dims = [self.everyone.len(), shape.rows(), shape.columns()];
+        if input.dims() != dims && input.dims() != &dims[1..] {
+            return Err(input.wrong_shape(&format!("{} or {}", tuple(&dims[1..]), tuple(&dims))));
+        }
+        Ok(input)
+    }
+
+    fn actions_in<'py>(&self, actions: &Object<'py>) -> PyResult<Input<'py>> {
+        let single = self.axes.is_empty();
+        let input = Input::new(if single { "action" } else { "actions" }, actions)?;
+        match input.dims() == self.axes {
+            true => Ok(input),
+            false if single => {
+                Err(Error::invalid("action", shown(actions), "a single number").into())
+            }
+            false => Err(input.wrong_shape(&tuple(&self.axes))),
+        }
+    }
+
+    /// The observation and the info of the games as they stand. The info is real in the `chosen`
+    /// slots, or in all.
+    fn report<'a, 'py>(
+        &'a self,
         py: Python<'py>,
         view: View,
-        kind: Observation,
+        mut masks: Output<'py, i8>,
+        chosen: Option<&'a [bool]>,
+    ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
+        let observation = self.observer.observe(py, view, masks.slice(), &self.axes)?;
+        let info = Info::new(py, self.axes.first().map(|_| chosen.unwrap_or(&self.everyone)));
+        info.set(key!(py, "action_mask"), masks.finish()?)?;
+        info.set(key!(py, "score"), Output::copy(py, view.scores, &self.axes, &[])?)?;
+        Ok((observation, info))
+    }
+
+    /// Adds the last moment of restarted games to `info`, as `SyncVectorEnv` lays it out.
+    fn report_finished(&self, info: &Info, finished: &Finished, view: View) -> PyResult<()> {
+        let (py, actions, masks) =
+            (info.dict.py(), self.layout.actions, cast_slice(&finished.masks));
+        let observations = py.import("numpy")?.call_method1("empty", (self.axes[0], "O"))?;
+        let mut ended = zeros(self.axes[0])?;
+        for (i, (&slot, mask)) in finished.slots.iter().zip(masks.chunks(actions)).enumerate() {
+            observations.set_item(slot, self.observer.observe(py, view.only(i), mask, &[])?)?;
+            ended[slot] = true;
+        }
+        let last = Info::new(py, Some(&ended));
+        last.set(key!(py, "action_mask"), self.spread(py, &finished.slots, masks, &[actions])?)?;
+        last.set(key!(py, "score"), self.spread(py, &finished.slots, view.scores, &[])?)?;
+
+        let info = info.only(&ended);
+        info.set(key!(py, "final_obs"), observations)?;
+        info.set(key!(py, "final_info"), last.dict.into_any())
+    }
+
+    /// An array with one of `rows` in each of `slots`, and zeros in the others.
+    fn spread<'py, T: Number>(
+        &self,
+        py: Python<'py>,
+        slots: &[usize],
+        rows: &[T],
+        each: &[usize],
     ) -> PyResult<Object<'py>> {
-        let (layout, count) = (view.layout, view.scores.len());
-        let board_dims = [count, layout.shape.rows(), layout.shape.columns()];
-        let pair_dims = [count, layout.preview / 2, 2];
-        let has_pairs = layout.preview > 0;
-        let (board, pairs) = match kind {
-            Observation::Flat => {
-                let dims = [count, (layout.shape.cells() + layout.preview) * layout.channels];
-                let parts = Parts { board: true, preview: has_pairs };
-                return self.one_hot::<f32>(view, parts, Output::new(py, &dims, &[])?, py);
-            }
-            Observation::OneHot => {
-                let encode = |board, dims: &[usize]| {
-                    let out = Output::new(py, dims, &[layout.channels])?;
-                    self.one_hot::<u8>(view, Parts { board, preview: !board }, out, py)
-                };
-                (encode(true, &board_dims)?, has_pairs.then(|| encode(false, &pair_dims)))
-            }
-            Observation::Default => {
-                let pairs = || {
-                    let mut out = Output::new(py, &pair_dims, &[])?;
-                    view.previews(out.slice());
-                    out.finish()
-                };
-                (Output::copy(py, view.boards, &board_dims, &[])?, has_pairs.then(pairs))
-            }
-        };
-        let Some(pairs) = pairs.transpose()? else { return Ok(board) };
-        let dict = PyDict::new(py);
-        dict.set_item(intern!(py, "field"), board)?;
-        dict.set_item(intern!(py, "pairs"), pairs)?;
-        Ok(dict.into_any())
-    }
-
-    fn one_hot<'py, T>(
-        &self,
-        view: View,
-        parts: Parts,
-        mut out: Output<'py, T>,
-        py: Python<'py>,
-    ) -> PyResult<Object<'py>>
-    where
-        T: numpy::Element + Copy + Default + From<u8> + IntoPyObject<'py>,
-    {
-        let values = out.slice();
-        run(py, self.engine, values.len() / 8, |engine| view.one_hot(engine, parts, values))??;
+        let (mut out, len) = (Output::new(py, &self.axes, each)?, rows.len() / slots.len());
+        let all = out.slice();
+        all.fill(T::default());
+        for (slot, row) in slots.iter().zip(rows.chunks(len)) {
+            all[slot * len..][..len].copy_from_slice(row);
+        }
         out.finish()
     }
 }

@@ -1,123 +1,77 @@
-//! One call into the engine: its options, the GIL, Ctrl-C and errors.
+//! One call on a batch of boards.
 
-use std::ops::RangeInclusive;
-use std::sync::{Mutex, OnceLock};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::cell::Cell;
 
-use pyo3::exceptions::{
-    PyKeyboardInterrupt, PyMemoryError, PyOverflowError, PyTypeError, PyValueError,
-};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyFloat, PyInt};
 
-use crate::{Engine, Error};
+use super::input::{Cells, Input};
+use super::memory::afford;
+use super::output::{Number, Output};
+use super::scalars::{Object, engine};
+use crate::numbers::Domain;
+use crate::{Boards, Engine, Shape};
 
-/// A call that is sure to be shorter keeps the GIL: taking it back could cost milliseconds.
-const SHORT_NANOS: usize = 10_000;
-const SIGNAL_INTERVAL: Duration = Duration::from_millis(30);
+/// The boards of a call, its engine, and the memory that it has claimed.
+///
+/// A call makes its outputs, reads its boards and then runs. An output takes no memory until it is
+/// written, so a call that is too large is refused before any work.
+pub(super) struct Call<'py> {
+    pub input: Input<'py>,
+    pub engine: Engine<'static>,
+    pub batch: Vec<usize>,
+    pub shape: Shape,
+    claimed: Cell<usize>,
+}
 
-pub(super) type Object<'py> = Bound<'py, PyAny>;
+impl<'py> Call<'py> {
+    pub fn new(input: Input<'py>, max_side: usize, threads: Option<&Object>) -> PyResult<Self> {
+        let (engine, (batch, shape)) = (engine(threads)?, input.boards(max_side)?);
+        Ok(Self { claimed: Cell::new(input.read_bytes()), input, engine, batch, shape })
+    }
 
-impl From<Error> for PyErr {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Invalid { .. } => PyValueError::new_err(error.to_string()),
-            Error::OutOfMemory => PyMemoryError::new_err(error.to_string()),
-            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+    pub fn py(&self) -> Python<'py> {
+        self.input.py()
+    }
+
+    /// The number of boards.
+    pub fn count(&self) -> usize {
+        self.batch.iter().product()
+    }
+
+    /// Fails unless there is room for `bytes` more.
+    pub fn claim(&self, bytes: usize) -> PyResult<()> {
+        self.claimed.set(self.claimed.get().saturating_add(bytes));
+        afford(self.input.name, self.claimed.get())
+    }
+
+    /// Room for a result with the axes of `each` for every board.
+    pub fn output<T: Number>(&self, each: &[usize]) -> PyResult<Output<'py, T>> {
+        let axes = self.batch.iter().chain(each);
+        self.claim(axes.fold(size_of::<T>(), |bytes, &len| bytes.saturating_mul(len)))?;
+        Output::new(self.py(), &self.batch, each)
+    }
+
+    /// Like [`output`](Self::output), with a board in each place.
+    pub fn board_output<T: Number>(&self, each: Option<usize>) -> PyResult<Output<'py, T>> {
+        let (rows, columns) = (self.shape.rows(), self.shape.columns());
+        match each {
+            Some(count) => self.output(&[count, rows, columns]),
+            None => self.output(&[rows, columns]),
         }
     }
-}
 
-/// An integer option. A range that ends at `usize::MAX` has no upper limit.
-pub(super) fn integer(
-    name: &'static str,
-    value: &Object,
-    range: RangeInclusive<usize>,
-) -> PyResult<usize> {
-    let number = match value.extract::<usize>() {
-        Ok(number) if !value.is_instance_of::<PyBool>() => Some(number),
-        Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
-            value.gt(0)?.then_some(usize::MAX)
-        }
-        _ => return Err(wrong_type(name, value, "an integer")),
-    };
-    number.filter(|number| range.contains(number)).ok_or_else(|| {
-        let allowed = match range.into_inner() {
-            (low, usize::MAX) => format!("at least {low}"),
-            (low, high) => format!("from {low} to {high}"),
-        };
-        Error::invalid(name, shown(value), allowed).into()
-    })
-}
-
-pub(super) fn float(name: &'static str, value: &Object) -> PyResult<f64> {
-    if let Ok(float) = value.cast_exact::<PyFloat>() {
-        return Ok(float.value());
+    pub fn read(&self, domain: Domain) -> PyResult<Cells<'py>> {
+        self.input.read(self.engine, domain)
     }
-    let py = value.py();
-    let real = value.is_instance(&py.import("numbers")?.getattr("Real")?)?;
-    if !real || value.is_instance_of::<PyBool>() {
-        return Err(wrong_type(name, value, "a number"));
+
+    /// Runs `work` on the boards that were read. It may take `nanos`.
+    pub fn run<T: Send>(
+        &self,
+        cells: &[u8],
+        nanos: usize,
+        work: impl FnOnce(&Engine, Boards) -> crate::Result<T> + Send,
+    ) -> PyResult<T> {
+        let boards = Boards::new(cells, self.shape)?;
+        self.input.run(self.engine, nanos, |engine| work(engine, boards))
     }
-    Ok(value.extract().map_err(|_| Error::invalid(name, shown(value), "a float"))?)
-}
-
-pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
-    value.extract().map_err(|_| wrong_type(name, value, "True or False"))
-}
-
-pub(super) fn wrong_type(name: &str, value: &Object, allowed: &str) -> PyErr {
-    PyTypeError::new_err(format!("{name} is {}, but must be {allowed}", shown(value)))
-}
-
-/// A value as an error message shows it: short, and NumPy scalars like Python's.
-pub(super) fn shown(value: &Object) -> String {
-    let text = || {
-        let py = value.py();
-        let number = value.is_instance(&py.import("numbers")?.getattr("Number")?)?;
-        if number && !value.is_instance_of::<PyInt>() {
-            return value.str()?.extract::<String>();
-        }
-        let plain = value.is_instance(&py.import("numpy")?.getattr("generic")?)?;
-        let value = if plain { value.call_method0("item")? } else { value.clone() };
-        py.import("reprlib")?.call_method1("repr", (value,))?.extract()
-    };
-    text().unwrap_or_else(|_: PyErr| "a value that cannot be shown".into())
-}
-
-/// The engine for a `threads` option.
-pub(super) fn engine(threads: Option<&Object>) -> PyResult<Engine<'static>> {
-    let threads = threads.map_or(Ok(0), |threads| integer("threads", threads, 1..=usize::MAX))?;
-    Ok(Engine::default().threads(threads))
-}
-
-/// Runs `work`, which may take `nanos`. If that is long, other Python threads run meanwhile and
-/// a signal handler that raises stops it.
-pub(super) fn run<T: Send>(
-    py: Python,
-    engine: Engine,
-    nanos: usize,
-    work: impl FnOnce(&Engine) -> crate::Result<T> + Send,
-) -> PyResult<crate::Result<T>> {
-    if nanos < SHORT_NANOS {
-        return Ok(work(&engine));
-    }
-    let (caller, checked, raised) =
-        (thread::current().id(), Mutex::new(Instant::now()), OnceLock::new());
-    let stop = || {
-        if thread::current().id() == caller
-            && raised.get().is_none()
-            && let Ok(mut checked) = checked.lock()
-            && checked.elapsed() > SIGNAL_INTERVAL
-        {
-            if let Some(Err(error)) = Python::try_attach(|py| py.check_signals()) {
-                _ = raised.set(error);
-            }
-            *checked = Instant::now();
-        }
-        raised.get().is_some()
-    };
-    let outcome = py.detach(|| work(&engine.stop_when(&stop)));
-    raised.into_inner().map_or(Ok(outcome), Err)
 }

@@ -9,11 +9,12 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use super::call::{Object, run, shown};
 use super::nested::{MAX_AXES, as_array, subscript};
-use super::output::{SMALL_BYTES, afford};
-use super::tiles::{Domain, whole};
+use super::output::SMALL_BYTES;
+use super::run::run;
+use super::scalars::{Object, shown};
 use crate::error::zeros;
+use crate::numbers::{Domain, whole};
 use crate::{Engine, Error, Shape};
 
 /// Arrays that need a cast or a copy pass through a buffer of this many numbers.
@@ -21,7 +22,7 @@ const BUFFER: usize = 1 << 15;
 
 /// An argument whose shape is known, but whose values are not yet read.
 pub(super) struct Input<'py> {
-    name: &'static str,
+    pub name: &'static str,
     array: Bound<'py, PyUntypedArray>,
 }
 
@@ -71,11 +72,7 @@ impl<'py> Input<'py> {
     }
 
     /// The batch axes, and the shape of each board.
-    pub fn boards(&self) -> PyResult<(Vec<usize>, Shape)> {
-        self.boards_up_to(Shape::MAX_SIDE)
-    }
-
-    pub fn boards_up_to(&self, max_side: usize) -> PyResult<(Vec<usize>, Shape)> {
+    pub fn boards(&self, max_side: usize) -> PyResult<(Vec<usize>, Shape)> {
         let &[ref batch @ .., rows, columns] = self.dims() else {
             return Err(self.wrong_shape("(rows, columns), after any batch axes"));
         };
@@ -93,7 +90,7 @@ impl<'py> Input<'py> {
         if self.dims().len() != 2 {
             return Err(self.wrong_shape("(rows, columns)"));
         }
-        Ok(self.boards()?.1)
+        Ok(self.boards(Shape::MAX_SIDE)?.1)
     }
 
     pub fn wrong_shape(&self, allowed: &str) -> PyErr {
@@ -108,10 +105,9 @@ impl<'py> Input<'py> {
         ))
     }
 
-    /// Fails at once unless there is room to read this and for `result` bytes besides.
-    pub fn afford(&self, result: usize) -> PyResult<()> {
-        let copy = if self.plain::<u8>().is_some() { 0 } else { self.len() };
-        afford(self.name, result.saturating_add(copy))
+    /// The memory that reading this takes.
+    pub fn read_bytes(&self) -> usize {
+        if self.plain::<u8>().is_some() { 0 } else { self.len() }
     }
 
     pub fn read(&self, engine: Engine, domain: Domain) -> PyResult<Cells<'py>> {
@@ -151,16 +147,20 @@ impl<'py> Input<'py> {
     }
 
     /// Restates an error about an element of this argument with its indices and its own value.
+    /// Its name may be the singular of the engine's.
     pub fn explain(&self, error: Error) -> PyErr {
         match error {
-            Error::Invalid { name, index: Some(index), allowed, .. } if name == self.name => {
+            Error::Invalid { name, index: Some(index), allowed, .. }
+                if name == self.name || name.strip_suffix('s') == Some(self.name) =>
+            {
                 let mut rest = index;
                 let place = self.dims().iter().rev().map(|&len| {
                     let at = rest % len;
                     rest /= len;
                     at
                 });
-                let place = subscript(name, &place.collect_vec().into_iter().rev().collect_vec());
+                let place =
+                    subscript(self.name, &place.collect_vec().into_iter().rev().collect_vec());
                 PyValueError::new_err(format!(
                     "{place} is {}, but must be {allowed}",
                     self.value(index)

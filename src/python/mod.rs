@@ -1,37 +1,59 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
+//!
+//! ```text
+//!   what Python calls    settle  slide  puyo  players  batch
+//!   one kind of call     call  tiles  options  observer  info
+//!   in and out           scalars  input  nested  output  memory  run
+//! ```
 
 mod batch;
-mod beam;
 mod call;
-mod expectimax;
+mod info;
 mod input;
-mod kernels;
+mod memory;
 mod nested;
+mod observer;
 mod options;
 mod output;
+mod players;
 mod puyo;
+mod run;
+mod scalars;
+mod settle;
+mod slide;
 mod tiles;
 
 use pyo3::prelude::*;
 
 #[pymodule(name = "_core")]
 mod extension {
-    #[pymodule_export]
-    use super::kernels::{
-        afterstates, backend, legal_moves, settle, slide, spawn, spawn_outcomes, trace,
-    };
+    use pyo3::prelude::*;
 
     #[pymodule_export]
     use super::batch::PyBatch;
     #[pymodule_export]
-    use super::beam::beam;
-    #[pymodule_export]
-    use super::expectimax::expectimax;
+    use super::players::{beam, expectimax};
     #[pymodule_export]
     use super::puyo::{
-        puyo_afterstates, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,
+        puyo_afterstates, puyo_land, puyo_legal_placements, puyo_resolve, puyo_trace,
     };
+    #[pymodule_export]
+    use super::settle::{settle, trace};
+    #[pymodule_export]
+    use super::slide::{afterstates, legal_moves, slide, spawn, spawn_outcomes};
+    use crate::{Backend, Beam, Expectimax};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const BEAM_WIDTH: usize = Beam::DEFAULT.width;
+    #[pymodule_export]
+    const BEAM_DEPTH: usize = Beam::DEFAULT.depth;
+    #[pymodule_export]
+    const EXPECTIMAX_PRUNE: f64 = Expectimax::DEFAULT.prune;
+
+    #[pyfunction]
+    fn backend() -> &'static str {
+        Backend::default().name()
+    }
 }

@@ -7,7 +7,7 @@ use pyo3::exceptions::{PyValueError, PyWarning};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyRange, PyTuple};
 
-use super::call::{Object, shown};
+use super::scalars::{Object, shown};
 
 /// The `numpy` crate handles 32 axes, and results add up to two.
 pub(super) const MAX_AXES: usize = 30;

@@ -5,9 +5,11 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 use pyo3::prelude::*;
 
-use super::call::{Object, flag, float, integer, shown};
+use super::scalars::{Object, flag, float, integer, shown};
 use crate::Error;
-use crate::games::{Autoreset, Episodes, Game2048, IllegalAction, Puyo};
+use crate::games::game::Rules;
+use crate::games::observe::Form;
+use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Puyo};
 use crate::slide::MAX_SIDE;
 
 /// A dict that holds every keyword.
@@ -22,12 +24,20 @@ impl<'py> Options<'py> {
         integer(name, &self.0.get_item(name)?, range)
     }
 
+    fn float(&self, name: &'static str) -> PyResult<f64> {
+        float(name, &self.0.get_item(name)?)
+    }
+
+    fn flag(&self, name: &str) -> PyResult<bool> {
+        flag(name, &self.0.get_item(name)?)
+    }
+
     fn limit(&self, name: &'static str) -> PyResult<Option<u32>> {
         let limit = |value| Ok(integer(name, &value, 1..=u32::MAX as usize)? as u32);
         self.optional(name)?.map(limit).transpose()
     }
 
-    pub fn choice<T: Copy>(&self, name: &'static str, choices: &[(&str, T)]) -> PyResult<T> {
+    fn choice<T: Copy>(&self, name: &'static str, choices: &[(&str, T)]) -> PyResult<T> {
         let value = self.0.get_item(name)?;
         let given = value.extract::<String>().unwrap_or_default();
         choices.iter().find(|choice| choice.0 == given).map(|choice| choice.1).ok_or_else(|| {
@@ -47,11 +57,26 @@ impl<'py> Options<'py> {
             max_steps: self.limit("max_episode_steps")?,
             max_illegal: self.limit("max_illegal_actions")?,
             illegal_action: self.choice("illegal_action", &reactions)?,
-            illegal_penalty: float("illegal_penalty", &self.0.get_item("illegal_penalty")?)?,
+            illegal_penalty: self.float("illegal_penalty")?,
         })
     }
 
-    pub fn game_2048(&self) -> PyResult<Game2048> {
+    pub fn form(&self) -> PyResult<Form> {
+        use Form::*;
+        self.choice("observation", &[("default", Default), ("onehot", OneHot), ("flat", Flat)])
+    }
+
+    /// The rules of the game that Python calls `name`.
+    pub fn rules(&self, name: &str) -> PyResult<Box<dyn Rules>> {
+        let game: &dyn Game = match name {
+            "2048" => &self.game_2048()?,
+            "puyo" => &self.puyo()?,
+            _ => return Err(Error::invalid("game", name, "one that the engine has").into()),
+        };
+        Ok(game.rules()?)
+    }
+
+    fn game_2048(&self) -> PyResult<Game2048> {
         let win_tile = self
             .optional("win_tile")?
             .map(|_| self.integer("win_tile", 4..=usize::MAX / 2 + 1))
@@ -59,14 +84,14 @@ impl<'py> Options<'py> {
         Ok(Game2048 {
             rows: self.integer("rows", 1..=MAX_SIDE)?,
             columns: self.integer("columns", 1..=MAX_SIDE)?,
-            four_probability: float("four_probability", &self.0.get_item("four_probability")?)?,
-            spawn_on_noop: flag("spawn_on_noop", &self.0.get_item("spawn_on_noop")?)?,
+            four_probability: self.float("four_probability")?,
+            spawn_on_noop: self.flag("spawn_on_noop")?,
             win_tile: win_tile.map(|tile| tile as u64),
-            lose_when_full: flag("lose_when_full", &self.0.get_item("lose_when_full")?)?,
+            lose_when_full: self.flag("lose_when_full")?,
         })
     }
 
-    pub fn puyo(&self) -> PyResult<Puyo> {
+    fn puyo(&self) -> PyResult<Puyo> {
         Ok(Puyo {
             rows: self.integer("rows", Puyo::ROWS)?,
             columns: self.integer("columns", Puyo::COLUMNS)?,

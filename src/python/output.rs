@@ -4,15 +4,22 @@ use numpy::ndarray::{ArrayView, Dimension, IxDyn};
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, dtype};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
 
-use super::call::Object;
+use super::scalars::Object;
 
 /// Up to this size, a copy is cheaper than a tracked borrow of an array.
 pub(super) const SMALL_BYTES: usize = 8192;
+
+/// The fields of a named tuple, in order.
+pub(super) type Named<'py> = Bound<'py, PyTuple>;
+
+/// What an array of results can hold.
+pub(super) trait Number: Element + Copy + Default + for<'py> IntoPyObject<'py> {}
+
+impl<T: Element + Copy + Default + for<'py> IntoPyObject<'py>> Number for T {}
 
 /// A result being written.
 pub(super) enum Output<'py, T: Element> {
@@ -21,7 +28,7 @@ pub(super) enum Output<'py, T: Element> {
     Large(PyReadwriteArrayDyn<'py, T>),
 }
 
-impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
+impl<'py, T: Number> Output<'py, T> {
     /// Room for the axes of `batch` followed by those of `each`. Every element must be written.
     pub fn new(py: Python<'py>, batch: &[usize], each: &[usize]) -> PyResult<Self> {
         static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
@@ -79,25 +86,4 @@ impl<'py, T: Element + Copy + Default + IntoPyObject<'py>> Output<'py, T> {
             Self::Large(array) => Ok(array.as_any().clone()),
         }
     }
-}
-
-/// Fails unless `bytes` more fit in memory.
-///
-/// An allocation alone would not tell: the system promises memory that it does not have, and kills
-/// the process that comes to use it.
-pub(super) fn afford(name: &str, bytes: usize) -> PyResult<()> {
-    if bytes < 1 << 28 {
-        return Ok(());
-    }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    let free = (system.available_memory() + system.free_swap()).min(limit);
-    if free == 0 || bytes as u64 <= free {
-        return Ok(());
-    }
-    let [need, free] = [bytes as u64, free].map(|bytes| bytes as f64 / 1e9);
-    Err(PyMemoryError::new_err(format!(
-        "{name} is too large: the call needs {need:.1} GB of memory, and {free:.1} GB is free"
-    )))
 }

@@ -17,30 +17,44 @@ pub(crate) trait Census {
     fn add(&mut self, first: usize, colours: &[u8], sizes: &[impl Copy + Into<u16>]);
 }
 
-/// Tells `census` of each group in `cells`, which all have `k` cells or more. Uses up `cells`.
-#[inline(always)]
-pub(super) fn each_group<S: Simd>(
-    grid: Grid<S>,
-    (links, colours, pitch, k): (Links, &Colours, usize, usize),
-    [cells, group, pending]: [&mut [u64]; 3],
-    clock: &mut Clock,
-    census: &mut impl Census,
-) -> Result<()> {
-    let span = grid.span;
-    let byte_lanes = pitch == 8 && cfg!(target_endian = "little");
-    if byte_lanes && span.stride >= Grid::<S>::LANES && span.rows() <= MAX_ROWS {
-        for column in (0..span.stride).step_by(Grid::<S>::LANES) {
-            in_byte_lanes(grid, (links, colours), cells, column, k, census);
+/// What makes groups of a strip's vanishing cells.
+#[derive(Clone, Copy)]
+pub(super) struct Groups<'a> {
+    pub links: Links<'a>,
+    pub colours: &'a Colours,
+    /// The columns from one board to the next.
+    pub pitch: usize,
+    /// No group is smaller.
+    pub k: usize,
+}
+
+impl Groups<'_> {
+    /// Tells `census` of each group in `cells`, and uses those up.
+    #[inline(always)]
+    pub fn each<S: Simd>(
+        self,
+        grid: Grid<S>,
+        cells: &mut [u64],
+        [flooded, pending]: [&mut [u64]; 2],
+        clock: &mut Clock,
+        census: &mut impl Census,
+    ) -> Result<()> {
+        let (Self { links, colours, pitch, .. }, span) = (self, grid.span);
+        let byte_lanes = pitch == 8 && cfg!(target_endian = "little");
+        if byte_lanes && span.stride >= Grid::<S>::LANES && span.rows() <= MAX_ROWS {
+            for column in (0..span.stride).step_by(Grid::<S>::LANES) {
+                in_byte_lanes(grid, self, cells, column, census);
+            }
+            return Ok(());
         }
-        return Ok(());
+        Flood::new(span, links, flooded, pending).each_group(cells, clock, |group| {
+            let (i, word) = group.words().next().expect("a group has a cell");
+            let bit = word.trailing_zeros() as usize;
+            let colour = colours.planes().rev().fold(0, |c, plane| 2 * c + (plane[i] >> bit & 1));
+            let board = ((i - span.start) % span.stride * 64 + bit) / pitch;
+            census.add(board, &[colour as u8], &[u16::try_from(group.size).unwrap_or(u16::MAX)]);
+        })
     }
-    Flood::new(span, links, group, pending).each_group(cells, clock, |group| {
-        let (i, word) = group.words().next().expect("a group has a cell");
-        let bit = word.trailing_zeros() as usize;
-        let colour = colours.planes().rev().fold(0, |c, plane| 2 * c + (plane[i] >> bit & 1));
-        let board = ((i - span.start) % span.stride * 64 + bit) / pitch;
-        census.add(board, &[colour as u8], &[u16::try_from(group.size).unwrap_or(u16::MAX)]);
-    })
 }
 
 /// One row of a vector of boards that are a byte wide.
@@ -56,10 +70,9 @@ struct Row<S: Simd> {
 #[inline(always)]
 fn in_byte_lanes<S: Simd>(
     grid: Grid<S>,
-    (links, colours): (Links, &Colours),
+    Groups { links, colours, k, .. }: Groups,
     cells: &[u64],
     column: usize,
-    k: usize,
     census: &mut impl Census,
 ) {
     let (zero, none) = (grid.zero(), grid.zero().to_bytes());

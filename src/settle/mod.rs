@@ -10,42 +10,18 @@ mod groups;
 mod pack;
 mod peel;
 mod planes;
+mod rules;
 mod strip;
 
 use itertools::izip;
 
 use crate::boards::Boards;
-use crate::engine::Engine;
-use crate::error::{Error, Result, collect, within, zeros};
+use crate::engine::{Clock, Engine};
+use crate::error::{Result, collect, within, zeros};
 pub(crate) use census::Census;
+pub use rules::SettleRules;
 pub(crate) use strip::Strip;
-
-/// What vanishes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SettleRules {
-    /// The size of the smallest group that vanishes, from 1 up.
-    pub k: usize,
-    /// A colour that never forms a group, and vanishes beside a cell that does.
-    pub garbage: Option<u8>,
-    /// The number of top rows that fall, but neither connect nor vanish.
-    pub hidden_rows: usize,
-}
-
-impl SettleRules {
-    /// Groups of `k` or more vanish, with no garbage and no hidden rows.
-    pub const fn new(k: usize) -> Self {
-        Self { k, garbage: None, hidden_rows: 0 }
-    }
-
-    fn check(self, rows: usize) -> Result<Self> {
-        if self.k == 0 {
-            return Err(Error::invalid("k", 0, "at least 1"));
-        }
-        within("garbage", self.garbage.unwrap_or(1), 1..=255)?;
-        within("hidden_rows", self.hidden_rows, 0..=rows)?;
-        Ok(self)
-    }
-}
+use strip::Watcher;
 
 /// The result of [`Engine::settle`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,6 +33,13 @@ pub struct Settled {
     pub chains: Vec<i64>,
     /// For each board, the number of coloured tiles removed.
     pub cleared: Vec<i64>,
+}
+
+/// Room for a [`Settled`].
+pub(crate) struct SettledOut<'a> {
+    pub boards: &'a mut [u8],
+    pub chains: &'a mut [i64],
+    pub cleared: &'a mut [i64],
 }
 
 /// One board's cascade, from [`Engine::trace`].
@@ -79,6 +62,20 @@ pub struct Round {
     pub board: Vec<u8>,
 }
 
+/// What settling boards of one shape may cost, for a caller that must plan ahead.
+#[cfg(feature = "python")]
+impl crate::Shape {
+    /// A settle may take a round for every few cells.
+    pub(crate) fn settle_nanos(self, count: usize) -> usize {
+        count.saturating_mul(self.cells() * (1 + self.cells() / 64))
+    }
+
+    /// The working space: up to 19 planes of a bit a cell, and a little for packing.
+    pub(crate) fn settle_bytes(self) -> usize {
+        3 * self.cells()
+    }
+}
+
 /// A trace stores whole boards, so its size is bounded.
 const MAX_TRACED_CELLS: usize = 1 << 28;
 
@@ -91,41 +88,36 @@ impl Engine<'_> {
     /// # Errors
     /// If `k` or the garbage colour is 0, or more rows are hidden than the boards have.
     pub fn settle(&self, boards: Boards, rules: SettleRules) -> Result<Settled> {
-        let mut out = Settled {
-            boards: zeros(boards.cells().len())?,
-            chains: zeros(boards.count())?,
-            cleared: zeros(boards.count())?,
-        };
-        self.settle_into(boards, rules, &mut out.boards, &mut out.chains, &mut out.cleared)?;
-        Ok(out)
+        let mut after = zeros(boards.cells().len())?;
+        let (mut chains, mut cleared) = (zeros(boards.count())?, zeros(boards.count())?);
+        let out = SettledOut { boards: &mut after, chains: &mut chains, cleared: &mut cleared };
+        self.settle_into(boards, rules, out)?;
+        Ok(Settled { boards: after, chains, cleared })
     }
 
     pub(crate) fn settle_into(
         &self,
         boards: Boards,
         rules: SettleRules,
-        after: &mut [u8],
-        chains: &mut [i64],
-        cleared: &mut [i64],
+        out: SettledOut,
     ) -> Result<()> {
         let shape = boards.shape();
         let rules = rules.check(shape.rows())?;
         let n = Strip::capacity(self.backend, shape, boards.count());
         let tasks = izip!(
             boards.chunks(n),
-            after.chunks_mut(n * shape.cells()),
-            chains.chunks_mut(n),
-            cleared.chunks_mut(n),
+            out.boards.chunks_mut(n * shape.cells()),
+            out.chains.chunks_mut(n),
+            out.cleared.chunks_mut(n),
         );
-        let strip = || Strip::new(self, shape, rules, n);
         self.run(
             boards.cells().len(),
             tasks,
-            strip,
-            |strip, _, (before, after, chains, cleared)| {
+            || Ok((Strip::new(self.backend, shape, rules, n)?, Clock::new(self))),
+            |(strip, clock), _, (before, after, chains, cleared)| {
                 after.copy_from_slice(before);
-                strip.begin(before, true)?;
-                strip.finish(after, chains, &mut |_| Ok(()))?;
+                strip.begin(before, true, clock)?;
+                strip.finish(after, chains, clock, &mut |_, _| Ok(()))?;
                 strip.cleared(cleared);
                 Ok(())
             },
@@ -138,7 +130,7 @@ impl Engine<'_> {
     /// As [`Engine::settle`], and if there is not exactly one board or the rounds hold more than
     /// 2^28 cells in all.
     pub fn trace(&self, board: Boards, rules: SettleRules) -> Result<Trace> {
-        self.watch(board, rules, &mut |_| Ok(()))
+        self.watch(board, rules, &mut |_, _| Ok(()))
     }
 
     /// Like `trace`, with a further watcher of each round.
@@ -146,20 +138,21 @@ impl Engine<'_> {
         &self,
         board: Boards,
         rules: SettleRules,
-        watcher: &mut dyn FnMut(&mut Strip) -> Result<()>,
+        watcher: &mut Watcher,
     ) -> Result<Trace> {
         within("the number of boards", board.count(), 1..=1)?;
         let (shape, cells) = (board.shape(), board.cells().len());
-        let mut strip = Strip::new(self, shape, rules.check(shape.rows())?, 1)?;
+        let mut strip = Strip::new(self.backend, shape, rules.check(shape.rows())?, 1)?;
+        let clock = &mut Clock::new(self);
         let mut end = collect(cells, board.cells().iter().copied())?;
         let (mut boards, mut vanished) = (Vec::new(), Vec::new());
-        strip.begin(&end, false)?;
-        strip.finish(&mut end, &mut [0], &mut |strip| {
+        strip.begin(&end, false, clock)?;
+        strip.finish(&mut end, &mut [0], clock, &mut |strip, clock| {
             within("the number of traced cells", (boards.len() + 1) * cells, 0..=MAX_TRACED_CELLS)?;
-            let (tiles, marks) = strip.snapshot()?;
+            let (tiles, marks) = strip.snapshot(clock)?;
             boards.push(tiles);
             vanished.push(marks);
-            watcher(strip)
+            watcher(strip, clock)
         })?;
         boards.push(end);
         let start = boards.remove(0);

@@ -67,6 +67,7 @@ pub(super) fn mark_large<S: Simd>(
     }
     forest.judge(grid, size, k == size);
 
+    // The forest is done with, and its weights are spare planes again.
     let Forest { leaves: open, weight: [before, group, pending, _], heavy: gone, .. } = forest;
     let mut growing = true;
     for _ in 0..MAX_GROWTH {

@@ -6,10 +6,11 @@ use super::census::Census;
 use super::grid::{Links, MAX_LANES, Span};
 use super::pack::Packer;
 use super::planes::{Colours, Planes};
-use super::{SettleRules, census, gravity, groups, peel};
+use super::rules::SettleRules;
+use super::{census, gravity, groups, peel};
 use crate::backend::{Backend, dispatch, enter};
 use crate::boards::Shape;
-use crate::engine::{Clock, Engine};
+use crate::engine::Clock;
 use crate::error::{Result, zeros};
 
 /// A strip of small boards is one vector wide, and at least this many words. A wider one leaves the
@@ -17,12 +18,35 @@ use crate::error::{Result, zeros};
 const MIN_STRIDE: usize = 4;
 /// A strip of tall boards is made narrower, to keep each plane within this many words.
 const PLANE_WORDS: usize = 1 << 15;
-/// The vanishing cells, the garbage among them, the links east and north, and room for peeling.
-const WORK_PLANES: usize = 4 + peel::PLANES;
 
-pub(crate) struct Strip<'a> {
-    backend: Backend,
-    clock: Clock<'a>,
+/// The planes that a round works in, beside the colours.
+struct Work<'a> {
+    /// The cells that the next fall closes: those that vanish, or before the first round the holes.
+    gone: &'a mut [u64],
+    /// The garbage among those.
+    garbage: &'a mut [u64],
+    /// The [`Links`].
+    east: &'a mut [u64],
+    north: &'a mut [u64],
+    /// For any one step to use as it likes. Nothing here is kept for the next.
+    spare: [&'a mut [u64]; peel::PLANES],
+}
+
+impl<'a> Work<'a> {
+    const PLANES: usize = 4 + peel::PLANES;
+
+    #[inline(always)]
+    fn of(planes: &'a mut Planes) -> Self {
+        let [gone, garbage, east, north, spare @ ..] = planes.split::<{ Work::PLANES }>();
+        Self { gone, garbage, east, north, spare }
+    }
+}
+
+/// Sees a strip in each round, just before the cells vanish.
+pub(crate) type Watcher<'a> = dyn FnMut(&mut Strip, &mut Clock) -> Result<()> + 'a;
+
+pub(crate) struct Strip {
+    pub backend: Backend,
     shape: Shape,
     rules: SettleRules,
     packer: Packer,
@@ -37,7 +61,7 @@ pub(crate) struct Strip<'a> {
     changed: Vec<usize>,
 }
 
-impl<'a> Strip<'a> {
+impl Strip {
     /// How many boards to put in each strip, out of `count`.
     pub fn capacity(backend: Backend, shape: Shape, count: usize) -> usize {
         let stride = (PLANE_WORDS / shape.rows()).clamp(1, (backend.width() / 8).max(MIN_STRIDE));
@@ -45,7 +69,7 @@ impl<'a> Strip<'a> {
     }
 
     pub fn new(
-        engine: &'a Engine,
+        backend: Backend,
         shape: Shape,
         rules: SettleRules,
         capacity: usize,
@@ -53,19 +77,18 @@ impl<'a> Strip<'a> {
         // To tell boards apart, a vector holds whole rows or a row holds whole vectors.
         let stride = match (capacity * Packer::pitch(shape)).div_ceil(64) {
             words if words <= 2 || capacity == 1 => words,
-            words => words.next_multiple_of(engine.backend.width() / 8),
+            words => words.next_multiple_of(backend.width() / 8),
         };
         let margin = stride.next_multiple_of(MAX_LANES) + MAX_LANES;
         let size = (shape.rows() * stride).next_multiple_of(MAX_LANES) + 2 * margin;
         Ok(Self {
-            backend: engine.backend,
-            clock: Clock::new(engine),
+            backend,
             shape,
             rules,
             packer: Packer::new(shape, stride, rules.garbage),
             span: Span { stride, start: margin, end: margin },
             colours: Colours::new(size)?,
-            work: Planes::new(WORK_PLANES, size)?,
+            work: Planes::new(Work::PLANES, size)?,
             busy: vec![0; stride + 1],
             active: Vec::with_capacity(capacity),
             changed: Vec::with_capacity(capacity),
@@ -74,37 +97,37 @@ impl<'a> Strip<'a> {
 
     /// Packs `boards`, lets them fall and finds their first groups. Returns the boards that will
     /// change. With `counting`, [`cleared`](Self::cleared) can be asked afterwards.
-    pub fn begin(&mut self, boards: &[u8], counting: bool) -> Result<&[usize]> {
+    pub fn begin(&mut self, boards: &[u8], counting: bool, clock: &mut Clock) -> Result<&[usize]> {
         self.active.clear();
         self.active.extend(0..boards.len() / self.shape.cells());
         self.changed.clear();
-        if dispatch!(self.backend, simd => self.load(simd, boards, counting))? {
+        if dispatch!(self.backend, simd => self.load(simd, boards, counting, clock))? {
             self.changed.extend(&self.active);
-            self.fall()?;
+            self.fall(clock)?;
         }
-        self.find_groups()?;
+        self.find_groups(clock)?;
         if self.changed.is_empty() {
             self.changed.extend(&self.active);
         }
         Ok(&self.changed)
     }
 
-    /// Settles the boards given to [`begin`](Self::begin), in place. Calls `watch` in each round,
-    /// just before the cells vanish.
+    /// Settles the boards given to [`begin`](Self::begin), in place.
     pub fn finish(
         &mut self,
         boards: &mut [u8],
         chains: &mut [i64],
-        watch: &mut dyn FnMut(&mut Self) -> Result<()>,
+        clock: &mut Clock,
+        watch: &mut Watcher,
     ) -> Result<()> {
         chains.fill(0);
         while !self.active.is_empty() {
             self.active.iter().for_each(|&board| chains[board] += 1);
-            watch(self)?;
-            self.fall()?;
-            self.find_groups()?;
+            watch(self, clock)?;
+            self.fall(clock)?;
+            self.find_groups(clock)?;
         }
-        self.store(boards)
+        self.store(boards, clock)
     }
 
     /// Writes the number of coloured tiles that each finished board has lost.
@@ -114,8 +137,8 @@ impl<'a> Strip<'a> {
     }
 
     /// Marks what vanishes next, and keeps active the boards in which something does.
-    fn find_groups(&mut self) -> Result<()> {
-        if !dispatch!(self.backend, simd => self.mark(simd))? {
+    fn find_groups(&mut self, clock: &mut Clock) -> Result<()> {
+        if !dispatch!(self.backend, simd => self.mark(simd, clock))? {
             self.active.clear();
         }
         // Which boards go on cannot be guessed, so they are kept without a branch.
@@ -130,46 +153,49 @@ impl<'a> Strip<'a> {
     }
 
     /// For a watcher: tells `census` of each vanishing group.
-    pub fn each_group(&mut self, census: &mut impl Census) -> Result<()> {
+    pub fn each_group(&mut self, census: &mut impl Census, clock: &mut Clock) -> Result<()> {
         let span = self.visible();
-        let [gone, garbage, east, north, cells, group, pending] = self.work.split();
-        let (source, clock) = (
-            (Links { east, north }, &self.colours, self.packer.pitch, self.rules.k),
-            &mut self.clock,
-        );
+        let Work { gone, garbage, east, north, spare: [coloured, flooded, pending, ..] } =
+            Work::of(&mut self.work);
+        let (colours, pitch, k) = (&self.colours, self.packer.pitch, self.rules.k);
+        let groups = census::Groups { links: Links { east, north }, colours, pitch, k };
         dispatch!(self.backend, simd => {
             let grid = span.on(simd);
             for i in grid.steps() {
-                grid.set(cells, i, grid.get(gone, i) & !grid.get(garbage, i));
+                grid.set(coloured, i, grid.get(gone, i) & !grid.get(garbage, i));
             }
-            census::each_group(grid, source, [cells, group, pending], clock, census)
+            groups.each(grid, coloured, [flooded, pending], clock, census)
         })
     }
 
     /// For a watcher of a single board: its tiles, and which of them are about to vanish.
-    pub fn snapshot(&mut self) -> Result<(Vec<u8>, Vec<bool>)> {
+    pub fn snapshot(&mut self, clock: &mut Clock) -> Result<(Vec<u8>, Vec<bool>)> {
         let mut tiles = zeros(self.shape.cells())?;
-        self.store(&mut tiles)?;
-        let [gone] = self.work.split();
-        Ok((tiles, self.packer.unpack(self.span, gone)?))
+        self.store(&mut tiles, clock)?;
+        Ok((tiles, self.packer.unpack(self.span, Work::of(&mut self.work).gone)?))
     }
 
     /// Packs the boards. Tells whether a tile floats, and then leaves the holes for `fall`.
     #[inline(always)]
-    fn load<S: Simd>(&mut self, simd: S, boards: &[u8], counting: bool) -> Result<bool> {
+    fn load<S: Simd>(
+        &mut self,
+        simd: S,
+        boards: &[u8],
+        counting: bool,
+        clock: &mut Clock,
+    ) -> Result<bool> {
         self.span.end = self.span.start + self.shape.rows() * self.span.stride;
         let planes = (self.span, &mut self.colours);
-        self.packer.load(simd, boards, planes, counting, &mut self.clock)?;
+        self.packer.load(simd, boards, planes, counting, clock)?;
         self.span = gravity::trim(self.span.on(simd), &self.colours);
-        let [holes] = self.work.split();
-        Ok(gravity::find_holes(self.span.on(simd), &self.colours, holes))
+        Ok(gravity::find_holes(self.span.on(simd), &self.colours, Work::of(&mut self.work).gone))
     }
 
-    fn store(&mut self, boards: &mut [u8]) -> Result<()> {
+    fn store(&mut self, boards: &mut [u8], clock: &mut Clock) -> Result<()> {
         if self.changed.is_empty() {
             return Ok(());
         }
-        let Self { packer, span, colours, changed, clock, .. } = self;
+        let Self { packer, span, colours, changed, .. } = self;
         dispatch!(self.backend, simd => packer.store(simd, boards, (*span, colours), changed, clock))
     }
 
@@ -180,13 +206,14 @@ impl<'a> Strip<'a> {
 
     /// Marks the cells that vanish for `fall`, and tells whether there are any.
     #[inline(always)]
-    fn mark<S: Simd>(&mut self, simd: S) -> Result<bool> {
+    fn mark<S: Simd>(&mut self, simd: S, clock: &mut Clock) -> Result<bool> {
         let grid = self.visible().on(simd);
         if self.rules.k > grid.span.rows() * self.shape.columns() {
             return Ok(false);
         }
-        self.clock.tick(4 * grid.span.len())?;
-        let [gone, garbage, east, north, spare @ ..] = self.work.split::<WORK_PLANES>();
+        clock.tick(4 * grid.span.len())?;
+        let Work { gone, garbage, east, north, spare } = Work::of(&mut self.work);
+        // This leaves every coloured cell in `gone`, which for a `k` of 1 is the answer.
         groups::link(grid, &mut self.colours, self.rules.garbage, [east, north, gone, garbage]);
         let links = Links { east, north };
         match self.rules.k {
@@ -195,7 +222,7 @@ impl<'a> Strip<'a> {
                 let [two, core, ..] = spare;
                 groups::mark_small(grid, links, k, gone, [two, core]);
             }
-            k => enter!(simd => peel::mark_large(grid, links, k, gone, spare, &mut self.clock))?,
+            k => enter!(simd => peel::mark_large(grid, links, k, gone, spare, clock))?,
         }
         grid.flatten(gone, &mut self.busy);
         if self.busy.iter().all(|&word| word == 0) {
@@ -208,11 +235,11 @@ impl<'a> Strip<'a> {
         Ok(true)
     }
 
-    fn fall(&mut self) -> Result<()> {
-        let [holes, _, _, _, odd] = self.work.split();
-        let Self { span, colours, clock, .. } = self;
+    fn fall(&mut self, clock: &mut Clock) -> Result<()> {
+        let Self { span, colours, work, .. } = self;
+        let Work { gone, spare: [odd, ..], .. } = Work::of(work);
         dispatch!(self.backend, simd => {
-            gravity::fall(span.on(simd), colours, holes, odd, clock)?;
+            gravity::fall(span.on(simd), colours, gone, odd, clock)?;
             *span = gravity::trim(span.on(simd), colours);
             Ok(())
         })

@@ -12,12 +12,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::MAX_EXPONENT;
-use super::size::Size;
-use super::transpose::{TILE, gather, prefetch, scatter};
+use super::size::{MAX_EXPONENT, Size};
+use super::transpose::{Bytes, TILE, gather, prefetch, scatter};
 use crate::error::{Result, all_at_most};
-
-pub(crate) type Bytes<S> = <S as Simd>::u8s;
 
 /// The most lanes that any backend has.
 pub(crate) const MAX_WIDTH: usize = 64;
@@ -177,3 +174,22 @@ pub(crate) fn store_first<T: Copy, U>(lanes: &[T], out: &mut [U], convert: impl 
         out.iter_mut().zip(lanes).for_each(|(out, &lane)| *out = convert(lane));
     }
 }
+
+/// Evaluates `$body` with `$lanes` bound to empty [`Lanes`] for a backend and shape.
+macro_rules! with_lanes {
+    ($backend:expr, $shape:expr, $lanes:pat => $body:expr) => {
+        if $shape == $crate::Shape::FOUR_BY_FOUR {
+            $crate::backend::dispatch!($backend, simd => {
+                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::FourByFour);
+                $body
+            })
+        } else {
+            $crate::backend::dispatch!($backend, simd => {
+                let $lanes = $crate::slide::Lanes::new(simd, $shape);
+                $body
+            })
+        }
+    };
+}
+
+pub(crate) use with_lanes;

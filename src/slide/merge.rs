@@ -2,9 +2,10 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::lanes::{Bytes, Lanes, MAX_WIDTH};
-use super::size::Size;
-use super::{Direction, MAX_SIDE, MovedOut};
+use super::lanes::{Lanes, MAX_WIDTH};
+use super::moved::{Direction, MovedOut};
+use super::size::{MAX_SIDE, Size};
+use super::transpose::Bytes;
 use crate::backend::enter;
 
 type Mask<S> = <S as Simd>::mask8s;

@@ -2,7 +2,8 @@
 
 use itertools::izip;
 
-use super::{Direction, MAX_EXPONENT, MovedOut};
+use super::moved::{Direction, MovedOut};
+use super::size::MAX_EXPONENT;
 use crate::boards::Shape;
 use crate::error::{Result, all_at_most};
 

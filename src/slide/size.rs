@@ -1,8 +1,17 @@
-//! A board's shape, known either at run time or to the compiler.
+//! A board's limits, and its shape, known either at run time or to the compiler.
 //!
 //! The same code serves both. Knowing the shape lets a whole 4x4 move stay in registers.
 
 use crate::boards::Shape;
+use crate::error::Result;
+
+/// The largest exponent that a board may hold. With it, no reward can overflow.
+pub const MAX_EXPONENT: u8 = 48;
+pub(crate) const MAX_SIDE: usize = 128;
+
+pub(crate) fn check(shape: Shape) -> Result<Shape> {
+    Shape::with_limit(shape.rows(), shape.columns(), MAX_SIDE)
+}
 
 pub(crate) trait Size: Copy {
     /// Room for a `V` for each cell, and for at least 16.
@@ -45,22 +54,3 @@ impl Size for FourByFour {
         [fill; 16]
     }
 }
-
-/// Evaluates `$body` with `$lanes` bound to empty [`Lanes`](super::Lanes) for a backend and shape.
-macro_rules! with_lanes {
-    ($backend:expr, $shape:expr, $lanes:pat => $body:expr) => {
-        if $shape == $crate::Shape::FOUR_BY_FOUR {
-            $crate::backend::dispatch!($backend, simd => {
-                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::FourByFour);
-                $body
-            })
-        } else {
-            $crate::backend::dispatch!($backend, simd => {
-                let $lanes = $crate::slide::Lanes::new(simd, $shape);
-                $body
-            })
-        }
-    };
-}
-
-pub(crate) use with_lanes;

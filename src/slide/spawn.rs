@@ -6,8 +6,10 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::lanes::{Bytes, Lanes, MAX_WIDTH};
-use super::{MAX_EXPONENT, Size, check, task_size, with_lanes};
+use super::lanes::{Lanes, MAX_WIDTH, with_lanes};
+use super::size::{MAX_EXPONENT, Size, check};
+use super::tasks::task_size;
+use super::transpose::Bytes;
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, within, zeros};

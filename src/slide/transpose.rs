@@ -6,7 +6,7 @@
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::lanes::Bytes;
+pub(crate) type Bytes<S> = <S as Simd>::u8s;
 
 pub(super) const TILE: usize = 16;
 

@@ -12,7 +12,7 @@ import pytest
 import solution
 
 from tilefall._cli import main
-from tilefall._contest import generate, shrink
+from tilefall._cli.check.cases import generate, shrink
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and shell scripts")
 PYTHON = [sys.executable, "-S"]

@@ -1,8 +1,6 @@
 """What Gymnasium and its wrappers expect, and the options that shape it."""
 
 import itertools
-import re
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -182,11 +180,3 @@ def test_a_bad_render_mode_or_reset_option_is_named():
         gymnasium.make_vec(GAME_2048, render_mode="human")
     with pytest.raises(TypeError, match="'boards' is no option"):
         started(GAME_2048).reset(options={"boards": [[1]]})
-
-
-def test_the_examples_in_the_docs_run():
-    page = Path(__file__).parents[2] / "docs" / "environments.md"
-    blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
-        exec(block, {})

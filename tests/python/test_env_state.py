@@ -11,6 +11,8 @@ import pytest
 from boundary import in_new_process, linux
 from playing import GAME_2048, IDS, PUYO, plain, play, started
 
+from tilefall._formats import Format
+
 KINDS = [(env_id, num_envs) for env_id in IDS for num_envs in (None, 5)]
 
 
@@ -105,10 +107,22 @@ def test_a_damaged_pickle_is_a_clear_error():
 
 def test_a_newer_pickle_is_a_clear_error(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("tilefall.envs._base._PICKLE_FORMAT", 2)
+        patch.setattr("tilefall.envs._base._FORMAT", Format("pickle", (dict,)))
         newer = pickle.dumps(started(GAME_2048))
     with pytest.raises(ValueError, match=r"format 2.*newer release"):
         pickle.loads(newer)
+
+
+def test_a_pickle_goes_through_the_upgrades_since_its_format(monkeypatch):
+    def label(state):
+        return state | {"attributes": state["attributes"] | {"label": "upgraded"}}
+
+    env = midgame(GAME_2048, 2)
+    older = pickle.dumps(env)
+    monkeypatch.setattr("tilefall.envs._base._FORMAT", Format("pickle", (label,)))
+    assert pickle.loads(older).label == "upgraded"
+    assert pickle.loads(older).save_state() == env.save_state()
+    assert not hasattr(pickle.loads(pickle.dumps(env)), "label")
 
 
 @pytest.mark.parametrize(

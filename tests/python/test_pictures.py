@@ -11,7 +11,7 @@ import pytest
 import tilefall
 from tilefall import puyo
 from tilefall._pictures import draw, palette
-from tilefall._results import Chain, Placements
+from tilefall.puyo import Chain, Placements
 
 FIELD = puyo.parse("P.....\n" + "B.....\nG.....\n" * 5 + "Y#....\nRRGGB.")
 

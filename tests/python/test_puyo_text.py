@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tilefall._puyo_text import parse, parse_moves, to_url
 from tilefall._text import ParseError, format_board
+from tilefall.puyo import parse, parse_moves, to_url
 
 fuzz = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 

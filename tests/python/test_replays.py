@@ -12,6 +12,7 @@ from PIL import Image, ImageSequence
 
 import tilefall
 from tilefall import Replay, puyo
+from tilefall._formats import Format
 
 BOARD = [[2, 0, 3], [1, 1, 1], [2, 2, 3]]
 
@@ -106,6 +107,13 @@ def test_a_newer_or_damaged_pickle_is_refused(monkeypatch):
     monkeypatch.setattr(Replay, "__getstate__", lambda _: (version + 1, packed))
     with pytest.raises(ValueError, match="upgrade tilefall"):
         pickle.loads(pickle.dumps(replay))
+
+
+def test_a_pickled_replay_goes_through_the_upgrades_since_its_format(monkeypatch):
+    older, (_, *other) = pickle.dumps(Replay([BOARD])), Replay([BOARD] * 2).__getstate__()
+    monkeypatch.setattr("tilefall._pictures.replay._FORMAT", Format("replay", (lambda _: other,)))
+    assert len(pickle.loads(older)) == 2
+    assert len(pickle.loads(pickle.dumps(Replay([BOARD])))) == 1
 
 
 def test_a_long_episode_keeps_every_frame_in_a_small_page(tmp_path):

@@ -1,4 +1,4 @@
-"""The `tilefall` command: one module for each subcommand, and one place where failures end."""
+"""The `tilefall` command: a module for each subcommand, and one place where failures end."""
 
 import signal
 import sys
@@ -7,7 +7,8 @@ from typing import NoReturn
 
 import click
 
-from .. import __version__
+from tilefall import _core
+
 from .check import check
 from .evaluate import evaluate
 from .move import move
@@ -17,7 +18,7 @@ from .settle import settle
 
 
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, message="%(prog)s %(version)s")
+@click.version_option(_core.VERSION, message="%(prog)s %(version)s")
 @click.pass_context
 def tilefall(context: click.Context) -> None:
     """Solve and play falling-tile and sliding-tile puzzles."""

@@ -8,16 +8,25 @@ from typing import Any
 import click
 import numpy as np
 
-import tilefall
+from tilefall import _evaluation
+from tilefall._evaluation import Evaluation, policy_name
+from tilefall._games import GAMES, PLAYERS, Policy, home_game
 
-from .._evaluation import Evaluation, Policy, home_game, policy_name
 from .options import json_option, seed_option
-from .variants import env_options, game_choice, variant_options
+from .variants import GAME_NAMES, env_options, game_choice, variant_options
 
 _POSITIVE = click.IntRange(min=1)
+_HELP = f"""Play seeded games with a policy, and print how it did.
+
+POLICY is {", ".join(PLAYERS)}, or module:function for a function from observations and action
+masks to actions. GAME is {GAME_NAMES}: by default the player's own, or else {home_game(None).name}.
+"""
+_LIMITS = ", ".join(
+    f"{game.evaluation_steps} for {name}" for name, game in GAMES.items() if game.evaluation_steps
+)
 
 
-@click.command()
+@click.command(help=_HELP)
 @click.argument("policy")
 @click.argument("game", type=game_choice, required=False, metavar="[GAME]")
 @click.option(
@@ -28,7 +37,7 @@ _POSITIVE = click.IntRange(min=1)
     "--max-steps",
     type=_POSITIVE,
     metavar="COUNT",
-    help="Stop each game after so many actions.  [default: 60 for Puyo]",
+    help=f"Stop each game after so many actions.  [default: {_LIMITS}]",
 )
 @variant_options
 @click.option("--depth", type=int, metavar="COUNT", help="How far expectimax or beam looks ahead.")
@@ -47,18 +56,13 @@ def evaluate(
     as_json: bool,
     **variant: Any,
 ) -> None:
-    """Play seeded games with a policy, and print how it did.
-
-    POLICY is expectimax, beam, random, or module:function for a function from observations and
-    action masks to actions. GAME is 2048 or puyo: by default puyo for beam, and otherwise 2048.
-    """
-    game = game or home_game(policy)
-    options = env_options(game, **variant)
+    game = game or home_game(policy).name
+    options = env_options(GAMES[game], **variant)
     if max_steps:
         options["max_episode_steps"] = max_steps
     player = _imported(policy) if ":" in policy else policy
     try:
-        result = tilefall.evaluate(
+        result = _evaluation.evaluate(
             player,
             game,
             games=games,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from .._text import MAX_SIZE, Document, ParseError
+from tilefall._text import MAX_SIZE, Document, ParseError
 
 file_argument = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 output_option = click.option(

@@ -4,10 +4,10 @@ import json
 
 import click
 
-import tilefall
+from tilefall import _kernels
+from tilefall._kernels import DIRECTIONS
+from tilefall._text import format_board, read
 
-from .._kernels import DIRECTIONS
-from .._text import format_board, read
 from .files import cells_located, file_argument, output_option, read_input, write_output
 from .options import json_option
 
@@ -28,7 +28,7 @@ def move(file: str, direction: str, exponents: bool, output: str, as_json: bool)
     """
     document = read(read_input(file), headed=False, letters={})
     with cells_located(document):
-        board, reward, moved = tilefall.move(document.board, direction, exponents=exponents)
+        board, reward, moved = _kernels.move(document.board, direction, exponents=exponents)
 
     if as_json:
         text = json.dumps({"board": board.tolist(), "reward": int(reward), "moved": bool(moved)})

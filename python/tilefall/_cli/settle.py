@@ -7,9 +7,10 @@ from typing import Any
 import click
 import numpy as np
 
-import tilefall
+from tilefall import _kernels
+from tilefall._pictures import Trace
+from tilefall._text import format_board, read
 
-from .._text import format_board, read
 from .files import cells_located, file_argument, output_option, read_input, write_output
 from .options import json_option
 
@@ -59,8 +60,8 @@ def settle(
 
     rules: dict[str, Any] = {"k": k, "garbage": garbage, "hidden_rows": hidden_rows}
     with cells_located(document):
-        board, chains, cleared = tilefall.settle(document.board, **rules)
-    trace = tilefall.trace(document.board, **rules) if steps else None
+        board, chains, cleared = _kernels.settle(document.board, **rules)
+    trace = _kernels.trace(document.board, **rules) if steps else None
 
     if as_json:
         result = {"board": board.tolist(), "chains": int(chains), "cleared": int(cleared)}
@@ -70,13 +71,13 @@ def settle(
     write_output(output, text)
 
 
-def _trace_text(trace: tilefall.Trace) -> Iterator[str]:
+def _trace_text(trace: Trace) -> Iterator[str]:
     yield f"Start:\n{format_board(trace.start)}"
     for number, (cells, board) in enumerate(zip(trace.vanished, trace.boards, strict=True), 1):
         yield f"Round {number}, {cells.sum()} vanished:\n{format_board(board)}"
 
 
-def _trace_json(trace: tilefall.Trace) -> dict[str, Any]:
+def _trace_json(trace: Trace) -> dict[str, Any]:
     rounds = [
         {"vanished": np.argwhere(cells).tolist(), "board": board.tolist()}
         for cells, board in zip(trace.vanished, trace.boards, strict=True)

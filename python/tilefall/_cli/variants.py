@@ -5,41 +5,37 @@ from typing import Any
 
 import click
 
-from ..envs._games import GAMES, Options
+from tilefall._games import GAMES, Game, Options
+
 from .options import Command
 
+GAME_NAMES = " or ".join(GAMES)
 game_choice = click.Choice(list(GAMES), case_sensitive=False)
 
-_OPTIONS = [
-    click.option(
-        "--size",
-        metavar="ROWSxCOLUMNS",
-        help="One number for a square. 2048 is 4x4, and Puyo 13x6 with its hidden row.",
-    ),
-    click.option(
-        "--rules",
-        type=click.Choice(["classic", "console"], case_sensitive=False),
-        help="2048: console is won at 1024, and lost on a full board.",
-    ),
-    click.option("--colours", type=int, metavar="COUNT", help="Puyo: from 2 to 9.  [default: 4]"),
-    click.option(
-        "-k", type=int, metavar="SIZE", help="Puyo: the smallest group that vanishes.  [default: 4]"
-    ),
-]
+_SIZES = ", ".join(
+    "{rows}x{columns} for {0}".format(name, **game.defaults({})) for name, game in GAMES.items()
+)
+_size_option = click.option(
+    "--size",
+    metavar="ROWSxCOLUMNS",
+    help=f"One number for a square. A hidden row counts.  [default: {_SIZES}]",
+)
 
 
 def variant_options(command: Command) -> Command:
-    """Add the options that `env_options` reads."""
-    for option in reversed(_OPTIONS):
+    """Add the options that `env_options` reads. Games may share one."""
+    flags = dict.fromkeys(flag for game in GAMES.values() for flag in game.flags)
+    for option in reversed([_size_option, *flags]):
         command = option(command)
     return command
 
 
-def env_options(game: str, size: str | None, **flags: Any) -> Options:
+def env_options(game: Game, size: str | None, **flags: Any) -> Options:
     """Turn the flags that were given into options of the environment, which checks their values."""
     options = {name: value for name, value in flags.items() if value is not None}
-    for name in options.keys() - GAMES[game].defaults({}).keys():
-        raise click.UsageError(f"{'-k' if name == 'k' else f'--{name}'} is no option of {game}")
+    for flag in click.get_current_context().command.params:
+        if flag.name in options.keys() - game.defaults({}).keys():
+            raise click.UsageError(f"{flag.opts[0]} is no option of {game.name}")
     if size is None:
         return options
     if not (sides := re.fullmatch(r"(\d{1,9})(?:[xX](\d{1,9}))?", size)):

@@ -1,7 +1,6 @@
-"""Measuring a policy: `run` plays it, `report` sums it up, and `policies` has the built-in ones."""
+"""Measuring a policy: `run` plays it, and `report` sums it up."""
 
-from .policies import Policy, built_in, home_game, policy_name
 from .report import Evaluation
-from .run import evaluate
+from .run import evaluate, policy_name
 
-__all__ = ["Evaluation", "Policy", "built_in", "evaluate", "home_game", "policy_name"]
+__all__ = ["Evaluation", "evaluate", "policy_name"]

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall._games import GAMES
+
 _BAR = 30
 
 
@@ -15,11 +17,11 @@ class Evaluation(NamedTuple):
     policy: str
     """The name of the player or function."""
     game: str
-    """Either "2048" or "puyo"."""
+    """The name of the game."""
     scores: NDArray[np.int64]
     """The final scores."""
     largest: NDArray[np.int64]
-    """The value of the largest tile, or the length of the longest chain."""
+    """The game's headline figure: the largest tile in 2048, and the longest chain in Puyo."""
     steps: NDArray[np.int64]
     """The number of decisions made."""
     illegal: NDArray[np.int64]
@@ -69,7 +71,7 @@ class Evaluation(NamedTuple):
             figures["Illegal actions"] = f"{self.illegal.sum():,}"
 
         lines = [f"{name:17}{text}" for name, text in figures.items()]
-        heading = "Longest chain" if self.game == "puyo" else "Largest tile"
+        heading = GAMES[self.game].headline if self.game in GAMES else "Largest"
         lines += ["", f"{heading:13}{'Games':>9}{'At least':>10}"]
         for value, rate in self.rates.items():
             reached, bar = (self.largest >= value).mean(), "#" * round(rate * _BAR)

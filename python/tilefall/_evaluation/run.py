@@ -9,15 +9,11 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall._games import Game, Options, Policy, built_in, find, home_game
+from tilefall._games.observations import row
 from tilefall._seeds import seed_bits
-from tilefall.envs import VectorEnv
-from tilefall.envs._observations import row
 
-from .policies import Policy, built_in, home_game, policy_name
 from .report import Evaluation
-
-PAIRS = 60
-"""The length of a Puyo game unless told otherwise. A good player never dies."""
 
 
 def evaluate(
@@ -53,20 +49,19 @@ def evaluate(
     >>> len(result.scores), result.interval[0] < result.mean < result.interval[1]
     (50, True)
     """
-    game, seed = home_game(policy) if game is None else game, seed_bits(seed)
+    played, seed = home_game(policy) if game is None else find(game), seed_bits(seed)
     if not isinstance(games, int | np.integer):
         raise TypeError(f"games is {games!r}, but must be an integer")
     if games < 1:
         raise ValueError(f"games is {games}, but must be at least 1")
-    chains = {"reward": "chains"} if game == "puyo" else {}
-    if game == "puyo":
-        options.setdefault("max_episode_steps", PAIRS)
-    envs = VectorEnv(game, games, autoreset_mode="NextStep", threads=threads, **options | chains)
+    usual = {"max_episode_steps": played.evaluation_steps, "threads": threads}
+    options = played.options(usual | options | played.evaluation_options)
+    match = _Match(played, options, games)
 
     given = {"depth": depth, "width": width}
     settings = {setting: value for setting, value in given.items() if value is not None}
     if isinstance(policy, str):
-        name, policy = policy, built_in(policy, game, options, seed, threads, **settings)
+        name, policy = policy, built_in(policy, played, options, seed, **settings)
     elif not callable(policy):
         raise TypeError(f"policy is {policy!r}, but must be a function or the name of a player")
     elif settings:
@@ -74,11 +69,10 @@ def evaluate(
     else:
         name = policy_name(policy)
 
-    match = _Match(envs, game, policy)
-    _watch(match.play(seed), games, envs._options["max_episode_steps"], progress)
+    _watch(match.play(policy, seed), games, options["max_episode_steps"], progress)
     return Evaluation(
         name,
-        game,
+        played.name,
         match.scores,
         match.largest,
         match.steps,
@@ -88,47 +82,50 @@ def evaluate(
     )
 
 
+def policy_name(policy: Policy) -> str:
+    """Name a function, or the class of another callable."""
+    return getattr(policy, "__name__", type(policy).__name__)
+
+
 class _Match:
     """The first game of each slot. Counting later ones would favour short games."""
 
-    def __init__(self, envs: VectorEnv, game: str, policy: Policy) -> None:
-        self._envs, self._game, self._policy = envs, game, policy
+    def __init__(self, game: Game, options: Options, games: int) -> None:
+        self._game, self._batch = game, game.batch(options, games, "NextStep")
         self.scores, self.largest, self.steps, self.illegal = (
-            np.zeros(envs.num_envs, np.int64) for _ in range(4)
+            np.zeros(games, np.int64) for _ in range(4)
         )
-        self.truncated = np.zeros(envs.num_envs, np.bool_)
+        self.truncated = np.zeros(games, np.bool_)
         self.seconds = 0.0
 
-    def play(self, seed: int) -> Iterator[int]:
+    def play(self, policy: Policy, seed: int) -> Iterator[int]:
         """Step until every game is over, and after each step yield how many are not."""
-        envs = self._envs
-        running: Any = np.arange(envs.num_envs)
-        observations, info = envs.reset(seed=seed)
+        running: Any = np.arange(len(self.scores))
+        best_rewards = np.zeros(len(running))
+        observations, info = self._batch.reset(seed, None, None)
         while len(running):
             masks = info["action_mask"].view(np.bool_)
-            chosen = self._ask(row(observations, running), masks[running])
-            # The other slots must move too. The environment checks the values.
+            chosen = self._ask(policy, row(observations, running), masks[running])
+            # The other slots must move too. The engine checks the values.
             actions = masks.argmax(axis=1).astype(chosen.dtype)
             actions[running] = chosen
-            observations, rewards, terminated, truncated, info = envs.step(actions)
+            observations, rewards, terminated, truncated, info = self._batch.step(actions)
 
             self.steps[running] += 1
             self.illegal[running] += ~masks[running, chosen.astype(np.intp)]
+            best_rewards = np.maximum(best_rewards, rewards)
             over = (terminated | truncated)[running]
-            ended = running[over]
-            self.scores[ended] = info["score"][ended]
-            self.truncated[ended] = ~terminated[ended]
-            if self._game == "puyo":
-                self.largest[running] = np.maximum(self.largest[running], rewards[running])
-            elif len(ended):
-                exponents = envs._batch.boards()[ended].max(axis=(1, 2))
-                self.largest[ended] = 1 << exponents.astype(np.int64)
+            if len(ended := running[over]):
+                self.scores[ended] = info["score"][ended]
+                self.truncated[ended] = ~terminated[ended]
+                last = row(self._batch.boards(), ended)
+                self.largest[ended] = self._game.figure(last, best_rewards[ended])
             running = running[~over]
             yield len(running)
 
-    def _ask(self, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:
+    def _ask(self, policy: Policy, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:
         start = time.perf_counter()
-        actions = np.asarray(self._policy(observations, masks))
+        actions = np.asarray(policy(observations, masks))
         self.seconds += time.perf_counter() - start
         if actions.shape != (len(masks),):
             raise ValueError(

@@ -2,11 +2,13 @@
 
 `draw` cuts boards into panels. `layout` places a panel's tiles and `tiles` gives each its shapes,
 which `svg` and `raster` render. A trace or a replay is a list of panels, for `player` and `gif`.
+Nothing here calls the engine.
 """
 
+from . import results  # noqa: F401
 from .anything import show
-from .cascade import Trace, trace, trace_puyo
+from .cascade import Trace
 from .picture import Picture, draw
 from .replay import Replay
 
-__all__ = ["Picture", "Replay", "Trace", "draw", "show", "trace", "trace_puyo"]
+__all__ = ["Picture", "Replay", "Trace", "draw", "show"]

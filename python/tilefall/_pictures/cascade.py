@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from tilefall import _core
+from numpy.typing import NDArray
 
 from .film import Film
 from .panel import Panel
@@ -61,54 +59,3 @@ class Trace(Film):
             frames.append(picture(after, caption=fall)._frame())
             before, total = after, total + gain
         return frames
-
-
-def trace(
-    board: ArrayLike, k: int = 4, *, garbage: int | None = None, hidden_rows: int = 0
-) -> Trace:
-    """Settle one board as `settle` does, and keep every round.
-
-    >>> rounds = trace([[2, 0, 3], [1, 1, 1], [2, 2, 3]], k=3)
-    >>> len(rounds), rounds.vanished[0].sum(axis=1).tolist(), rounds.boards[0].tolist()
-    (2, [0, 3, 0], [[0, 0, 0], [2, 0, 3], [2, 2, 3]])
-    """
-    rounds = _core.trace(board, k, garbage, hidden_rows)
-    given = draw(board, "colours", caption="Start", garbage=garbage, hidden_rows=hidden_rows)
-    return Trace(*rounds, None, given._frame(), hidden_rows)
-
-
-def trace_puyo(
-    field: ArrayLike,
-    pairs: ArrayLike | None = None,
-    action: int | None = None,
-    *,
-    colours: int = 5,
-    k: int = 4,
-) -> Trace:
-    """Resolve one Puyo field, and keep every link with its score.
-
-    Args:
-        field: The field, with its hidden row on top.
-        pairs: A pair to land first, axis colour first. If there are more, in an array of shape
-            `(n, 2)`, the rest are drawn as the preview.
-        action: Where the pair lands. An illegal placement raises `ValueError`.
-        colours: The number of colours, if more than five. Garbage is the next number.
-        k: Groups of this many puyos or more vanish.
-
-    >>> field = np.zeros((13, 6), int)
-    >>> field[-1, :2] = 1
-    >>> trace_puyo(field, [1, 1], 0).scores.tolist()
-    [40]
-    """
-    if (pairs is None) != (action is None):
-        raise TypeError("pairs and action must be given together")
-    preview = None
-    if pairs is not None and action is not None:
-        dealt = np.atleast_2d(pairs)
-        if dealt.shape[1:] != (2,) or not len(dealt):
-            raise ValueError(f"pairs has shape {np.shape(pairs)}, but must have (2,) or (n, 2)")
-        field, preview = _core.puyo_place(field, dealt[0], action), dealt[1:]
-    links = _core.puyo_trace(field, colours, k)
-    caption = "Start" if action is None else f"Action {action}"
-    given = draw(field, "puyo", caption=caption, pairs=preview, garbage=max(colours, 5) + 1)
-    return Trace(*links, given._frame(), 1)

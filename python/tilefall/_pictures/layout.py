@@ -29,7 +29,7 @@ class Layout(NamedTuple):
 def layout(panels: Collection[Panel], *, batch: bool = False, preview: bool = False) -> Layout:
     """Lay out boards of one shape. Puyo gets a preview if any has pairs, or on request."""
     style, cells, *_ = next(iter(panels))
-    preview = style.kind == "puyo" and (preview or any(len(panel.pairs) for panel in panels))
+    preview = style.blobs and (preview or any(len(panel.pairs) for panel in panels))
     return _layout(style, cells.shape, batch, preview)
 
 

@@ -30,6 +30,11 @@ class Style(NamedTuple):
     def slides(self) -> bool:
         return self.kind in ("values", "exponents")
 
+    @property
+    def blobs(self) -> bool:
+        """Whether tiles are round, join their neighbours and come in pairs."""
+        return self.kind == "puyo"
+
 
 class Panel(NamedTuple):
     """The part of a board that is drawn, and what goes with it."""
@@ -52,7 +57,7 @@ def checked(
     name: str, board: NDArray[Any], style: Style, index: tuple[int, ...]
 ) -> NDArray[np.uint8]:
     """Copy the corner of a board as colours or exponents. `index` is its place in a batch."""
-    top = {"colours": 255, "puyo": style.garbage or 0}.get(style.kind, len(VALUES) - 1)
+    top = len(VALUES) - 1 if style.slides else (style.garbage or 0) if style.blobs else 255
     values, rule = np.arange(top + 1), f"a whole number from 0 to {top} for kind={style.kind!r}"
     if style.kind == "values":
         values = np.array(VALUES, np.int64)

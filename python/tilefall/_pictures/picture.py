@@ -103,7 +103,7 @@ def draw(
     numbers = range(prod(batch)) if only is None else only
     window = corner(np.broadcast_to(0, shape))
 
-    puyo = kind == "puyo"
+    puyo = Style(kind).blobs
     if puyo and garbage is None:
         garbage = COLOURS["#"]
     hidden = int(puyo if hidden_rows is None else hidden_rows)

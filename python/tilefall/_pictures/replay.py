@@ -3,11 +3,14 @@
 import json
 import operator
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Real
 from typing import Any
 
 import numpy as np
+
+from tilefall._formats import Format
 
 from .anything import likely_kind, own_picture
 from .film import Film
@@ -15,7 +18,7 @@ from .layout import layout
 from .panel import VALUES, Kind, Panel, Style, one_line
 from .picture import Picture, as_boards, draw
 
-_FORMAT = 1
+_FORMAT = Format("replay")
 _COLOURS, _VALUES = Style("colours"), Style("values")
 
 
@@ -110,21 +113,23 @@ class Replay(Film):
             (style, cells.tolist(), np.flatnonzero(vanishing).tolist(), pairs.tolist(), caption)
             for style, cells, vanishing, pairs, caption in self._panels
         ]
-        return _FORMAT, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
+        return _FORMAT.version, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
 
     def __setstate__(self, state: tuple[int, bytes]) -> None:
-        match state:
-            case (int(version), *_) if version > _FORMAT:
-                raise ValueError(
-                    f"the replay has format {version}, but this tilefall reads up to {_FORMAT}: "
-                    "upgrade tilefall"
-                )
-        try:
-            _, packed = state
-            self._kind, self._fps, frames = json.loads(zlib.decompress(packed))
+        with _reading():
+            version, *contents = state
+        contents = _FORMAT.current(version, contents)
+        with _reading():
+            self._kind, self._fps, frames = json.loads(zlib.decompress(*contents))
             self._panels = [_restore(*frame) for frame in frames]
-        except (TypeError, ValueError, IndexError, zlib.error) as error:
-            raise ValueError(f"the pickled replay is damaged: {error}") from None
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError, IndexError, zlib.error) as error:
+        raise ValueError(f"the pickled replay is damaged: {error}") from None
 
 
 def _snapshot(thing: Any) -> Any:

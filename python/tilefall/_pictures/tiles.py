@@ -51,7 +51,7 @@ class Tile(NamedTuple):
             return value if len(value) <= room else f"2^{self.cell}"
         if self.cell == self.style.garbage:
             return "#"
-        lettered = self.style.kind == "puyo" and self.style.garbage == COLOURS["#"]
+        lettered = self.style.blobs and self.style.garbage == COLOURS["#"]
         return _LETTERS[self.cell] if lettered else str(self.cell)
 
 
@@ -60,7 +60,7 @@ def tiles(panel: Panel) -> list[Tile]:
     style, cells = panel.style, panel.cells
     hidden, joins = np.zeros(cells.shape, bool), np.zeros(cells.shape, int)
     hidden[: style.hidden_rows] = True
-    if style.kind == "puyo":
+    if style.blobs:
         live = np.where(hidden | (cells == style.garbage), 0, cells)
         above = (live[1:] == live[:-1]) & (live[1:] > 0)
         beside = (live[:, 1:] == live[:, :-1]) & (live[:, 1:] > 0)
@@ -75,7 +75,7 @@ def tiles(panel: Panel) -> list[Tile]:
 @lru_cache(maxsize=2048)
 def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     """Draw a tile in the square from the origin to (pitch, pitch)."""
-    puyo, middle = tile.style.kind == "puyo", pitch / 2
+    puyo, middle = tile.style.blobs, pitch / 2
     if not tile.cell:
         if tile.hidden:
             return ()

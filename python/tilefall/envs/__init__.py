@@ -10,14 +10,15 @@
 
 import gymnasium
 
-from tilefall.envs._games import GAMES
-from tilefall.envs._single import Env
-from tilefall.envs._vector import VectorEnv
+from tilefall._formats import publish
+from tilefall._games import GAMES
+
+from ._single import Env
+from ._vector import VectorEnv
 
 __all__ = ["Env", "VectorEnv"]
 
-# Pickles and specs name the classes by these paths, which stay valid when private modules move.
-Env.__module__ = VectorEnv.__module__ = __name__
+publish(__name__)
 
 for _name, _game in GAMES.items():
     gymnasium.register(

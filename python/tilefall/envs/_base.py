@@ -2,35 +2,21 @@
 
 import pickle
 import zlib
-from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from gymnasium import Space, spaces
-from numpy.typing import NDArray
 
-from tilefall import _core
+from tilefall._formats import Format
+from tilefall._games import Options, find
+from tilefall._games.game import RENDER_MODES, Caption, with_defaults
+from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
-from tilefall._seeds import seed_bits
-from tilefall.envs._games import GAMES, Options
-from tilefall.envs._observations import board_space, row
 
-METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}
+METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 
-_DEFAULTS: Options = {
-    "observation": "default",
-    "observation_key": None,
-    "illegal_action": "ignore",
-    "illegal_penalty": 0.0,
-    "max_illegal_actions": 100,
-    "max_episode_steps": None,
-    "render_mode": None,
-    "threads": None,
-}
-
-_PICKLE_FORMAT = 1
+_FORMAT = Format("pickle")
 # Left out of a pickle, so that its format does not depend on private attributes.
-_REBUILT = ("_arguments", "_game", "_options", "_key", "_batch", "_everyone")
+_REBUILT = ("_arguments", "_game", "_options", "_batch")
 
 
 class Base:
@@ -39,17 +25,11 @@ class Base:
     render_mode: str | None
 
     def __init__(self, game: str, given: Options, num_envs: int, autoreset: str | None) -> None:
-        if game not in GAMES:
-            raise ValueError(f"game is {game!r}, but must be one of {list(GAMES)}")
         self._arguments = game, given, num_envs, autoreset
-        self._game = GAMES[game]
-        self._options = options = _complete(given, self._game.defaults(given) | _DEFAULTS)
-        self._key = options["observation_key"]
-        self.render_mode = options["render_mode"]
-        self._batch = _core.Batch(
-            game, options | {"num_envs": num_envs, "autoreset_mode": autoreset}, seed_bits(None)
-        )
-        self._everyone = np.ones(num_envs, np.bool_)
+        self._game = find(game)
+        self._options = self._game.options(given)
+        self._batch = self._game.batch(self._options, num_envs, autoreset)
+        self.render_mode = self._options["render_mode"]
 
     def save_state(self) -> bytes:
         """Return the games in progress, with their random streams."""
@@ -71,7 +51,7 @@ class Base:
     def __getstate__(self) -> dict[str, Any]:
         arguments = pickle.dumps(self._arguments, protocol=4)
         return {
-            "format": _PICKLE_FORMAT,
+            "format": _FORMAT.version,
             "arguments": arguments,
             "checksum": zlib.crc32(arguments),
             "games": self.save_state(),
@@ -79,11 +59,7 @@ class Base:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state.get("format") != _PICKLE_FORMAT:
-            raise ValueError(
-                f"the pickle has format {state.get('format')!r}, but tilefall {_core.VERSION} "
-                f"reads format {_PICKLE_FORMAT}: it is damaged or from a newer release"
-            )
+        state = _FORMAT.current(state.get("format"), state)
         if zlib.crc32(state["arguments"]) != state["checksum"]:
             raise ValueError("the pickle is damaged: its options are not as they were saved")
         Base.__init__(self, *pickle.loads(state["arguments"]))
@@ -92,32 +68,13 @@ class Base:
 
     def _spaces(self) -> tuple[Space[Any], Space[Any]]:
         """Return one game's observation space and action space."""
-        batch, options = self._batch, self._options
-        shapes = self._game.shapes(int(options["rows"]), int(options["columns"]))
-        space = board_space(shapes, batch.channels, options["observation"])
-        if self._key is not None:
-            mask = spaces.Box(0, 1, (batch.actions,), np.int8)
-            space = spaces.Dict({self._key: space, "action_mask": mask})
-        return space, spaces.Discrete(batch.actions)
+        return observation_space(self._batch, self._options), spaces.Discrete(self._batch.actions)
 
-    def _with_masks(self, observations: Any, masks: NDArray[np.int8]) -> Any:
-        """Put the masks beside the observations, if `observation_key` asks for that."""
-        if self._key is None:
-            return observations
-        return {self._key: observations, "action_mask": masks.copy()}
+    def _draw(self, observations: Any, caption: Caption) -> Picture:
+        return self._game.picture(observations, self._batch.channels, caption)
 
-    def _frames(self) -> tuple[Any, ...] | None:
-        """Draw each game as `render_mode` says."""
-        if self.render_mode is None:
-            return None
-        return tuple(
-            map(Picture.text if self.render_mode == "ansi" else Picture.rgb, self._each_picture())
-        )
-
-    def _each_picture(self) -> Iterator[Picture]:
-        boards, (_, _, scores) = self._batch.boards(), self._batch.observe()
-        for slot, score in enumerate(scores):
-            yield self._game.picture(row(boards, slot), self._batch.channels, f"score {score}")
+    def _frame(self, picture: Picture) -> Any:
+        return picture.text() if self.render_mode == "ansi" else picture.rgb()
 
     def _picture(self) -> Picture:
         raise NotImplementedError
@@ -128,26 +85,4 @@ class Base:
 
 def reset_options(options: Options | None, *names: str) -> list[Any]:
     """Return the named options of a reset, None where absent. The caller's dict stays whole."""
-    return list(_refuse_unknown(options or {}, dict.fromkeys(names)).values())
-
-
-def _complete(given: Options, defaults: Options) -> Options:
-    """Fill in the defaults, and check the options that the engine does not see."""
-    options = _refuse_unknown(given, defaults)
-    mode, key = options["render_mode"], options["observation_key"]
-    if mode not in (None, *METADATA["render_modes"]):
-        raise ValueError(f"render_mode is {mode!r}, but must be 'ansi', 'rgb_array' or None")
-    if not isinstance(key, str | None) or key == "action_mask":
-        raise ValueError(
-            f"observation_key is {key!r}, but must be a string other than 'action_mask'"
-        )
-    if np.array_equal(options["max_episode_steps"], -1):  # Gymnasium's way to ask for no limit
-        options["max_episode_steps"] = None
-    return options
-
-
-def _refuse_unknown(given: Options, defaults: Options) -> Options:
-    for name in given:
-        if name not in defaults:
-            raise TypeError(f"{name!r} is no option here; the options are {', '.join(defaults)}")
-    return defaults | given
+    return list(with_defaults(options or {}, dict.fromkeys(names)).values())

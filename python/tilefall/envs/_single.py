@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from tilefall._pictures import Picture
 from tilefall._seeds import seed_bits
-from tilefall.envs._base import METADATA, Base, reset_options
-from tilefall.envs._observations import row
+
+from ._base import METADATA, Base, reset_options
 
 
 class Env(Base, gymnasium.Env[Any, Any]):
-    """One game of "2048" or "puyo": what `gymnasium.make` builds.
+    """One game, such as "2048" or "puyo": what `gymnasium.make` builds.
 
     The options are listed in docs/environments.md.
     """
@@ -30,32 +30,21 @@ class Env(Base, gymnasium.Env[Any, Any]):
     ) -> tuple[Any, dict[str, Any]]:
         """Start a new game, from `options["board"]` if there is one."""
         [board] = reset_options(options, "board")
-        self._batch.reset(None if seed is None else [seed_bits(seed)], None, board)
+        start = self._batch.reset(None if seed is None else [seed_bits(seed)], None, board)
         super().reset(seed=None if seed is None else int(seed))
-        return self._unbatch(*self._batch.observe())
+        return start
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play one action. A finished game stays as it is."""
-        if not isinstance(action, int | np.integer) and np.ndim(action):
-            raise ValueError(f"action is {action!r}, but must be a single number")
-        observations, reward, terminated, truncated, masks, scores, _ = self._batch.step([action])
-        observation, info = self._unbatch(observations, masks, scores)
-        return observation, reward.item(), terminated.item(), truncated.item(), info
+        return self._batch.step(action)
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Tell which actions are legal."""
-        return self._batch.masks().ravel()
+        return self._batch.masks()
 
     def render(self) -> Any:
         """Draw the game as text or as an RGB array, as `render_mode` says."""
-        frames = self._frames()
-        return frames and frames[0]
+        return self.render_mode and self._frame(self._picture())
 
     def _picture(self) -> Picture:
-        return next(self._each_picture())
-
-    def _unbatch(
-        self, observations: Any, masks: NDArray[np.int8], scores: NDArray[np.int64]
-    ) -> tuple[Any, dict[str, Any]]:
-        info = {"action_mask": masks[0], "score": scores.item()}
-        return row(self._with_masks(observations, masks), 0), info
+        return self._draw(self._batch.boards(), f"score {self._batch.scores()}")

@@ -10,17 +10,18 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall._games.observations import row
 from tilefall._pictures import Picture
 from tilefall._seeds import seed_bits
-from tilefall.envs._base import METADATA, Base, reset_options
-from tilefall.envs._observations import row
+
+from ._base import METADATA, Base, reset_options
 
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
 
 
 class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
-    """Many games of "2048" or "puyo": what `gymnasium.make_vec` builds.
+    """Many games of one kind, such as "2048" or "puyo": what `gymnasium.make_vec` builds.
 
     The options are listed in docs/environments.md.
     """
@@ -64,7 +65,8 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         hashed with each slot's number.
         """
         board, mask = reset_options(options, "board", "reset_mask")
-        slots = self._everyone if mask is None else _checked_mask(mask, self.num_envs)
+        if mask is not None:
+            _check_mask(mask, self.num_envs)
         if isinstance(seed, np.ndarray):
             seed = seed.tolist()
         if isinstance(seed, Sequence) and not isinstance(seed, str | bytes):
@@ -72,22 +74,14 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
                 None if each is None else seed_bits(each, f"seed[{slot}]")
                 for slot, each in enumerate(seed)
             ]
-            self._batch.reset(seeds, mask, board)
-        else:
-            self._batch.reset(None if seed is None else seed_bits(seed), mask, board)
-            super().reset(seed=None if seed is None else int(seed))
-        observations, masks, scores = self._batch.observe()
-        return self._with_masks(observations, masks), _info(masks, scores, slots)
+            return self._batch.reset(seeds, mask, board)
+        start = self._batch.reset(None if seed is None else seed_bits(seed), mask, board)
+        super().reset(seed=None if seed is None else int(seed))
+        return start
 
     def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
         """Play one action in each game. If any action is refused, no game has moved."""
-        observations, rewards, terminated, truncated, masks, scores, ended = self._batch.step(
-            actions
-        )
-        info = _info(masks, scores, self._everyone)
-        if ended is not None:
-            info |= self._final_info(*ended)
-        return self._with_masks(observations, masks), rewards, terminated, truncated, info
+        return self._batch.step(actions)
 
     def action_masks(self) -> Flags:
         """Tell which actions are legal in each game."""
@@ -95,44 +89,17 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def render(self) -> tuple[Any, ...] | None:
         """Draw each game as text or as an RGB array, as `render_mode` says."""
-        return self._frames()
+        if self.render_mode is None:
+            return None
+        boards, scores = self._batch.boards(), self._batch.scores()
+        return tuple(
+            self._frame(self._draw(row(boards, slot), f"score {score}"))
+            for slot, score in enumerate(scores)
+        )
 
     def _picture(self) -> Picture:
-        boards, (_, _, scores) = self._batch.boards(), self._batch.observe()
-        return self._game.picture(boards, self._batch.channels, lambda at: f"score {scores[at]}")
-
-    def _final_info(
-        self,
-        slots: NDArray[np.int64],
-        observations: Any,
-        masks: NDArray[np.int8],
-        scores: NDArray[np.int64],
-    ) -> Info:
-        """Lay out the last moment of restarted games as `SyncVectorEnv` does."""
-
-        def spread(rows: NDArray[Any], blank: Any) -> NDArray[Any]:
-            everyone = np.full((self.num_envs, *rows.shape[1:]), blank, rows.dtype)
-            everyone[slots] = rows
-            return everyone
-
-        observations = self._with_masks(observations, masks)
-        last = np.fromiter((row(observations, index) for index in range(len(slots))), object)
-        ended = spread(self._everyone[slots], False)
-        return {
-            "final_obs": spread(last, None),
-            "_final_obs": ended,
-            "final_info": _info(spread(masks, 0), spread(scores, 0), ended),
-            "_final_info": ended.copy(),
-        }
-
-
-def _info(masks: NDArray[np.int8], scores: NDArray[np.int64], slots: Flags) -> Info:
-    return {
-        "action_mask": masks,
-        "_action_mask": slots.copy(),
-        "score": scores,
-        "_score": slots.copy(),
-    }
+        boards, scores = self._batch.boards(), self._batch.scores()
+        return self._draw(boards, lambda slot: f"score {scores[slot]}")
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
@@ -143,7 +110,7 @@ def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
         raise ValueError(f"autoreset_mode is {mode!r}, but must be one of {names}") from None
 
 
-def _checked_mask(mask: object, num_envs: int) -> Flags:
+def _check_mask(mask: object, num_envs: int) -> None:
     """Hold a reset mask to Gymnasium's terms, on which its wrappers rely."""
     if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_:
         raise TypeError(f"reset_mask is {mask!r}, but must be a NumPy array of bool")
@@ -151,4 +118,3 @@ def _checked_mask(mask: object, num_envs: int) -> Flags:
         raise ValueError(f"reset_mask has shape {mask.shape}, but must have shape ({num_envs},)")
     if not mask.any():
         raise ValueError("reset_mask is all False, but must choose at least one game")
-    return mask

@@ -4,9 +4,9 @@ use std::mem::take;
 
 use itertools::izip;
 
-use super::Puyo;
-use crate::backend::dispatch;
-use crate::engine::Engine;
+use super::settings::Puyo;
+use crate::backend::{Backend, dispatch};
+use crate::engine::Clock;
 use crate::error::Result;
 use crate::settle::{Census, Strip};
 
@@ -49,10 +49,15 @@ impl Links {
     }
 
     /// Adds the link that is about to vanish in `strip` to `scores`, and goes on to the next.
-    pub fn score(&mut self, engine: &Engine, strip: &mut Strip, scores: &mut [i64]) -> Result<()> {
-        strip.each_group(self)?;
+    pub fn score(
+        &mut self,
+        strip: &mut Strip,
+        clock: &mut Clock,
+        scores: &mut [i64],
+    ) -> Result<()> {
+        strip.each_group(self, clock)?;
         let power = if self.number < 4 { 8 * (self.number - 1) } else { 32 * (self.number - 3) };
-        dispatch!(engine.backend, _simd => {
+        dispatch!(strip.backend, _simd => {
             for (score, cells, colours, group_bonus) in
                 izip!(scores, &mut self.cells, &mut self.colours, &mut self.group_bonus)
             {
@@ -67,75 +72,92 @@ impl Links {
     }
 }
 
+/// Some fields, and room for the length and the score of each one's chain.
+pub(crate) struct ChainsOut<'a> {
+    pub fields: &'a mut [u8],
+    pub chains: &'a mut [i64],
+    pub scores: &'a mut [i64],
+}
+
+impl<'a> ChainsOut<'a> {
+    pub fn chunks(self, count: usize, cells: usize) -> impl ExactSizeIterator<Item = Self> {
+        let Self { fields, chains, scores } = self;
+        izip!(fields.chunks_mut(count * cells), chains.chunks_mut(count), scores.chunks_mut(count))
+            .map(|(fields, chains, scores)| Self { fields, chains, scores })
+    }
+
+    pub fn reborrow(&mut self) -> ChainsOut<'_> {
+        let Self { fields, chains, scores } = self;
+        ChainsOut { fields, chains, scores }
+    }
+}
+
 /// Working space for resolving fields in place, on one thread.
-pub(crate) struct Resolver<'a> {
-    engine: &'a Engine<'a>,
-    strip: Strip<'a>,
+pub(crate) struct Resolver {
+    strip: Strip,
     links: Links,
     capacity: usize,
     cells: usize,
 }
 
-impl<'a> Resolver<'a> {
+impl Resolver {
     /// `count` is the usual number of fields in a call.
-    pub fn new(engine: &'a Engine, game: &Puyo, count: usize) -> Result<Self> {
+    pub fn new(backend: Backend, game: &Puyo, count: usize) -> Result<Self> {
         let shape = game.shape()?;
-        let capacity = Strip::capacity(engine.backend, shape, count);
-        let strip = Strip::new(engine, shape, game.settle_rules(), capacity)?;
-        Ok(Self {
-            engine,
-            strip,
-            links: Links::new(game.k, capacity),
-            capacity,
-            cells: shape.cells(),
-        })
+        let capacity = Strip::capacity(backend, shape, count);
+        let strip = Strip::new(backend, shape, game.settle_rules(), capacity)?;
+        Ok(Self { strip, links: Links::new(game.k, capacity), capacity, cells: shape.cells() })
     }
 
-    pub fn resolve(
-        &mut self,
-        fields: &mut [u8],
-        chains: &mut [i64],
-        scores: &mut [i64],
-    ) -> Result<()> {
-        let (n, cells, count) = (self.capacity, self.cells, chains.len());
-        chains.fill(0);
-        scores.fill(0);
+    pub fn runs_on(&self, backend: Backend) -> bool {
+        self.strip.backend.name() == backend.name()
+    }
+
+    pub fn resolve(&mut self, mut out: ChainsOut, clock: &mut Clock) -> Result<()> {
+        let (n, cells, count) = (self.capacity, self.cells, out.chains.len());
+        out.chains.fill(0);
+        out.scores.fill(0);
         // In play and in search, few fields chain. A round costs the same however few are active in
         // a strip, so those are put off and then share a strip.
         let mut later = Vec::new();
-        for (first, fields, chains, scores) in izip!(
-            (0..).step_by(n),
-            fields.chunks_mut(n * cells),
-            chains.chunks_mut(n),
-            scores.chunks_mut(n)
-        ) {
-            let changing = self.strip.begin(fields, false)?;
+        for (first, part) in (0..).step_by(n).zip(out.reborrow().chunks(n, cells)) {
+            let changing = self.strip.begin(part.fields, false, clock)?;
             if count > n && changing.len() <= n / 3 {
                 later.extend(changing.iter().map(|field| first + field));
             } else {
-                self.finish(fields, chains, scores)?;
+                self.finish(part, clock)?;
             }
         }
         for slots in later.chunks(n) {
-            let mut gathered = Vec::with_capacity(slots.len() * cells);
-            slots
-                .iter()
-                .for_each(|slot| gathered.extend_from_slice(&fields[slot * cells..][..cells]));
-            let (mut links, mut points) = (vec![0; slots.len()], vec![0; slots.len()]);
-            self.strip.begin(&gathered, false)?;
-            self.finish(&mut gathered, &mut links, &mut points)?;
-            for (&slot, field, links, points) in izip!(slots, gathered.chunks(cells), links, points)
-            {
-                fields[slot * cells..][..cells].copy_from_slice(field);
-                (chains[slot], scores[slot]) = (links, points);
+            let mut fields = Vec::with_capacity(slots.len() * cells);
+            for slot in slots {
+                fields.extend_from_slice(&out.fields[slot * cells..][..cells]);
+            }
+            let (mut chains, mut scores) = (vec![0; slots.len()], vec![0; slots.len()]);
+            self.strip.begin(&fields, false, clock)?;
+            let part = ChainsOut { fields: &mut fields, chains: &mut chains, scores: &mut scores };
+            self.finish(part, clock)?;
+            for (&slot, field, links, score) in izip!(slots, fields.chunks(cells), chains, scores) {
+                out.fields[slot * cells..][..cells].copy_from_slice(field);
+                (out.chains[slot], out.scores[slot]) = (links, score);
             }
         }
         Ok(())
     }
 
-    fn finish(&mut self, fields: &mut [u8], chains: &mut [i64], scores: &mut [i64]) -> Result<()> {
-        let Self { engine, strip, links, .. } = self;
+    /// Like [`resolve`](Self::resolve), for a caller that wants only the length of each chain.
+    pub fn lengths(&mut self, fields: &mut [u8], clock: &mut Clock) -> Result<Vec<i64>> {
+        let mut chains = vec![0; fields.len() / self.cells];
+        let scores = &mut chains.clone();
+        self.resolve(ChainsOut { fields, chains: &mut chains, scores }, clock)?;
+        Ok(chains)
+    }
+
+    fn finish(&mut self, out: ChainsOut, clock: &mut Clock) -> Result<()> {
+        let Self { strip, links, .. } = self;
         links.number = 1;
-        strip.finish(fields, chains, &mut |strip| links.score(engine, strip, scores))
+        let score =
+            &mut |strip: &mut Strip, clock: &mut Clock| links.score(strip, clock, out.scores);
+        strip.finish(out.fields, out.chains, clock, score)
     }
 }

@@ -2,10 +2,11 @@
 
 use itertools::izip;
 
-use super::chain::Links;
-use super::{Placement, Puyo, Reach, Resolver};
+use super::chain::{ChainsOut, Links, Resolver};
+use super::place::{Placement, Reach};
+use super::settings::Puyo;
 use crate::boards::{Boards, Shape};
-use crate::engine::Engine;
+use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, within, zeros};
 use crate::settle::{SettleRules, Trace};
 
@@ -42,6 +43,10 @@ impl Chains {
             scores: zeros(count)?,
         })
     }
+
+    fn as_out(&mut self) -> ChainsOut<'_> {
+        ChainsOut { fields: &mut self.fields, chains: &mut self.chains, scores: &mut self.scores }
+    }
 }
 
 impl Puyo {
@@ -52,7 +57,7 @@ impl Puyo {
     pub fn resolve(&self, engine: &Engine, fields: &[u8]) -> Result<Chains> {
         let fields = Boards::new(fields, self.shape()?)?;
         let mut out = Chains::zeroed(fields.shape(), fields.count())?;
-        self.resolve_into(engine, fields, (&mut out.fields, &mut out.chains, &mut out.scores))?;
+        self.resolve_into(engine, fields, out.as_out())?;
         Ok(out)
     }
 
@@ -80,8 +85,7 @@ impl Puyo {
         let fields = Boards::new(fields, self.shape()?)?;
         let mut after = Chains::zeroed(fields.shape(), fields.count() * self.actions())?;
         let mut legal = zeros(after.chains.len())?;
-        let out = (&mut *after.fields, &mut *after.chains, &mut *after.scores);
-        self.afterstates_into(engine, fields, pairs, out, &mut legal)?;
+        self.afterstates_into(engine, fields, pairs, after.as_out(), &mut legal)?;
         Ok(Placements { after, legal })
     }
 
@@ -89,24 +93,18 @@ impl Puyo {
         &self,
         engine: &Engine,
         fields: Boards,
-        (after, chains, scores): (&mut [u8], &mut [i64], &mut [i64]),
+        out: ChainsOut,
     ) -> Result<()> {
-        let size = TASK * fields.shape().cells();
-        let tasks = izip!(
-            fields.chunks(TASK),
-            after.chunks_mut(size),
-            chains.chunks_mut(TASK),
-            scores.chunks_mut(TASK)
-        );
-        let resolver = || Resolver::new(engine, self, fields.count());
+        let cells = fields.shape().cells();
         engine.run(
             fields.cells().len(),
-            tasks,
-            resolver,
-            |resolver, i, (before, after, chains, scores)| {
-                after.copy_from_slice(before);
-                all_at_most("fields", after, self.garbage()).map_err(|error| error.at(i * size))?;
-                resolver.resolve(after, chains, scores)
+            fields.chunks(TASK).zip(out.chunks(TASK, cells)),
+            || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
+            |(resolver, clock), task, (before, out)| {
+                out.fields.copy_from_slice(before);
+                let checked = all_at_most("fields", out.fields, self.garbage());
+                checked.map_err(|error| error.at(task * TASK * cells))?;
+                resolver.resolve(out, clock)
             },
         )
     }
@@ -134,18 +132,13 @@ impl Puyo {
     ) -> Result<()> {
         let (shape, actions) = (fields.shape(), self.actions());
         let tasks = fields.chunks(TASK).zip(legal.chunks_mut(TASK * actions));
-        engine.run(
-            fields.cells().len(),
-            tasks,
-            || Ok(()),
-            |(), i, (fields, legal)| {
-                let fields = self.fallen(engine, fields, i * TASK * shape.cells())?;
-                for (field, legal) in fields.chunks(shape.cells()).zip(legal.chunks_mut(actions)) {
-                    Reach::of(field, shape).write(legal);
-                }
-                Ok(())
-            },
-        )
+        engine.each(fields.cells().len(), tasks, |task, (fields, legal)| {
+            let fields = self.fallen(engine, fields, task * TASK * shape.cells())?;
+            for (field, legal) in fields.chunks(shape.cells()).zip(legal.chunks_mut(actions)) {
+                Reach::of(field, shape).write(legal);
+            }
+            Ok(())
+        })
     }
 
     pub(crate) fn afterstates_into(
@@ -153,7 +146,7 @@ impl Puyo {
         engine: &Engine,
         fields: Boards,
         pairs: &[[u8; 2]],
-        (after, chains, scores): (&mut [u8], &mut [i64], &mut [i64]),
+        out: ChainsOut,
         legal: &mut [bool],
     ) -> Result<()> {
         if pairs.len() != fields.count() {
@@ -161,21 +154,20 @@ impl Puyo {
         }
         self.check_pairs(pairs)?;
         let (shape, actions, n) = (fields.shape(), self.actions(), TASK / 16);
-        let (cells, nanos, count) = (shape.cells(), after.len(), legal.len());
+        let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
         let tasks = izip!(
-            fields.chunks(n).zip(pairs.chunks(n)),
-            after.chunks_mut(n * actions * cells),
-            chains.chunks_mut(n * actions).zip(scores.chunks_mut(n * actions)),
+            fields.chunks(n),
+            pairs.chunks(n),
+            out.chunks(n * actions, cells),
             legal.chunks_mut(n * actions),
         );
-        let resolver = || Resolver::new(engine, self, count);
         engine.run(
             nanos,
             tasks,
-            resolver,
-            |resolver, i, ((given, pairs), after, (chains, scores), legal)| {
+            || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),
+            |(resolver, clock), i, (given, pairs, mut after, legal)| {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
-                let mut outs = after.chunks_mut(cells);
+                let mut outs = after.fields.chunks_mut(cells);
                 for (field, &pair, legal) in
                     izip!(fallen.chunks(cells), pairs, legal.chunks_mut(actions))
                 {
@@ -189,8 +181,10 @@ impl Puyo {
                         }
                     }
                 }
-                resolver.resolve(after, chains, scores)?;
-                for (j, out) in after.chunks_mut(cells).enumerate().filter(|&(j, _)| !legal[j]) {
+                resolver.resolve(after.reborrow(), clock)?;
+                for (j, out) in
+                    after.fields.chunks_mut(cells).enumerate().filter(|&(j, _)| !legal[j])
+                {
                     out.copy_from_slice(&given[j / actions * cells..][..cells]);
                 }
                 Ok(())
@@ -208,9 +202,9 @@ impl Puyo {
         let trace = engine.watch(
             Boards::new(field, self.shape()?)?,
             self.settle_rules(),
-            &mut |strip| {
+            &mut |strip, clock| {
                 let mut score = [0];
-                links.score(engine, strip, &mut score)?;
+                links.score(strip, clock, &mut score)?;
                 scores.extend(score);
                 Ok(())
             },
@@ -220,7 +214,7 @@ impl Puyo {
 
     /// Lands a pair on one field, and stops before the chain.
     #[cfg(feature = "python")]
-    pub(crate) fn place(
+    pub(crate) fn land(
         &self,
         engine: &Engine,
         field: &[u8],

@@ -15,6 +15,14 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
+    /// The actions are four runs, by where the child `c` is from the axis `A`. With six columns:
+    ///
+    /// ```text
+    ///   above     below     right     left
+    ///     c         A
+    ///     A         c        A c       c A
+    ///   0..6      6..12     12..17    17..22
+    /// ```
     #[inline(always)]
     pub fn of(action: usize, columns: usize) -> Self {
         let (below, right, left) = (columns, 2 * columns, 3 * columns - 1);
@@ -49,7 +57,22 @@ impl Placement {
     }
 }
 
-/// The columns that a pair can get to, a bit each.
+/// The columns that a pair can get to, a bit each from the left.
+///
+/// Only the top three rows matter. A column is *blocked*, *full* or *high* if it reaches them:
+///
+/// ```text
+///                     v entry        v                v                v
+///   hidden  blocked   . . . .        . . . .          . . . .          . . # .
+///           full      . . # .        . . # .          . # . #          . . # .
+///           high      . . # .        . # # .          # # . #          . # # .
+///   reached           * *            * * * *          * * * *          * *
+///                     no kick        kick off the     kick off a full  nothing passes a
+///                                    column before    one two before   blocked column
+/// ```
+///
+/// A pair enters in the middle, unless that column is full and the game is lost. It travels each
+/// way until it meets a column that is blocked, or full with nothing to kick off.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reach {
     columns: usize,
@@ -60,11 +83,6 @@ pub(crate) struct Reach {
 
 impl Reach {
     /// The reach on a field that has no gaps.
-    ///
-    /// Pairs enter in the middle, and none does once that column is full to the last visible row.
-    /// A column as full as that is climbed only with a kick: off the column before it, if that is at
-    /// most a row lower, or off the one before that, if it is full too. A column that reaches the
-    /// hidden row blocks the way.
     #[inline(always)]
     pub fn of(field: &[u8], shape: Shape) -> Self {
         Self::under(occupied(field, 3 * shape.columns()), shape.columns())
@@ -84,13 +102,15 @@ impl Reach {
     #[inline(always)]
     fn under(top: u128, columns: usize) -> Self {
         let (all, entry) = ((1 << columns) - 1, 1u64 << ((columns - 1) / 2));
+        let [blocked, full, high] = [0, 1, 2].map(|row| (top >> (row * columns)) as u64 & all);
 
-        let [blocked, full, high] =
-            [0, columns, 2 * columns].map(|first| (top >> first) as u64 & all);
+        // The columns that stop a pair going each way. So does the right wall.
+        let stops = |kicks: u64| blocked | (full & !kicks);
+        let (left_of_entry, right_of_entry) = (entry - 1, !(2 * entry - 1));
+        let stops_right = (stops(high << 1 | full << 2) | !all) & right_of_entry;
+        let stops_left = stops(high >> 1 | full >> 2) & left_of_entry;
 
-        let rightwards = all & !blocked & (!full | high << 1 | full << 2) | (2 * entry - 1);
-        let stops_left = (blocked | full & !(high >> 1 | full >> 2)) & (entry - 1);
-        let before_first_stop = rightwards & !(rightwards + 1);
+        let before_first_stop = (stops_right - 1) & !stops_right;
         let after_last_stop = u64::MAX << (u64::BITS - stops_left.leading_zeros());
         let open = select_unpredictable(full & entry == 0, before_first_stop & after_last_stop, 0);
         Self { columns, open, roomy: open & !full }
@@ -109,6 +129,7 @@ impl Reach {
     /// Writes for each action whether it is legal.
     #[inline(always)]
     pub fn write<T: From<bool> + Copy>(self, mask: &mut [T]) {
+        // A bit for each action, in the four runs of `Placement::of`.
         let (columns, pairs) = (self.columns, self.open & self.open >> 1);
         let upright = self.open | self.roomy << columns;
         let bits =

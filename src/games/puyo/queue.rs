@@ -14,7 +14,7 @@ const MAX_COLOURS: u8 = 9;
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Queue {
-    preview: [[u8; 2]; 3],
+    preview: [[u8; 2]; Queue::IN_SIGHT],
     /// The pairs drawn in this lap.
     drawn: u8,
     key: [u8; 8],
@@ -23,7 +23,8 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub const PREVIEW: usize = 6;
+    /// The pairs that a player sees, which are a queue's first bytes.
+    pub const IN_SIGHT: usize = 3;
 
     /// A shuffle whose first two pairs have at most three colours.
     pub fn deal(colours: u8, rng: &mut Rng) -> Self {

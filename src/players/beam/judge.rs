@@ -8,7 +8,7 @@ use itertools::{Itertools, izip};
 use super::sketch::{Cells, Sketch, VISIBLE, around, count, left, up};
 use super::{COLOURS, COLUMNS, Field, GAME};
 use crate::boards::Shape;
-use crate::engine::Engine;
+use crate::engine::{Clock, Engine};
 use crate::error::Result;
 use crate::games::puyo::{Placement, Reach, Resolver};
 
@@ -48,7 +48,8 @@ const BATCH: usize = 128;
 /// Working space for rating fields.
 pub(super) struct Judge<'a> {
     shape: Shape,
-    resolver: Resolver<'a>,
+    resolver: Resolver,
+    clock: Clock<'a>,
     /// Copies of the fields, each with puyos added that set off one group.
     probes: Vec<Field>,
     /// For each probe, the field that it copies and the worth of its trigger.
@@ -57,8 +58,9 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(engine: &'a Engine) -> Result<Self> {
-        let resolver = Resolver::new(engine, &GAME, BATCH)?;
-        Ok(Self { shape: GAME.shape()?, resolver, probes: Vec::new(), triggers: Vec::new() })
+        let resolver = Resolver::new(engine.backend, &GAME, BATCH)?;
+        let (shape, clock) = (GAME.shape()?, Clock::new(engine));
+        Ok(Self { shape, resolver, clock, probes: Vec::new(), triggers: Vec::new() })
     }
 
     /// The value of each field. All must be at rest.
@@ -71,8 +73,7 @@ impl<'a> Judge<'a> {
             for (index, (field, sketch)) in izip!(fields, &sketches).enumerate() {
                 self.probe(index, field, sketch);
             }
-            let (mut chains, mut scores) = (vec![0; self.probes.len()], vec![0; self.probes.len()]);
-            self.resolver.resolve(self.probes.as_flattened_mut(), &mut chains, &mut scores)?;
+            let chains = self.resolver.lengths(self.probes.as_flattened_mut(), &mut self.clock)?;
 
             // The worth of each field's best chain, and what that leaves behind.
             let mut best = fields.iter().map(|field| (0, field)).collect_vec();

@@ -42,11 +42,12 @@ pub struct Beam {
 
 impl Default for Beam {
     fn default() -> Self {
-        Self { width: 24, depth: 8, seed: 0 }
+        Self::DEFAULT
     }
 }
 
 impl Beam {
+    pub(crate) const DEFAULT: Self = Self { width: 24, depth: 8, seed: 0 };
     pub(crate) const MAX_WIDTH: usize = 1000;
     pub(crate) const MAX_DEPTH: usize = 64;
 

@@ -13,7 +13,7 @@ use super::judge::{Judge, LINK};
 use super::ledger::{Ledger, Roots};
 use super::{ACTIONS, Beam, COLOURS, COLUMNS, Field, GAME, Pair};
 use crate::boards::Shape;
-use crate::engine::Engine;
+use crate::engine::{Clock, Engine};
 use crate::error::Result;
 use crate::games::puyo::{Placement, Reach, Resolver};
 use crate::random::Rng;
@@ -39,7 +39,8 @@ struct Front {
 pub(super) struct Search<'a> {
     settings: Beam,
     shape: Shape,
-    resolver: Resolver<'a>,
+    resolver: Resolver,
+    clock: Clock<'a>,
     judge: Judge<'a>,
     /// Where each field is in the result of `expand`.
     places: HashMap<Field, usize>,
@@ -50,7 +51,8 @@ impl<'a> Search<'a> {
         Ok(Self {
             settings,
             shape: GAME.shape()?,
-            resolver: Resolver::new(engine, &GAME, settings.width * ACTIONS)?,
+            resolver: Resolver::new(engine.backend, &GAME, settings.width * ACTIONS)?,
+            clock: Clock::new(engine),
             judge: Judge::new(engine)?,
             places: HashMap::new(),
         })
@@ -88,8 +90,7 @@ impl<'a> Search<'a> {
     /// Plays one more pair, and keeps the `width` best fields. A chain fired now pays `cost`.
     fn advance(&mut self, front: &mut Front, pair: Pair, width: usize, cost: i32) -> Result<()> {
         let (mut fields, roots) = self.expand(&front.lines, pair);
-        let (mut chains, mut scores) = (vec![0; fields.len()], vec![0; fields.len()]);
-        self.resolver.resolve(fields.as_flattened_mut(), &mut chains, &mut scores)?;
+        let chains = self.resolver.lengths(fields.as_flattened_mut(), &mut self.clock)?;
         let values = self.judge.rate(&fields)?;
 
         let ranked = izip!(values, &fields, roots, chains)

@@ -6,7 +6,7 @@ mod search;
 use itertools::izip;
 
 use super::{Choice, best};
-use crate::boards::Boards;
+use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Result, all_at_most, within};
 use crate::slide::{MAX_EXPONENT, check};
@@ -37,18 +37,19 @@ pub struct Expectimax {
 
 impl Default for Expectimax {
     fn default() -> Self {
-        Self { depth: None, prune: 0.003, four_probability: 0.1 }
+        Self::DEFAULT
     }
 }
 
 impl Expectimax {
+    pub(crate) const DEFAULT: Self = Self { depth: None, prune: 0.003, four_probability: 0.1 };
     pub(crate) const MAX_DEPTH: usize = 12;
 
     /// A rough cost of the search. Some positions take a hundred times more than others.
-    pub(crate) fn nanos(self, boards: Boards) -> usize {
+    pub(crate) fn nanos(self, shape: Shape, count: usize) -> usize {
         let spawns = self.depth.map_or(3, |depth| depth.saturating_sub(1) as u32);
-        let growth = boards.shape().cells().saturating_pow(spawns);
-        growth.saturating_mul(20).saturating_mul(boards.cells().len())
+        let growth = shape.cells().saturating_pow(spawns);
+        [shape.cells(), count, 20].into_iter().fold(growth, usize::saturating_mul)
     }
 }
 
@@ -109,7 +110,7 @@ impl Engine<'_> {
         within("four_probability", settings.four_probability, 0.0..=1.0)?;
         all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
         self.run(
-            settings.nanos(boards),
+            settings.nanos(shape, boards.count()),
             izip!(boards.chunks(1), actions, values),
             || Ok(Search::new(self, shape, settings)),
             |search, _, (board, action, values)| {

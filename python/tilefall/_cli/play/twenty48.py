@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from tilefall._games.twenty48 import Twenty48
 from tilefall._kernels import DIRECTIONS
 from tilefall._pictures import draw
 
-from .game import Game
+from .session import Session
 
 
-class Twenty48(Game):
-    name, player, auto_seconds = "2048", "expectimax", 0.03
+class Twenty48Session(Session):
+    game, auto_seconds = Twenty48(), 0.03
     controls: ClassVar[Mapping[str, str]] = {"arrows, wasd, hjkl": "slide"}
 
     def _steer(self, key: str) -> None:

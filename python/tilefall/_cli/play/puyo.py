@@ -5,19 +5,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tilefall._pictures import Picture, Trace, draw, trace_puyo
+from tilefall._games import Options
+from tilefall._games.puyo import Puyo, chain
+from tilefall._pictures import Picture, draw
 from tilefall._pictures.panel import Panel
-from tilefall._placements import ABOVE, BELOW, CLOCKWISE, placements
-from tilefall.envs._games import GAMES, Options
+from tilefall.puyo._placements import ABOVE, BELOW, CLOCKWISE, placements
 
-from .game import Game
+from .session import Session
 
 _SHIFTS, _TURNS = {"left": -1, "right": 1}, {"up": 1, "x": 1, "z": -1}
 _DROPS = ("down", " ", "\r", "\n")
 
 
-class Puyo(Game):
-    name, player, auto_seconds = "puyo", "beam", 0.3
+class PuyoSession(Session):
+    game, auto_seconds = Puyo(), 0.3
     controls: ClassVar[Mapping[str, str]] = {
         "left, right": "move",
         "up, x, z": "turn",
@@ -33,21 +34,15 @@ class Puyo(Game):
         self._unshown: list[tuple[Panel, int]] = []
 
     def play(self, action: int) -> None:
-        chain, before = self._trace(action), self._now.score
+        links, before = chain(self._now.observation, action, self._rules), self._now.score
         super().play(action)
-        if chain.scores is not None and len(chain):
+        if links.scores is not None and len(links):
             # Each link has two frames, a flash and a fall, and scores with the first.
-            totals = (before + chain.scores.cumsum()).repeat(2).tolist()
-            panels = chain._frames()
+            totals = (before + links.scores.cumsum()).repeat(2).tolist()
+            panels = links._frames()
             self._unshown = list(zip(panels, [before, *totals], strict=True))
             self._unshown[0] = panels[0]._replace(caption=""), before
             self._note = self._unshown.pop()[0].caption
-
-    def best_action(self) -> int:
-        standard = GAMES[self.name].defaults({})
-        if standard.items() <= self._rules.items():
-            return super().best_action()
-        return max(np.flatnonzero(self._env.action_masks()).tolist(), key=self._greed)
 
     def animation(self, colour: bool) -> Iterator[str]:
         while self._unshown:
@@ -93,17 +88,3 @@ class Puyo(Game):
             cells[places] = self._now.observation["pairs"][0]
         hand = draw(cells, "puyo", garbage=self._garbage, hidden_rows=0).text(colour)
         return f"{hand}\n\n" + field.text(colour).replace("\n", "   Next\n", 1)
-
-    def _trace(self, action: int) -> Trace:
-        seen, rules = self._now.observation, self._rules
-        return trace_puyo(
-            seen["field"], seen["pairs"], action, colours=rules["colours"], k=rules["k"]
-        )
-
-    def _greed(self, action: int) -> float:
-        """Rate a placement where the beam cannot play: clear tiles, join colours, stay low."""
-        field = self._trace(action).board
-        neighbours = (field[1:], field[:-1]), (field[:, 1:], field[:, :-1])
-        joins = sum(((one == other) & (one > 0)).sum() for one, other in neighbours)
-        heights = np.count_nonzero(field, axis=0)
-        return float(joins - 2 * heights.sum() - (heights**2).sum() / len(field))

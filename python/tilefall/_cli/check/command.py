@@ -1,4 +1,4 @@
-"""`tilefall check`."""
+"""The command's arguments and its report."""
 
 import math
 import sys
@@ -9,8 +9,9 @@ from itertools import zip_longest
 
 import click
 
-from .._contest import Case, Failure, Solution, generate, shrink
-from .options import seed_option
+from ..options import seed_option
+from .cases import Case, generate, shrink
+from .solution import Failure, Solution
 
 SHRINK_SECONDS = 20
 STDERR_LINES = 10

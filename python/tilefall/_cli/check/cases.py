@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-import tilefall
-
-from .._text import format_board
+from tilefall._kernels import settle
+from tilefall._text import format_board
 
 MAX_ROWS = 100
 COLUMNS = 10
@@ -24,13 +23,13 @@ class Case(NamedTuple):
     @classmethod
     def legal(cls, board: NDArray[Any], k: int) -> "Case":
         """The nearest case that the contest allows: no tile floats, and K is from 1 to 10N."""
-        return cls(tilefall.settle(board, board.size + 1).board, min(max(k, 1), board.size))
+        return cls(settle(board, board.size + 1).board, min(max(k, 1), board.size))
 
     def question(self) -> str:
         return f"{len(self.board)} {self.k}\n{format_board(self.board)}\n"
 
     def answer(self) -> list[str]:
-        return format_board(tilefall.settle(self.board, self.k).board).splitlines()
+        return format_board(settle(self.board, self.k).board).splitlines()
 
 
 def generate(count: int, seed: int) -> Iterator[Case]:
@@ -54,7 +53,7 @@ def _scattered(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
 def _blobs(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
     """Large groups, with K at the largest one's size, one more, or anything less."""
     board = rng.choice([1, 2, 3], (rows, COLUMNS), p=[0.55, 0.35, 0.1])
-    largest = next(k for k in range(board.size, 0, -1) if tilefall.settle(board, k).chains)
+    largest = next(k for k in range(board.size, 0, -1) if settle(board, k).chains)
     return board, int(rng.choice([largest, largest + 1, int(rng.integers(largest)) + 1]))
 
 

@@ -10,8 +10,9 @@ from urllib.parse import parse_qsl, unquote
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall._text import COLOURS, ParseError, decode, read
+
 from ._placements import CLOCKWISE, placements
-from ._text import COLOURS, ParseError, decode, read
 
 ROWS, COLUMNS = 13, 6
 GARBAGE = COLOURS["#"]

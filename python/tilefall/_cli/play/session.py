@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import click
-import numpy as np
 
-from tilefall._evaluation import built_in
+from tilefall._games import Game, Options
 from tilefall.envs import Env
-from tilefall.envs._games import GAMES, Options
 
 
 class Position(NamedTuple):
@@ -22,20 +20,18 @@ class Position(NamedTuple):
     state: bytes
 
 
-class Game(ABC):
+class Session(ABC):
     """A game that answers to keys. Every rule is its environment's."""
 
-    name: ClassVar[str]
-    player: ClassVar[str]
-    """The built-in player that gives hints."""
+    game: ClassVar[Game]
     auto_seconds: ClassVar[float]
     """The pause before each move of the built-in player."""
     controls: ClassVar[Mapping[str, str]]
     commands: ClassVar[Mapping[str, str]] = {"?": "hint", "u": "undo", "r": "restart", "q": "quit"}
 
     def __init__(self, seed: int | None, options: Options) -> None:
-        self._env = Env(self.name, **options)
-        self._seed, self._rules = seed, GAMES[self.name].defaults(options) | options
+        self._env = Env(self.game.name, **options)
+        self._seed, self._rules = seed, self.game.options(options)
         self._history: list[Position] = []
         self._restart()
 
@@ -63,9 +59,8 @@ class Game(ABC):
         self._record(observation, info["score"], self._now.moves + 1, over)
 
     def best_action(self) -> int:
-        """Ask the built-in player, which is told neither the seed nor the random state."""
-        policy = built_in(self.player, self.name, self._rules, seed=0)
-        return int(np.asarray(policy(self._now.observation, self._env.action_masks())))
+        """Ask the built-in player."""
+        return self.game.hint(self._now.observation, self._env.action_masks(), self._rules)
 
     def frame(self, colour: bool) -> str:
         """Draw the game as it stands."""
@@ -104,5 +99,6 @@ class Game(ABC):
         self._begin_turn()
 
     def _framed(self, board: str, score: int, status: str) -> str:
-        title, points = (click.style(text, bold=True) for text in (self.name.title(), f"{score:,}"))
+        title = click.style(self.game.name.title(), bold=True)
+        points = click.style(f"{score:,}", bold=True)
         return f"{title}   Score {points}   Moves {self._now.moves:,}\n\n{board}\n\n{status}"

@@ -1,0 +1,13 @@
+"""The games by name. The first is the default."""
+
+from .game import Game
+from .puyo import Puyo
+from .twenty48 import Twenty48
+
+GAMES: dict[str, Game] = {game.name: game for game in (Twenty48(), Puyo())}
+
+
+def find(name: str) -> Game:
+    if name not in GAMES:
+        raise ValueError(f"game is {name!r}, but must be one of {list(GAMES)}")
+    return GAMES[name]

@@ -1,0 +1,102 @@
+"""What a game must tell Python, and the options that all games share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilefall import _core
+from tilefall._pictures import Picture
+from tilefall._seeds import seed_bits
+
+Caption = str | Callable[[int], str]
+Options = dict[str, Any]
+
+RENDER_MODES = ["ansi", "rgb_array"]
+
+_SHARED: Options = {
+    "observation": "default",
+    "observation_key": None,
+    "illegal_action": "ignore",
+    "illegal_penalty": 0.0,
+    "max_illegal_actions": 100,
+    "max_episode_steps": None,
+    "render_mode": None,
+    "threads": None,
+}
+
+
+class Player(NamedTuple):
+    """A built-in player of one game."""
+
+    choose: Callable[..., Any]
+    """From default observations, the options, a seed and any settings, to actions."""
+    settings: tuple[str, ...]
+    """The keywords that a user may pass to `choose`, besides `threads`."""
+    standard: tuple[str, ...] = ()
+    """The game's options that it needs to have their default values."""
+
+
+class Game(ABC):
+    """One game. Its rules, and the parts of its observation, are in the engine."""
+
+    name: ClassVar[str]
+    """What users and the engine call it."""
+    id: ClassVar[str]
+    """What Gymnasium calls it."""
+    headline: ClassVar[str]
+    """What `figure` measures."""
+    players: ClassVar[Mapping[str, Player]]
+    """The first gives the hints."""
+    flags: ClassVar[tuple[Callable[[Any], Any], ...]]
+    """A `click.option` for each of its options that the command line offers, besides the size."""
+    evaluation_steps: ClassVar[int | None] = None
+    """Where `evaluate` stops a game, unless told otherwise."""
+    evaluation_options: ClassVar[Options] = {}
+    """The options that `figure` relies on."""
+
+    @abstractmethod
+    def defaults(self, given: Options) -> Options:
+        """Return the game's own options, with the values that they take unless given."""
+
+    @abstractmethod
+    def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
+        """Draw one default observation, or a batch."""
+
+    @abstractmethod
+    def figure(self, observations: Any, best_rewards: NDArray[np.float64]) -> NDArray[Any]:
+        """Rate finished games, from their last default observations and their highest rewards."""
+
+    def hint(self, observation: Any, mask: NDArray[np.bool_], options: Options) -> int:
+        """Choose an action under any rules. The player is told neither seed nor random state."""
+        player, *_ = self.players.values()
+        return int(player.choose(observation, options, 0))
+
+    def options(self, given: Options) -> Options:
+        """Fill in the defaults, and check the options that the engine does not see."""
+        options = with_defaults(given, self.defaults(given) | _SHARED)
+        mode, key = options["render_mode"], options["observation_key"]
+        if mode not in (None, *RENDER_MODES):
+            raise ValueError(f"render_mode is {mode!r}, but must be 'ansi', 'rgb_array' or None")
+        if not isinstance(key, str | None) or key == "action_mask":
+            raise ValueError(
+                f"observation_key is {key!r}, but must be a string other than 'action_mask'"
+            )
+        if np.array_equal(options["max_episode_steps"], -1):  # Gymnasium's way to ask for no limit
+            options["max_episode_steps"] = None
+        return options
+
+    def batch(self, options: Options, num_envs: int, autoreset: str | None) -> _core.Batch:
+        """Set up games in the engine, with complete options."""
+        sized = options | {"num_envs": num_envs, "autoreset_mode": autoreset}
+        return _core.Batch(self.name, sized, seed_bits(None))
+
+
+def with_defaults(given: Options, defaults: Options) -> Options:
+    """Merge two sets of options, and refuse a name that has no default."""
+    for name in given:
+        if name not in defaults:
+            raise TypeError(f"{name!r} is no option here; the options are {', '.join(defaults)}")
+    return defaults | given

@@ -1,0 +1,39 @@
+"""The forms that an observation takes: an array, or a dict of observations."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from tilefall import _core
+
+from .game import Options
+
+
+def observation_space(batch: _core.Batch, options: Options) -> Space[Any]:
+    """Describe what one game of a batch shows.
+
+    The bounds are the true ones: trainers take a uint8 box that reaches 255 for an image.
+    """
+    space = _game_space(dict(batch.parts), batch.channels, options["observation"])
+    if (key := options["observation_key"]) is None:
+        return space
+    return spaces.Dict({key: space, "action_mask": spaces.Box(0, 1, (batch.actions,), np.int8)})
+
+
+def _game_space(parts: dict[str, list[int]], channels: int, form: str) -> Space[Any]:
+    if form == "flat":
+        return spaces.Box(0, 1, (sum(map(math.prod, parts.values())) * channels,), np.float32)
+    top, last_axis = (1, [channels]) if form == "onehot" else (channels - 1, [])
+    boxes: dict[str, Space[Any]] = {
+        name: spaces.Box(0, top, shape + last_axis, np.uint8) for name, shape in parts.items()
+    }
+    return spaces.Dict(boxes) if len(boxes) > 1 else boxes.popitem()[1]
+
+
+def row(batch: Any, index: Any) -> Any:
+    """Pick the observations of one game, or of some, from a batch."""
+    if isinstance(batch, dict):
+        return {key: row(part, index) for key, part in batch.items()}
+    return batch[index]

@@ -1,0 +1,53 @@
+"""2048."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import click
+import numpy as np
+from numpy.typing import NDArray
+
+from tilefall._pictures import Picture, draw
+from tilefall.players import expectimax
+
+from .game import Caption, Game, Options, Player
+
+_RULES = ("classic", "console")
+
+
+def _expectimax(boards: Any, options: Options, seed: int, **settings: Any) -> Any:
+    fours = options["four_probability"]
+    return expectimax(boards, exponents=True, four_probability=fours, **settings).action
+
+
+class Twenty48(Game):
+    name, id, headline = "2048", "tilefall/2048-v0", "Largest tile"
+    players: ClassVar[Mapping[str, Player]] = {"expectimax": Player(_expectimax, ("depth",))}
+    flags = (
+        click.option(
+            "--rules",
+            type=click.Choice(_RULES, case_sensitive=False),
+            help="2048: console is won at 1024, and lost on a full board.",
+        ),
+    )
+
+    def defaults(self, given: Options) -> Options:
+        rules = given.get("rules", "classic")
+        if rules not in _RULES:
+            raise ValueError(f"rules is {rules!r}, but must be 'classic' or 'console'")
+        console = rules == "console"
+        return {
+            "rows": 4,
+            "columns": 4,
+            "rules": rules,
+            "four_probability": 0.5 if console else 0.1,
+            "spawn_on_noop": console,
+            "win_tile": 1024 if console else None,
+            "lose_when_full": console,
+        }
+
+    def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
+        return draw(observations, "exponents", caption=caption)
+
+    def figure(self, observations: Any, best_rewards: NDArray[np.float64]) -> NDArray[Any]:
+        return np.left_shift(1, observations.max(axis=(1, 2)), dtype=np.int64)  # type: ignore[no-any-return]

@@ -1,0 +1,56 @@
+//! The settings of Puyo, and their limits.
+
+use std::ops::RangeInclusive;
+
+use crate::boards::Shape;
+use crate::error::{Result, within};
+use crate::settle::SettleRules;
+
+/// The settings of Puyo.
+///
+/// A field's top row is hidden. Its cells are 0 for empty, the colours from 1 up, and
+/// [`garbage`](Self::garbage). With `c` columns, the actions are `c` with the child above the axis,
+/// `c` with it below, `c - 1` with it to the right and `c - 1` with it to the left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Puyo {
+    /// The number of rows, the hidden one included: from 3 to 1024.
+    pub rows: usize,
+    /// The number of columns, from 2 to 32.
+    pub columns: usize,
+    /// The number of colours dealt, from 2 to 9.
+    pub colours: u8,
+    /// The size of the smallest group that vanishes.
+    pub k: usize,
+    /// The reward is the length of the chain, in place of its score.
+    pub reward_chains: bool,
+}
+
+impl Puyo {
+    pub(crate) const ROWS: RangeInclusive<usize> = 3..=1024;
+    pub(crate) const COLUMNS: RangeInclusive<usize> = 2..=32;
+    pub(crate) const COLOURS: RangeInclusive<usize> = 2..=9;
+
+    /// The standard game.
+    pub const TSU: Self = Self { rows: 13, columns: 6, colours: 4, k: 4, reward_chains: false };
+
+    /// The cell value of garbage: 6, or with more than five colours the one after the last.
+    pub fn garbage(&self) -> u8 {
+        self.colours.max(5).saturating_add(1)
+    }
+
+    /// The number of actions.
+    pub fn actions(&self) -> usize {
+        self.columns.saturating_mul(4).saturating_sub(2)
+    }
+
+    pub(crate) fn shape(&self) -> Result<Shape> {
+        within("colours", self.colours.into(), Self::COLOURS)?;
+        within("k", self.k, 1..=usize::MAX)?;
+        let rows = within("the number of rows", self.rows, Self::ROWS)?;
+        Shape::new(rows, within("the number of columns", self.columns, Self::COLUMNS)?)
+    }
+
+    pub(crate) fn settle_rules(&self) -> SettleRules {
+        SettleRules { k: self.k, garbage: Some(self.garbage()), hidden_rows: 1 }
+    }
+}

@@ -1,0 +1,77 @@
+//! The players. `python/tilefall/players.py` holds their documentation.
+
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use super::call::Call;
+use super::input::{Cells, Input};
+use super::output::Named;
+use super::puyo::Fields;
+use super::scalars::{Object, float, integer};
+use super::tiles::Tiles;
+use crate::{Beam, Boards, Engine, Expectimax};
+
+/// Has `search` write an action and the value of every action, for each of the boards that `read`
+/// gives.
+fn choice<'py, const ACTIONS: usize>(
+    call: &Call<'py>,
+    read: impl FnOnce() -> PyResult<Cells<'py>>,
+    nanos: usize,
+    search: impl FnOnce(&Engine, Boards, &mut [i64], &mut [[f64; ACTIONS]]) -> crate::Result<()> + Send,
+) -> PyResult<Named<'py>> {
+    let (mut action, mut values) = (call.output(&[])?, call.output(&[ACTIONS])?);
+    let (actions, (rows, _)) = (action.slice(), values.slice().as_chunks_mut());
+    call.run(&read()?, nanos, |engine, boards| search(engine, boards, actions, rows))?;
+    PyTuple::new(call.py(), [action.finish()?, values.finish()?])
+}
+
+#[pyfunction]
+pub(super) fn expectimax<'py>(
+    boards: &Object<'py>,
+    depth: Option<&Object>,
+    prune: &Object,
+    four_probability: &Object,
+    exponents: &Object,
+    threads: Option<&Object>,
+) -> PyResult<Named<'py>> {
+    let tiles = Tiles::new(boards, exponents, threads)?;
+    let settings = Expectimax {
+        depth: depth.map(|depth| integer("depth", depth, 1..=Expectimax::MAX_DEPTH)).transpose()?,
+        prune: float("prune", prune)?,
+        four_probability: float("four_probability", four_probability)?,
+    };
+    let nanos = settings.nanos(tiles.call.shape, tiles.call.count());
+    choice(
+        &tiles.call,
+        || tiles.read(),
+        nanos,
+        |engine, boards, actions, values| engine.expectimax_into(boards, settings, actions, values),
+    )
+}
+
+#[pyfunction]
+pub(super) fn beam<'py>(
+    fields: &Object<'py>,
+    pairs: &Object,
+    width: &Object,
+    depth: &Object,
+    seed: u64,
+    threads: Option<&Object>,
+) -> PyResult<Named<'py>> {
+    let width = integer("width", width, 1..=Beam::MAX_WIDTH)?;
+    let settings = Beam { width, depth: integer("depth", depth, 1..=Beam::MAX_DEPTH)?, seed };
+    let (fields, pairs) = (Fields::new(fields, threads)?, Input::new("pairs", pairs)?);
+    let &[.., each @ 1..=3, 2] = pairs.dims() else {
+        return Err(pairs.wrong_shape("(1, 2), (2, 2) or (3, 2), after any batch axes"));
+    };
+    let (previews, nanos) =
+        (fields.pairs(&pairs, &[each, 2])?, settings.nanos(fields.call.count()));
+    choice(
+        &fields.call,
+        || fields.read(),
+        nanos,
+        |engine, fields, actions, values| {
+            engine.beam_into(fields, &previews, settings, actions, values)
+        },
+    )
+}

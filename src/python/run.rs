@@ -1,0 +1,58 @@
+//! Running the engine: the GIL, Ctrl-C and errors.
+
+use std::sync::{Mutex, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::{Engine, Error};
+
+/// A call that is sure to be shorter keeps the GIL: taking it back could cost milliseconds.
+const SHORT_NANOS: usize = 10_000;
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(30);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid { .. } => PyValueError::new_err(error.to_string()),
+            Error::OutOfMemory => PyMemoryError::new_err(error.to_string()),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+        }
+    }
+}
+
+/// Runs `work`, which may take `nanos`. If that is long, other Python threads run meanwhile.
+pub(super) fn run_to_end<T: Send>(py: Python, nanos: usize, work: impl FnOnce() -> T + Send) -> T {
+    if nanos < SHORT_NANOS { work() } else { py.detach(work) }
+}
+
+/// Like [`run_to_end`], but a signal handler that raises stops the work.
+pub(super) fn run<T: Send>(
+    py: Python,
+    engine: Engine,
+    nanos: usize,
+    work: impl FnOnce(&Engine) -> crate::Result<T> + Send,
+) -> PyResult<crate::Result<T>> {
+    if nanos < SHORT_NANOS {
+        return Ok(work(&engine));
+    }
+    let (caller, checked, raised) =
+        (thread::current().id(), Mutex::new(Instant::now()), OnceLock::new());
+    let stop = || {
+        if thread::current().id() == caller
+            && raised.get().is_none()
+            && let Ok(mut checked) = checked.lock()
+            && checked.elapsed() > SIGNAL_INTERVAL
+        {
+            if let Some(Err(error)) = Python::try_attach(|py| py.check_signals()) {
+                _ = raised.set(error);
+            }
+            *checked = Instant::now();
+        }
+        raised.get().is_some()
+    };
+    let outcome = py.detach(|| work(&engine.stop_when(&stop)));
+    raised.into_inner().map_or(Ok(outcome), Err)
+}

@@ -1,0 +1,64 @@
+//! A move's direction and its result.
+
+use itertools::izip;
+
+use crate::boards::Shape;
+use crate::error::{Result, zeros};
+
+/// Where the tiles go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
+#[repr(u8)]
+pub enum Direction {
+    /// Towards row 0.
+    Up,
+    /// Towards the last column.
+    Right,
+    /// Towards the last row.
+    Down,
+    /// Towards column 0.
+    Left,
+}
+
+impl Direction {
+    /// All four, in the order of their numbers.
+    pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
+}
+
+/// The result of [`Engine::slide`] or [`Engine::afterstates`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Moved {
+    /// The board after each move.
+    pub boards: Vec<u8>,
+    /// For each move, the sum of the values of the tiles made.
+    pub rewards: Vec<i64>,
+    /// For each move, whether the board changed.
+    pub moved: Vec<bool>,
+}
+
+impl Moved {
+    pub(super) fn zeroed(shape: Shape, count: usize) -> Result<Self> {
+        let boards = zeros(count * shape.cells())?;
+        Ok(Self { boards, rewards: zeros(count)?, moved: zeros(count)? })
+    }
+
+    pub(super) fn as_out(&mut self) -> MovedOut<'_> {
+        MovedOut { boards: &mut self.boards, rewards: &mut self.rewards, moved: &mut self.moved }
+    }
+}
+
+/// Room for a [`Moved`].
+pub(crate) struct MovedOut<'a> {
+    pub boards: &'a mut [u8],
+    pub rewards: &'a mut [i64],
+    pub moved: &'a mut [bool],
+}
+
+impl<'a> MovedOut<'a> {
+    #[inline(always)]
+    pub fn chunks(self, count: usize, cells: usize) -> impl ExactSizeIterator<Item = MovedOut<'a>> {
+        let Self { boards, rewards, moved } = self;
+        izip!(boards.chunks_mut(count * cells), rewards.chunks_mut(count), moved.chunks_mut(count))
+            .map(|(boards, rewards, moved)| MovedOut { boards, rewards, moved })
+    }
+}

@@ -1,0 +1,125 @@
+//! Moves on a batch: one each, all four, or only which are legal.
+
+use fearless_simd::prelude::*;
+
+use super::lanes::{MAX_WIDTH, store_first, with_lanes};
+use super::moved::{Direction, Moved, MovedOut};
+use super::single;
+use super::size::check;
+use super::tasks::task_size;
+use crate::backend::{Backend, Token};
+use crate::boards::{Boards, Shape};
+use crate::engine::Engine;
+use crate::error::{Error, Result, all_at_most, zeros};
+
+/// Whether boards are quicker one by one. In lanes, a cell costs more the longer its line is, and
+/// lanes cost the same when they are empty. Without vectors they gain nothing.
+fn one_by_one(backend: Backend, shape: Shape, count: usize) -> bool {
+    let enough = 2 + shape.rows().max(shape.columns()) / 3;
+    count < enough || backend.width() < enough || matches!(backend.0, Token::Portable(_))
+}
+
+impl Engine<'_> {
+    /// Moves each board once. `directions` has one entry for each board, or one for all.
+    ///
+    /// Equal neighbours merge once, the pair nearest the wall first. No new tile appears.
+    ///
+    /// # Errors
+    /// If a side is above 128, a cell is above [`MAX_EXPONENT`](crate::MAX_EXPONENT), or the directions do not match
+    /// the boards in number.
+    pub fn slide(&self, boards: Boards, directions: &[Direction]) -> Result<Moved> {
+        let mut out = Moved::zeroed(boards.shape(), boards.count())?;
+        self.slide_into(boards, bytemuck::cast_slice(directions), out.as_out())?;
+        Ok(out)
+    }
+
+    /// Makes all four moves on each board: result `4 * i + d` is board `i` moved in direction `d`.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`].
+    pub fn afterstates(&self, boards: Boards) -> Result<Moved> {
+        let mut out = Moved::zeroed(boards.shape(), 4 * boards.count())?;
+        self.afterstates_into(boards, out.as_out())?;
+        Ok(out)
+    }
+
+    /// For each board and direction, whether that move changes the board.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`].
+    pub fn legal_moves(&self, boards: Boards) -> Result<Vec<[bool; 4]>> {
+        let mut legal = zeros(boards.count())?;
+        self.legal_moves_into(boards, &mut legal)?;
+        Ok(legal)
+    }
+
+    pub(crate) fn slide_into(
+        &self,
+        boards: Boards,
+        directions: &[u8],
+        out: MovedOut,
+    ) -> Result<()> {
+        let shape = check(boards.shape())?;
+        if directions.len() != 1 && directions.len() != boards.count() {
+            let allowed = format!("1 or {}", boards.count());
+            return Err(Error::invalid("the number of directions", directions.len(), allowed));
+        }
+        all_at_most("direction", directions, 3)?;
+
+        self.each_task(boards, out.chunks(task_size(shape), shape.cells()), |first, cells, out| {
+            let each = directions.get(first..).filter(|_| directions.len() > 1);
+            if one_by_one(self.backend, shape, out.moved.len()) {
+                return single::slide_each(cells, shape, each.unwrap_or(directions), 1, out);
+            }
+            let same = [directions[0]; MAX_WIDTH];
+            with_lanes!(self.backend, shape, mut lanes => {
+                let (width, area) = (lanes.width(), lanes.area());
+                for (i, out) in out.chunks(width, area).enumerate() {
+                    lanes.load(&cells[i * width * area..]);
+                    lanes.check(cells)?;
+                    let directions = each.map_or(&same[..], |each| &each[i * width..]);
+                    let moved = lanes.slide(lanes.vector(&directions[..out.moved.len()]));
+                    lanes.store(out.boards, 1);
+                    store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
+                    store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+                }
+                Ok(())
+            })
+        })
+    }
+
+    pub(crate) fn afterstates_into(&self, boards: Boards, out: MovedOut) -> Result<()> {
+        let shape = check(boards.shape())?;
+
+        let tasks = out.chunks(4 * task_size(shape), shape.cells());
+        self.each_task(boards, tasks, |_, cells, out| {
+            if one_by_one(self.backend, shape, out.moved.len() / 4) {
+                return single::slide_each(cells, shape, &[0, 1, 2, 3], 4, out);
+            }
+            with_lanes!(self.backend, shape, mut lanes => {
+                let (width, area) = (lanes.width(), lanes.area());
+                for (i, out) in out.chunks(4 * width, area).enumerate() {
+                    lanes.load(&cells[i * width * area..]);
+                    lanes.check(cells)?;
+                    lanes.afterstates(out);
+                }
+                Ok(())
+            })
+        })
+    }
+
+    pub(crate) fn legal_moves_into(&self, boards: Boards, legal: &mut [[bool; 4]]) -> Result<()> {
+        let shape = check(boards.shape())?;
+        self.each_task(boards, legal.chunks_mut(task_size(shape)), |_, cells, legal| {
+            with_lanes!(self.backend, shape, mut lanes => {
+                let (width, area) = (lanes.width(), lanes.area());
+                for (i, legal) in legal.chunks_mut(width).enumerate() {
+                    lanes.load(&cells[i * width * area..]);
+                    lanes.check(cells)?;
+                    lanes.store_fours(lanes.legal(), legal.as_flattened_mut(), |byte| byte != 0);
+                }
+                Ok(())
+            })
+        })
+    }
+}

@@ -1,0 +1,65 @@
+"""Imports point one way, as docs/architecture.md draws them."""
+
+import ast
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import tilefall
+from tilefall._games import GAMES
+
+PACKAGE = Path(tilefall.__file__).parent
+LAYERS = [
+    {"_core", "_results", "_seeds", "_text"},
+    {"_formats"},
+    {"_pictures"},
+    {"_kernels", "players", "puyo"},
+    {"_games", "_moved", "testing"},
+    {"envs", "_evaluation"},
+    {"sb3", "_cli"},
+    {"__init__", "__main__"},
+]
+HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
+
+every_file = pytest.mark.parametrize(
+    "path", sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py")), ids=str
+)
+
+
+def nodes(path):
+    return ast.walk(ast.parse((PACKAGE / path).read_text("utf-8")))
+
+
+def imported_parts(path):
+    """Name the top-level modules and packages that a file uses. The root is `__init__`."""
+    for node in nodes(path):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        if isinstance(node, ast.ImportFrom):
+            package = ".".join(["tilefall", *path.parent.parts])
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names = [f"{module}.{alias.name}" for alias in node.names]
+        for root, part, *_ in (f"{name}.__init__".split(".") for name in names):
+            if root == "tilefall":
+                yield part if part in HEIGHT else "__init__"
+
+
+@every_file
+def test_a_file_imports_only_from_below(path):
+    own = path.parts[0].removesuffix(".py")
+    assert {part for part in imported_parts(path) if HEIGHT[part] >= HEIGHT[own]} <= {own}
+
+
+@every_file
+def test_pictures_do_not_call_the_engine(path):
+    assert path.parts[0] != "_pictures" or "_core" not in imported_parts(path)
+
+
+@every_file
+def test_no_code_compares_a_name_of_a_game(path):
+    comparisons = [node for node in nodes(path) if isinstance(node, ast.Compare | ast.MatchValue)]
+    literals = {
+        node.value for each in comparisons for node in ast.walk(each) if type(node) is ast.Constant
+    }
+    # A kind of picture shares its name with a game.
+    assert not literals & GAMES.keys() or path == Path("_pictures/panel.py")

@@ -1,0 +1,79 @@
+//! Saved states that must be refused, and must change nothing.
+
+use tilefall::Engine;
+use tilefall::games::{Batch, Episodes, Game, Game2048, Puyo, Seeds};
+
+/// Where the version and the label's length are.
+const VERSION: usize = 8;
+const LABEL: usize = 10;
+
+fn started(game: &dyn Game, count: usize) -> Batch {
+    let mut batch = Batch::new(game, count, Episodes::default(), 0).unwrap();
+    batch.reset(&Engine::default(), Seeds::One(1), None, None).unwrap();
+    batch
+}
+
+/// Why two games of Puyo refuse a state.
+fn refusal(state: &[u8]) -> String {
+    let mut batch = started(&Puyo::TSU, 2);
+    batch.step(&Engine::default(), &[0, 1]).unwrap();
+    let before = batch.save();
+    let error = batch.restore(state).unwrap_err();
+    assert_eq!(batch.save(), before);
+    error.to_string()
+}
+
+/// The state of two games of Puyo, edited and then given a good checksum.
+fn forged(edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut state = started(&Puyo::TSU, 2).save().unwrap();
+    state.truncate(state.len() - 4);
+    edit(&mut state);
+    state.extend(crc32fast::hash(&state).to_le_bytes());
+    state
+}
+
+#[test]
+fn any_byte_changed_or_cut_off_is_refused() {
+    let state = forged(|_| ());
+    started(&Puyo::TSU, 2).restore(&state).unwrap();
+    for i in 0..state.len() {
+        let mut changed = state.clone();
+        changed[i] ^= 0x10;
+        assert!(refusal(&changed).contains("the state"), "{i}");
+        assert!(refusal(&state[..i]).contains("damaged"), "{i}");
+    }
+}
+
+#[test]
+fn a_newer_state_or_one_of_other_games_says_so() {
+    assert!(refusal(&forged(|state| state[VERSION] += 1)).contains("upgrade tilefall"));
+    assert!(refusal(&started(&Game2048::CLASSIC, 2).save().unwrap()).contains("for 2 of 2048"));
+    assert!(refusal(&started(&Puyo::TSU, 3).save().unwrap()).contains("for 3 of Puyo"));
+}
+
+#[test]
+fn a_good_checksum_does_not_excuse_a_wrong_length() {
+    for len in VERSION + 2..forged(|_| ()).len() - 4 {
+        assert!(refusal(&forged(|state| state.truncate(len))).contains("damaged"), "{len}");
+    }
+    assert!(refusal(&forged(|state| state.push(0))).contains("damaged"));
+}
+
+#[test]
+fn a_good_checksum_does_not_excuse_what_no_game_could_hold() {
+    let state = forged(|_| ());
+    let started = LABEL + 1 + usize::from(state[LABEL]);
+    let queue = started + 1 + 2 * 78;
+    for (what, at, byte) in [
+        ("version", VERSION, 0),
+        ("started", started, 2),
+        ("last cell", queue - 1, 7),
+        ("empty pair", queue, 0),
+        ("fifth colour", queue + 5, 5),
+        ("pairs drawn", queue + 6, 128),
+        ("puyos in the bag", queue + 15, 255),
+        ("ending", state.len() - 5, 4),
+    ] {
+        assert!(refusal(&forged(|state| state[at] = byte)).contains("damaged"), "{what}");
+    }
+}
