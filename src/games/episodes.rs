@@ -51,6 +51,7 @@ impl Default for Episodes {
     }
 }
 
+/// The tests here use `|` and `&`. With no branch, a loop over slots becomes vector code.
 impl Episodes {
     pub(super) fn check(&self) -> Result<()> {
         within("max_episode_steps", self.max_steps.unwrap_or(1), 1..=u32::MAX)?;
@@ -65,19 +66,19 @@ impl Episodes {
     /// Whether the next step ignores a slot's action.
     #[inline(always)]
     pub(super) fn sits_out(&self, terminated: bool, truncated: bool) -> bool {
-        terminated || (truncated && self.autoreset.is_some())
+        terminated | (truncated & self.autoreset.is_some())
     }
 
     /// Whether an action ends its game.
     #[inline(always)]
     pub(super) fn terminates(&self, over: bool, illegal: bool) -> bool {
-        over || (illegal && self.illegal_action == IllegalAction::End)
+        over | (illegal & (self.illegal_action == IllegalAction::End))
     }
 
     /// Whether an episode has met a limit.
     #[inline(always)]
     pub(super) fn truncates(&self, steps: u32, illegal_streak: u32) -> bool {
-        self.max_steps.is_some_and(|max| steps >= max)
-            || self.max_illegal.is_some_and(|max| illegal_streak >= max)
+        let last = |limit: Option<u32>| limit.map_or(u32::MAX, |limit| limit - 1);
+        (steps > last(self.max_steps)) | (illegal_streak > last(self.max_illegal))
     }
 }

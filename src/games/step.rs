@@ -1,5 +1,7 @@
 //! One step of a whole batch: action, reward, mask, truncation and autoreset.
 
+use std::hint::select_unpredictable;
+
 use itertools::{Itertools, izip};
 
 use super::batch::Batch;
@@ -189,12 +191,15 @@ fn step_run(
     let [idle, illegal, over] = flags.each_mut().map(|flags| &mut flags[..given.len()]);
 
     // A slot whose episode has ended sits this step out, and with autoreset starts anew.
-    for (action, idle, &given, &terminated, &truncated) in
-        izip!(&mut *actions, &mut *idle, given, &*run.terminated, &*run.truncated)
-    {
-        *idle = episodes.sits_out(terminated, truncated);
-        *action = if *idle { SKIP } else { given };
-    }
+    dispatch!(engine.backend, _simd => {
+        let episodes = *episodes; // A copy that no store can change stays in registers.
+        for (action, idle, &given, &terminated, &truncated) in
+            izip!(&mut *actions, &mut *idle, given, &*run.terminated, &*run.truncated)
+        {
+            *idle = episodes.sits_out(terminated, truncated);
+            *action = select_unpredictable(*idle, SKIP, given);
+        }
+    });
     if episodes.autoreset.is_some() {
         each_true(idle, |slot| _ = run.restart(rules, slot));
     }
@@ -204,17 +209,18 @@ fn step_run(
     let turn = Turn { actions, boards, extras, rngs, scores, rewards, illegal, over, masks };
     rules.play(engine, turn)?;
 
-    // Every entry is written whether it changes or not, which lets the loop become vector code.
-    let episodes = *episodes;
     dispatch!(engine.backend, _simd => {
+        let episodes = *episodes;
         for (&idle, illegal, &over, steps, streak, terminated, truncated) in izip!(
             &*idle, &mut *illegal, &*over, steps, illegal_streaks, &mut *terminated, &mut *truncated
         ) {
-            let next_streak = if *illegal { streak.saturating_add(1) } else { 0 };
-            let played = (steps.saturating_add(1), next_streak, episodes.terminates(over, *illegal));
-            (*steps, *streak, *terminated) = if idle { (*steps, *streak, *terminated) } else { played };
+            let played = !idle;
+            *illegal &= played;
+            *steps = steps.saturating_add(played.into());
+            let breaks_streak = played & !*illegal;
+            *streak = select_unpredictable(breaks_streak, 0, streak.saturating_add((*illegal).into()));
+            *terminated |= played & episodes.terminates(over, *illegal);
             *truncated = episodes.truncates(*steps, *streak);
-            *illegal &= !idle;
         }
     });
     out.terminated.copy_from_slice(terminated);

@@ -37,10 +37,7 @@ impl<'py, T: Number> Output<'py, T> {
         if batch.is_empty() && each.is_empty() {
             return Ok(Self::Scalar(py, [T::default()]));
         }
-        let mut dims = IxDyn::zeros(batch.len() + each.len());
-        let axes = dims.slice_mut();
-        axes[..batch.len()].copy_from_slice(batch);
-        axes[batch.len()..].copy_from_slice(each);
+        let dims = joined(batch, each);
         if let Some(len @ 1..) =
             dims.size_checked().filter(|&len| len <= SMALL_BYTES / size_of::<T>())
         {
@@ -62,6 +59,9 @@ impl<'py, T: Number> Output<'py, T> {
         batch: &[usize],
         each: &[usize],
     ) -> PyResult<Object<'py>> {
+        if (2..=SMALL_BYTES / size_of::<T>()).contains(&values.len()) {
+            return Ok(small_array(py, joined(batch, each), values));
+        }
         let mut out = Self::new(py, batch, each)?;
         out.slice().copy_from_slice(values);
         out.finish()
@@ -79,11 +79,21 @@ impl<'py, T: Number> Output<'py, T> {
     pub fn finish(self) -> PyResult<Object<'py>> {
         match self {
             Self::Scalar(py, [value]) => value.into_bound_py_any(py),
-            Self::Small(py, dims, values) => {
-                let view = ArrayView::from_shape(dims, &values).expect("the length is the shape's");
-                Ok(view.to_pyarray(py).into_any())
-            }
+            Self::Small(py, dims, values) => Ok(small_array(py, dims, &values)),
             Self::Large(array) => Ok(array.as_any().clone()),
         }
     }
+}
+
+fn joined(batch: &[usize], each: &[usize]) -> IxDyn {
+    let mut dims = IxDyn::zeros(batch.len() + each.len());
+    let (first, last) = dims.slice_mut().split_at_mut(batch.len());
+    first.copy_from_slice(batch);
+    last.copy_from_slice(each);
+    dims
+}
+
+fn small_array<'py, T: Number>(py: Python<'py>, dims: IxDyn, values: &[T]) -> Object<'py> {
+    let view = ArrayView::from_shape(dims, values).expect("the length is the shape's");
+    view.to_pyarray(py).into_any()
 }

@@ -96,10 +96,6 @@ fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
     };
     for column in in_vectors..stride {
         let mut parity = 0;
-        if stride == 1 {
-            holes.iter_mut().zip(&mut *odd).for_each(|(holes, odd)| add(&mut parity, holes, odd));
-            break;
-        }
         for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {
             add(&mut parity, &mut holes[column], &mut odd[column]);
         }
