@@ -51,7 +51,7 @@ impl Default for Episodes {
     }
 }
 
-/// The tests here use `|` and `&`. With no branch, a loop over slots becomes vector code.
+/// The conditions here use `|` and `&`. With no branch, a loop over slots becomes vector code.
 impl Episodes {
     pub(super) fn check(&self) -> Result<()> {
         within("max_episode_steps", self.max_steps.unwrap_or(1), 1..=u32::MAX)?;

@@ -26,7 +26,7 @@ pub struct Layout {
     pub channels: usize,
     /// The bytes that a game keeps beside its board. Those that a player sees come first.
     pub extra: usize,
-    /// What a player sees: the board, and then any others.
+    /// What a player sees: the board, and then the first of the extra bytes, part after part.
     pub parts: Vec<Part>,
 }
 

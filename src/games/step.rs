@@ -6,7 +6,7 @@ use itertools::{Itertools, izip};
 
 use super::batch::Batch;
 use super::episodes::{Autoreset, Episodes, IllegalAction};
-use super::game::{Rules, SKIP, Turn};
+use super::game::{Layout, Rules, SKIP, Turn};
 use super::slots::{Run, front};
 use super::view::View;
 use crate::backend::dispatch;
@@ -47,8 +47,12 @@ pub struct Finished {
 impl Finished {
     /// Their last boards and scores. `batch` is the one that they came from.
     pub fn view<'a>(&'a self, batch: &'a Batch) -> View<'a> {
+        self.view_as(batch.rules.layout())
+    }
+
+    pub(crate) fn view_as<'a>(&'a self, layout: &'a Layout) -> View<'a> {
         let Self { boards, extras, scores, .. } = self;
-        View { layout: batch.rules.layout(), boards, extras, scores }
+        View { layout, boards, extras, scores }
     }
 }
 
@@ -61,7 +65,7 @@ pub(crate) struct StepOut<'a> {
 }
 
 #[cfg(feature = "python")]
-impl super::game::Layout {
+impl Layout {
     /// The memory that one slot's share of a step takes, with its score.
     pub(crate) fn step_bytes(&self) -> usize {
         size_of::<(f64, i64)>() + size_of::<[bool; 2]>() + self.actions

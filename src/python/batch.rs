@@ -1,7 +1,7 @@
 //! A batch of games, answering as a Gymnasium environment does. `_core.pyi` documents it.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pyo3::prelude::*;
@@ -9,9 +9,9 @@ use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyTuple};
 
 use super::info::{Info, key};
-use super::input::{Input, tuple};
+use super::input::{Cells, Input, tuple};
 use super::memory::afford;
-use super::observer::Observer;
+use super::observer::{Observer, Room};
 use super::options::Options;
 use super::output::{Named, Number, Output};
 use super::run::run_to_end;
@@ -32,7 +32,8 @@ enum GivenSeeds {
 #[pyclass(name = "Batch", module = "tilefall._core", frozen)]
 pub(super) struct PyBatch {
     /// Python threads that share an environment take turns. No Python code may run under this lock:
-    /// a signal handler that saves the games would wait for it for ever.
+    /// a signal handler that saves the games would wait for it for ever. Making any object may run
+    /// the garbage collector, so results get their room before, and are put together after.
     batch: Mutex<Batch>,
     layout: Layout,
     /// The first axes of every array: the number of games, or none for a single environment.
@@ -41,6 +42,13 @@ pub(super) struct PyBatch {
     everyone: Vec<bool>,
     engine: Engine<'static>,
     observer: Observer,
+}
+
+/// Room for what a reset and a step both tell of the games as they stand.
+struct Report<'py> {
+    observation: Room<'py>,
+    masks: Output<'py, i8>,
+    scores: Output<'py, i64>,
 }
 
 #[pymethods]
@@ -101,45 +109,42 @@ impl PyBatch {
         let input = boards.map(|boards| self.start_boards(boards)).transpose()?;
         let domain = Domain::UpTo(self.layout.channels as u8 - 1);
         let cells = input.as_ref().map(|input| input.read(self.engine, domain)).transpose()?;
+        let (mask, cells, mut report) = (mask.as_deref(), cells.as_deref(), self.room(py)?);
 
-        let (mask, cells, mut guard) = (mask.as_deref(), cells.as_deref(), self.lock(py));
-        let batch = &mut *guard;
-        if let Err(error) = self.run(py, |engine| batch.reset(engine, seeds, mask, cells)) {
-            drop(guard);
-            return Err(if let Some(input) = input { input.explain(error) } else { error.into() });
-        }
-        let mut masks = Output::new(py, &self.axes, &[self.layout.actions])?;
-        masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
-        let (observation, info) = self.report(py, batch.view(), masks, mask)?;
+        let outcome = self.locked(py, |batch| {
+            self.run(py, |engine| batch.reset(engine, seeds, mask, cells))?;
+            report.masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
+            self.fill(py, &mut report, batch.view())
+        });
+        outcome.map_err(|error| match &input {
+            Some(input) => input.explain(error),
+            None => error.into(),
+        })?;
+        let (observation, info) = self.finish(py, report, mask)?;
         PyTuple::new(py, [observation, info.dict.into_any()])
     }
 
     fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Named<'py>> {
-        let (py, input) = (actions.py(), self.actions_in(actions)?);
-        let actions = input.read(self.engine, Domain::UpTo(self.layout.actions as u8 - 1))?;
+        let (py, (input, actions)) = (actions.py(), self.read_actions(actions)?);
         let mut rewards = Output::new(py, &self.axes, &[])?;
         let mut terminated = Output::new(py, &self.axes, &[])?;
         let mut truncated = Output::new(py, &self.axes, &[])?;
-        let mut masks = Output::new(py, &self.axes, &[self.layout.actions])?;
-        let out = StepOut {
-            rewards: rewards.slice(),
-            terminated: terminated.slice(),
-            truncated: truncated.slice(),
-            masks: cast_slice_mut(masks.slice()),
-        };
+        let (actions, mut report) = (&*actions, self.room(py)?);
 
-        let (actions, mut guard) = (&*actions, self.lock(py));
-        let batch = &mut *guard;
-        let finished = match self.run(py, |engine| batch.step_into(engine, actions, out)) {
-            Ok(finished) => finished,
-            Err(error) => {
-                drop(guard);
-                return Err(input.explain(error));
-            }
-        };
-        let (observation, info) = self.report(py, batch.view(), masks, None)?;
+        let outcome = self.locked(py, |batch| {
+            let out = StepOut {
+                rewards: rewards.slice(),
+                terminated: terminated.slice(),
+                truncated: truncated.slice(),
+                masks: cast_slice_mut(report.masks.slice()),
+            };
+            let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
+            self.fill(py, &mut report, batch.view()).map(|()| finished)
+        });
+        let finished = outcome.map_err(|error| input.explain(error))?;
+        let (observation, info) = self.finish(py, report, None)?;
         if !finished.slots.is_empty() {
-            self.report_finished(&info, &finished, finished.view(batch))?;
+            self.report_finished(&info, &finished)?;
         }
         let (terminated, truncated) = (terminated.finish()?, truncated.finish()?);
         PyTuple::new(
@@ -149,24 +154,26 @@ impl PyBatch {
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let (masks, mut out) = (
-            self.lock(py).masks(&self.engine)?,
-            Output::new(py, &self.axes, &[self.layout.actions])?,
-        );
+        let masks = self.locked(py, |batch| batch.masks(&self.engine))?;
+        let mut out = Output::new(py, &self.axes, &[self.layout.actions])?;
         out.slice().iter_mut().zip(masks).for_each(|(legal, byte)| *legal = byte != 0);
         out.finish()
     }
 
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        self.observer.arrays(py, self.lock(py).view(), Form::Default, &self.axes)
+        let mut room = self.observer.room(py, &self.layout, Form::Default, &self.axes)?;
+        self.locked(py, |batch| self.observer.fill(py, &mut room, batch.view()))?;
+        self.observer.arrays(py, room)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        Output::copy(py, self.lock(py).view().scores, &self.axes, &[])
+        let mut out = Output::new(py, &self.axes, &[])?;
+        self.locked(py, |batch| out.slice().copy_from_slice(batch.view().scores));
+        out.finish()
     }
 
     fn save<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let state = self.lock(py).save()?;
+        let state = self.locked(py, |batch| batch.save())?;
         PyBytes::new_with(py, state.len(), |bytes| {
             bytes.copy_from_slice(&state);
             Ok(())
@@ -176,13 +183,13 @@ impl PyBatch {
     fn restore(&self, state: &Object) -> PyResult<()> {
         let bytes =
             state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
-        Ok(self.lock(state.py()).restore(&bytes)?)
+        Ok(self.locked(state.py(), |batch| batch.restore(&bytes))?)
     }
 }
 
 impl PyBatch {
-    fn lock(&self, py: Python) -> MutexGuard<'_, Batch> {
-        self.batch.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner)
+    fn locked<T>(&self, py: Python, work: impl FnOnce(&mut Batch) -> T) -> T {
+        work(&mut self.batch.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner))
     }
 
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
@@ -204,42 +211,59 @@ impl PyBatch {
         Ok(input)
     }
 
-    fn actions_in<'py>(&self, actions: &Object<'py>) -> PyResult<Input<'py>> {
-        let single = self.axes.is_empty();
-        let input = Input::new(if single { "action" } else { "actions" }, actions)?;
-        match input.dims() == self.axes {
-            true => Ok(input),
-            false if single => {
-                Err(Error::invalid("action", shown(actions), "a single number").into())
-            }
-            false => Err(input.wrong_shape(&tuple(&self.axes))),
+    fn read_actions<'py>(&self, given: &Object<'py>) -> PyResult<(Input<'py>, Cells<'py>)> {
+        let (single, last) = (self.axes.is_empty(), self.layout.actions as u8 - 1);
+        let input = Input::new(if single { "action" } else { "actions" }, given)?;
+        if single && !(input.dims().is_empty() && input.holds_numbers()) {
+            let allowed = format!("a single number from 0 to {last}");
+            return Err(Error::invalid("action", shown(given), allowed).into());
         }
+        if input.dims() != self.axes {
+            return Err(input.wrong_shape(&tuple(&self.axes)));
+        }
+        let actions = input.read(self.engine, Domain::UpTo(last))?;
+        Ok((input, actions))
     }
 
-    /// The observation and the info of the games as they stand. The info is real in the `chosen`
-    /// slots, or in all.
-    fn report<'a, 'py>(
+    fn room<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
+        Ok(Report {
+            observation: self.observer.room(py, &self.layout, self.observer.form, &self.axes)?,
+            masks: Output::new(py, &self.axes, &[self.layout.actions])?,
+            scores: Output::new(py, &self.axes, &[])?,
+        })
+    }
+
+    /// Writes all of a report but its masks.
+    fn fill(&self, py: Python, report: &mut Report, view: View) -> crate::Result<()> {
+        report.scores.slice().copy_from_slice(view.scores);
+        self.observer.fill(py, &mut report.observation, view)
+    }
+
+    /// The observation and the info, which is real in the `chosen` slots, or in all.
+    fn finish<'a, 'py>(
         &'a self,
         py: Python<'py>,
-        view: View,
-        mut masks: Output<'py, i8>,
+        Report { observation, mut masks, scores }: Report<'py>,
         chosen: Option<&'a [bool]>,
     ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
-        let observation = self.observer.observe(py, view, masks.slice(), &self.axes)?;
+        let observation = self.observer.observation(py, observation, masks.slice(), &self.axes)?;
         let info = Info::new(py, self.axes.first().map(|_| chosen.unwrap_or(&self.everyone)));
         info.set(key!(py, "action_mask"), masks.finish()?)?;
-        info.set(key!(py, "score"), Output::copy(py, view.scores, &self.axes, &[])?)?;
+        info.set(key!(py, "score"), scores.finish()?)?;
         Ok((observation, info))
     }
 
     /// Adds the last moment of restarted games to `info`, as `SyncVectorEnv` lays it out.
-    fn report_finished(&self, info: &Info, finished: &Finished, view: View) -> PyResult<()> {
+    fn report_finished(&self, info: &Info, finished: &Finished) -> PyResult<()> {
+        let (view, observer) = (finished.view_as(&self.layout), &self.observer);
         let (py, actions, masks) =
             (info.dict.py(), self.layout.actions, cast_slice(&finished.masks));
         let observations = py.import("numpy")?.call_method1("empty", (self.axes[0], "O"))?;
         let mut ended = zeros(self.axes[0])?;
         for (i, (&slot, mask)) in finished.slots.iter().zip(masks.chunks(actions)).enumerate() {
-            observations.set_item(slot, self.observer.observe(py, view.only(i), mask, &[])?)?;
+            let mut room = observer.room(py, &self.layout, observer.form, &[])?;
+            observer.fill(py, &mut room, view.only(i))?;
+            observations.set_item(slot, observer.observation(py, room, mask, &[])?)?;
             ended[slot] = true;
         }
         let last = Info::new(py, Some(&ended));

@@ -71,6 +71,11 @@ impl<'py> Input<'py> {
         self.array.len()
     }
 
+    /// Whether the dtype is one that [`read`](Self::read) takes.
+    pub fn holds_numbers(&self) -> bool {
+        b"biufO".contains(&self.array.dtype().kind())
+    }
+
     /// The batch axes, and the shape of each board.
     pub fn boards(&self, max_side: usize) -> PyResult<(Vec<usize>, Shape)> {
         let &[ref batch @ .., rows, columns] = self.dims() else {

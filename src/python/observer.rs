@@ -14,11 +14,18 @@ use crate::games::observe::Form;
 
 pub(super) struct Observer {
     engine: Engine<'static>,
-    form: Form,
+    pub form: Form,
     /// The names of the game's parts.
     names: Vec<Py<PyString>>,
     /// With a key, an observation is a dict of the game under that key, and its mask.
     key: Option<Py<PyAny>>,
+}
+
+/// An observation being written, in each [`Form`].
+pub(super) enum Room<'py> {
+    Default(Vec<Output<'py, u8>>),
+    OneHot(Vec<Output<'py, u8>>),
+    Flat(Output<'py, f32>),
 }
 
 impl Observer {
@@ -33,66 +40,78 @@ impl Observer {
         Self { engine, form, names: names.collect(), key: key.map(Object::unbind) }
     }
 
-    /// The observation of some games, as the options ask for it. `batch` holds its first axes.
-    pub fn observe<'py>(
+    /// Room for the observation of some games in a `form`. `batch` holds its first axes.
+    pub fn room<'py>(
         &self,
         py: Python<'py>,
-        view: View,
-        masks: &[i8],
+        layout: &Layout,
+        form: Form,
         batch: &[usize],
-    ) -> PyResult<Object<'py>> {
-        let games = self.arrays(py, view, self.form, batch)?;
-        let Some(key) = &self.key else { return Ok(games) };
-        let (dict, masks) =
-            (PyDict::new(py), Output::copy(py, masks, batch, &[view.layout.actions])?);
-        dict.set_item(key, games)?;
-        dict.set_item(intern!(py, "action_mask"), masks)?;
-        Ok(dict.into_any())
+    ) -> PyResult<Room<'py>> {
+        let Layout { parts, channels, .. } = layout;
+        let each = |last: &[usize]| -> PyResult<_> {
+            parts.iter().map(|part| Output::new(py, batch, &[&part.dims, last].concat())).collect()
+        };
+        Ok(match form {
+            Form::Default => Room::Default(each(&[])?),
+            Form::OneHot => Room::OneHot(each(&[*channels])?),
+            Form::Flat => Room::Flat(Output::new(py, batch, &[layout.observed() * channels])?),
+        })
+    }
+
+    /// Writes some games. This runs no Python code.
+    pub fn fill(&self, py: Python, room: &mut Room, view: View) -> crate::Result<()> {
+        let parts = &view.layout.parts;
+        match room {
+            Room::Default(arrays) => {
+                parts.iter().zip(arrays).for_each(|(part, out)| view.copy(part, out.slice()));
+                Ok(())
+            }
+            Room::OneHot(arrays) => (parts.chunks(1).zip(arrays))
+                .try_for_each(|(part, out)| self.one_hot(py, view, part, out.slice())),
+            Room::Flat(out) => self.one_hot(py, view, parts, out.slice()),
+        }
     }
 
     /// One array, or if the form keeps several parts apart, a dict of them.
-    pub fn arrays<'py>(
-        &self,
-        py: Python<'py>,
-        view: View,
-        form: Form,
-        batch: &[usize],
-    ) -> PyResult<Object<'py>> {
-        let Layout { parts, channels, .. } = view.layout;
-        let array = |part: &Part| match form {
-            Form::Default => {
-                let mut out = Output::new(py, batch, &part.dims)?;
-                view.copy(part, out.slice());
-                out.finish()
-            }
-            Form::OneHot => {
-                let out = Output::<u8>::new(py, batch, &[&part.dims[..], &[*channels]].concat())?;
-                self.one_hot(py, view, std::slice::from_ref(part), out)
-            }
-            Form::Flat => {
-                let out = Output::<f32>::new(py, batch, &[view.layout.observed() * channels])?;
-                self.one_hot(py, view, parts, out)
-            }
+    pub fn arrays<'py>(&self, py: Python<'py>, room: Room<'py>) -> PyResult<Object<'py>> {
+        let mut arrays = match room {
+            Room::Flat(out) => return out.finish(),
+            Room::Default(arrays) | Room::OneHot(arrays) => arrays,
         };
-        if parts.len() == 1 || matches!(form, Form::Flat) {
-            return array(&parts[0]);
+        if arrays.len() == 1 {
+            return arrays.remove(0).finish();
         }
         let dict = PyDict::new(py);
-        for (name, part) in self.names.iter().zip(parts) {
-            dict.set_item(name, array(part)?)?;
+        for (name, out) in self.names.iter().zip(arrays) {
+            dict.set_item(name, out.finish()?)?;
         }
         Ok(dict.into_any())
     }
 
-    fn one_hot<'py, T: Number + From<u8>>(
+    /// The [`arrays`](Self::arrays), with the masks beside them if the options ask for that.
+    pub fn observation<'py>(
         &self,
         py: Python<'py>,
+        room: Room<'py>,
+        masks: &[i8],
+        batch: &[usize],
+    ) -> PyResult<Object<'py>> {
+        let games = self.arrays(py, room)?;
+        let Some(key) = &self.key else { return Ok(games) };
+        let (dict, actions) = (PyDict::new(py), masks.len() / batch.iter().product::<usize>());
+        dict.set_item(key, games)?;
+        dict.set_item(intern!(py, "action_mask"), Output::copy(py, masks, batch, &[actions])?)?;
+        Ok(dict.into_any())
+    }
+
+    fn one_hot<T: Number + From<u8>>(
+        &self,
+        py: Python,
         view: View,
         parts: &[Part],
-        mut out: Output<'py, T>,
-    ) -> PyResult<Object<'py>> {
-        let values = out.slice();
-        run_to_end(py, values.len() / 8, || view.one_hot(&self.engine, parts, values))?;
-        out.finish()
+        out: &mut [T],
+    ) -> crate::Result<()> {
+        run_to_end(py, out.len() / 8, || view.one_hot(&self.engine, parts, out))
     }
 }

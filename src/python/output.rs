@@ -59,7 +59,8 @@ impl<'py, T: Number> Output<'py, T> {
         batch: &[usize],
         each: &[usize],
     ) -> PyResult<Object<'py>> {
-        if (2..=SMALL_BYTES / size_of::<T>()).contains(&values.len()) {
+        let scalar = batch.is_empty() && each.is_empty();
+        if !scalar && (1..=SMALL_BYTES).contains(&size_of_val(values)) {
             return Ok(small_array(py, joined(batch, each), values));
         }
         let mut out = Self::new(py, batch, each)?;

@@ -7,8 +7,10 @@ import importlib
 import inspect
 import json
 import pickle
+import runpy
 import sys
 from pathlib import Path
+from unittest import mock
 
 import click
 import gymnasium
@@ -30,11 +32,19 @@ def exports():
     return {f"{m.__name__}.{name}": getattr(m, name) for m in modules for name in m.__all__}
 
 
+def sb3_adapter():
+    """Load the adapter on a stand-in for its library, which would bring torch."""
+    library, name = mock.MagicMock(), "stable_baselines3.common"
+    library.vec_env.VecEnv = object
+    with mock.patch.dict(sys.modules, {name: library, f"{name}.vec_env.base_vec_env": library}):
+        return runpy.run_module("tilefall.sb3", run_name="tilefall.sb3")["VecEnv"]
+
+
 def interface():
     """Map each name to its parameters, to its value, or to None if it need only exist."""
     unnamed = {"Picture": type(tilefall.show([[1]])), "Game": type(puyo.parse_moves(LINK))}
     facts = {}
-    for name, thing in (exports() | unnamed).items():
+    for name, thing in (exports() | {"tilefall.sb3.VecEnv": sb3_adapter()} | unnamed).items():
         facts[name] = describe(thing) if name not in unnamed else None
         if inspect.isclass(thing):
             facts |= {f"{name}.{key}": fact for key, fact in members(thing)}

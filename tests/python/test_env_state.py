@@ -160,3 +160,29 @@ def test_a_signal_handler_can_save_the_games():
         print(len(set(saved)))
     """
     assert in_new_process(script) == "1"
+
+
+@pytest.mark.parametrize("env_id", [GAME_2048, PUYO])
+def test_no_python_code_runs_while_the_games_are_locked(env_id):
+    script = f"""
+        import builtins, gc, gymnasium
+        envs = gymnasium.make_vec("{env_id}", 700, autoreset_mode="SameStep", max_episode_steps=1)
+        saves, plain_import = set(), builtins.__import__
+        def save(*arguments):
+            saves.add(len(envs.save_state()))
+        builtins.__import__ = lambda *arguments: save() or plain_import(*arguments)
+        gc.callbacks.append(save)
+        gc.set_threshold(1)
+        envs.reset()
+        envs.step([0] * 700)
+        envs.action_masks(), str(envs)
+        gc.callbacks.clear()
+        print(len(saves))
+    """
+    assert in_new_process(script, timeout=60) == "1"
+
+
+@pytest.mark.parametrize("action", ["left", b"1", 1j, [1], None, 4])
+def test_a_single_game_refuses_any_bad_action_with_a_value_error(action):
+    with pytest.raises(ValueError, match=r"^action is .*, but must be .* from 0 to 3"):
+        started(GAME_2048).step(action)

@@ -48,8 +48,9 @@ def test_each_player_beats_random_play_at_its_headline(game):
     limits = {"games": 8, "max_episode_steps": game.evaluation_steps or 400}
     chance = tilefall.evaluate("random", game.name, **limits)
     assert game.headline in repr(chance)
-    for name in game.players:
-        result = tilefall.evaluate(name, game.name, depth=2, **limits)
+    for name, player in game.players.items():
+        hasty = {"depth": 2} if "depth" in player.settings else {}
+        result = tilefall.evaluate(name, game.name, **hasty, **limits)
         assert result.largest.mean() > chance.largest.mean()
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from tilefall import _evaluation
 from tilefall._evaluation import Evaluation, policy_name
 from tilefall._games import GAMES, PLAYERS, Policy, home_game
+from tilefall._games.catalogue import DEFAULT
 
 from .options import json_option, seed_option
 from .variants import GAME_NAMES, env_options, game_choice, variant_options
@@ -19,7 +20,7 @@ _POSITIVE = click.IntRange(min=1)
 _HELP = f"""Play seeded games with a policy, and print how it did.
 
 POLICY is {", ".join(PLAYERS)}, or module:function for a function from observations and action
-masks to actions. GAME is {GAME_NAMES}: by default the player's own, or else {home_game(None).name}.
+masks to actions. GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT.name}.
 """
 _LIMITS = ", ".join(
     f"{game.evaluation_steps} for {name}" for name, game in GAMES.items() if game.evaluation_steps

@@ -1,10 +1,11 @@
-"""The games by name. The first is the default."""
+"""The games by name."""
 
 from .game import Game
 from .puyo import Puyo
 from .twenty48 import Twenty48
 
-GAMES: dict[str, Game] = {game.name: game for game in (Twenty48(), Puyo())}
+DEFAULT = Twenty48()
+GAMES: dict[str, Game] = {game.name: game for game in (DEFAULT, Puyo())}
 
 
 def find(name: str) -> Game:

@@ -59,7 +59,7 @@ class Game(ABC):
 
     @abstractmethod
     def defaults(self, given: Options) -> Options:
-        """Return the game's own options, with the values that they take unless given."""
+        """Return the game's own options as they are unless given, `rows` and `columns` included."""
 
     @abstractmethod
     def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .catalogue import GAMES
+from .catalogue import DEFAULT, GAMES
 from .game import Game, Options
 
 Policy = Callable[[Any, NDArray[np.bool_]], ArrayLike]
@@ -18,8 +18,8 @@ PLAYERS = [*dict.fromkeys(name for game in GAMES.values() for name in game.playe
 
 def home_game(policy: object) -> Game:
     """Find the game that a policy plays unless told otherwise."""
-    homes = [game for game in GAMES.values() if isinstance(policy, str) and policy in game.players]
-    return [*homes, *GAMES.values()][0]
+    homes = (game for game in GAMES.values() if isinstance(policy, str) and policy in game.players)
+    return next(homes, DEFAULT)
 
 
 def built_in(name: str, game: Game, options: Options, seed: int, **settings: int) -> Policy:

@@ -59,7 +59,8 @@ impl Placement {
 
 /// The columns that a pair can get to, a bit each from the left.
 ///
-/// Only the top three rows matter. A column is *blocked*, *full* or *high* if it reaches them:
+/// Only the top three rows matter. A column is *blocked*, *full* or *high* if it reaches them. Here
+/// are the entry column and those to its right:
 ///
 /// ```text
 ///                     v entry        v                v                v
