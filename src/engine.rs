@@ -124,7 +124,8 @@ impl<'a> Engine<'a> {
         })
     }
 
-    fn threads_for(&self, nanos: usize) -> usize {
+    /// How many threads share work of this cost, if there are tasks for all.
+    pub(crate) fn threads_for(&self, nanos: usize) -> usize {
         static CORES: OnceLock<usize> = OnceLock::new();
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
         match (self.threads, nanos / NANOS_PER_THREAD) {

@@ -61,11 +61,22 @@ where
 /// Checks that no byte exceeds `max`.
 #[inline(always)]
 pub(crate) fn all_at_most(name: &'static str, bytes: &[u8], max: u8) -> Result<()> {
+    all_within(name, bytes, 0..=max)
+}
+
+/// Checks that every byte lies in `range`.
+#[inline(always)]
+pub(crate) fn all_within(
+    name: &'static str,
+    bytes: &[u8],
+    range: RangeInclusive<u8>,
+) -> Result<()> {
     // The fold vectorises; a search that can stop early does not.
-    if bytes.iter().fold(0, |top, &byte| top.max(byte)) <= max {
+    let (min, max) = range.into_inner();
+    if bytes.iter().fold(0, |top, &byte| top.max(byte.wrapping_sub(min))) <= max - min {
         return Ok(());
     }
-    let check = |(i, &byte)| within(name, byte, 0..=max).map(drop).map_err(|error| error.at(i));
+    let check = |(i, &byte)| within(name, byte, min..=max).map(drop).map_err(|error| error.at(i));
     bytes.iter().enumerate().try_for_each(check)
 }
 

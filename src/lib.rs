@@ -47,5 +47,7 @@ pub use engine::Engine;
 pub use error::{Error, Result};
 pub use players::{Beam, Choice, Expectimax};
 pub use random::Rng;
-pub use settle::{Round, SettleRules, Settled, Trace};
-pub use slide::{Direction, MAX_EXPONENT, Moved};
+pub use settle::{Groups, Round, SettleRules, Settled, Trace};
+pub use slide::{
+    BoardSeeds, Direction, MAX_EXPONENT, Merges, Moved, Playouts, RandomPlay, Stepped, Symmetries,
+};

@@ -25,6 +25,11 @@ fn slide_equals_the_reference() {
 }
 
 #[test]
+fn playouts_equal_the_reference() {
+    check_many(300, cases::PlayoutsCase::check);
+}
+
+#[test]
 fn puyo_equals_the_reference() {
     check_many(400, cases::PuyoCase::check);
 }

@@ -43,7 +43,7 @@ class Row(NamedTuple):
 def report(naive: Naive) -> str:
     """Measure every row, and return the table."""
     heading = ["Time per board", "Boards a call", "tilefall", "Two threads", "Reference", "cc3d"]
-    rows = [_measure(row) for rows in (_settles, _moves, _chains) for row in rows(naive)]
+    rows = [_measure(row) for rows in (_settles, _moves, _chains, _search) for row in rows(naive)]
     return f"{markdown.table(heading, rows)}\n\nThe reference is timed inside Rust. {CC3D_NOTE}"
 
 
@@ -100,6 +100,29 @@ def _chains(naive: Naive) -> Iterator[Row]:
     fields = _random(1, 4, 16384, 13, 6)
     answer = naive.run("resolve", [13, 6], fields)
     yield _batched("Puyo chain with score, full field", answer, tilefall.puyo.resolve, fields)
+
+
+def _search(naive: Naive) -> Iterator[Row]:
+    boards, directions = _random(0, 6, 65536, 4, 4), _random(0, 3, 65536)
+    answer, options = naive.run("step", [4, 4], boards, directions), {"seed": 0, "exponents": True}
+    yield _batched("Step 4x4, exponents", answer, tilefall.step, boards, directions, **options)
+
+    answer = naive.run("playouts", [4, 4, 100], boards[:64])
+    row = _batched("A move of a playout", answer, tilefall.playouts, boards[:64], 100, **options)
+    yield row._replace(count=int(answer.arrays[1].sum()))
+
+    envs, turns = tilefall.envs.VectorEnv("puyo", 16384), _random(0, 21, 100, 16384)
+    envs.reset(seed=0)
+    for actions in turns[1:]:
+        seen, *_ = envs.step(actions)
+    fields, pairs, actions = seen["field"], seen["pairs"][:, 0].copy(), turns[0]
+    answer = naive.run("place", [13, 6], fields, np.c_[pairs, actions])
+    label = "Puyo placement, from random play"
+    yield _batched(label, answer, tilefall.puyo.place, fields, pairs, actions)
+
+    boards = _random(1, 5, 4096, 15, 15)
+    answer = naive.run("groups", [15, 15], boards)
+    yield _batched("Groups 15x15, 5 colours", answer, tilefall.groups, boards)
 
 
 def _batched(

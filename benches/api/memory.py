@@ -31,6 +31,10 @@ CALLS: dict[str, tuple[Callable[..., Any], tuple[int, ...]]] = {
         partial(tilefall.afterstates, exponents=True),
         (10**6, 4, 4),
     ),
+    "A million playouts from one board": (
+        partial(tilefall.playouts, count=10**6, exponents=True),
+        (4, 4),
+    ),
     "Resolve a million Puyo fields": (tilefall.puyo.resolve, (10**6, 13, 6)),
     "Make, reset and step a million 2048 games": (partial(_first_step, "2048"), (10**6,)),
     "Make, reset and step a million Puyo games": (partial(_first_step, "Puyo"), (10**6,)),

@@ -4,7 +4,7 @@ use tilefall::games::{Chains, Episodes, Puyo};
 use tilefall::reference::{self, Episode, Grid, Twin};
 use tilefall::{Boards, Direction, Moved, Rng, SettleRules, Settled};
 
-fn grids(boards: Boards) -> impl Iterator<Item = Grid> {
+pub fn grids(boards: Boards) -> impl Iterator<Item = Grid> {
     let shape = boards.shape();
     let grid = move |cells: &[u8]| cells.chunks(shape.columns()).map(Vec::from).collect();
     boards.cells().chunks(shape.cells()).map(grid)

@@ -3,14 +3,19 @@
 //! ```text
 //! naive settle ROWS COLUMNS K       boards
 //! naive move ROWS COLUMNS           boards, then a direction for each
+//! naive step ROWS COLUMNS           the same
+//! naive playouts ROWS COLUMNS GAMES boards
+//! naive groups ROWS COLUMNS         boards
 //! naive afterstates ROWS COLUMNS    boards
 //! naive resolve ROWS COLUMNS        Puyo fields
+//! naive place ROWS COLUMNS          Puyo fields, then a pair and an action for each
 //! naive 2048|Puyo GAMES             an action for each game, turn after turn
 //! ```
 //!
 //! It prints two lines of JSON: the median seconds, and the answer as a list of flat arrays.
 
 mod naive;
+mod search;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -39,6 +44,10 @@ fn time<T>(work: impl Fn() -> T) -> T {
     }
 }
 
+fn listed(arrays: Vec<Vec<i64>>) -> String {
+    format!("{:?}", arrays.iter().format(", "))
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
     let job = arguments.next().unwrap_or_default();
@@ -53,13 +62,32 @@ fn main() -> Result<(), Box<dyn Error>> {
                 time(|| naive::settle(given, SettleRules::new(k)));
             format!("{boards:?}, {chains:?}, {cleared:?}")
         }
-        ("move", &[rows, columns]) => {
+        ("move" | "step", &[rows, columns]) => {
             let shape = Shape::new(rows, columns)?;
             let directions = input.split_off(input.len() / (shape.cells() + 1) * shape.cells());
             let directions = directions.iter().map(|&d| Direction::ALL[d as usize]).collect_vec();
             let given = Boards::new(&input, shape)?;
-            let Moved { boards, rewards, moved, .. } = time(|| naive::slide(given, &directions));
-            format!("{boards:?}, {rewards:?}, {moved:?}")
+            if job == "step" {
+                listed(time(|| search::step(given, &directions)))
+            } else {
+                let Moved { boards, rewards, moved, .. } =
+                    time(|| naive::slide(given, &directions));
+                format!("{boards:?}, {rewards:?}, {moved:?}")
+            }
+        }
+        ("playouts", &[rows, columns, count]) => {
+            let given = Boards::new(&input, Shape::new(rows, columns)?)?;
+            listed(time(|| search::playouts(given, count)))
+        }
+        ("groups", &[rows, columns]) => {
+            let given = Boards::new(&input, Shape::new(rows, columns)?)?;
+            listed(time(|| search::groups(given)))
+        }
+        ("place", &[rows, columns]) => {
+            let shape = Shape::new(rows, columns)?;
+            let turns = input.split_off(input.len() / (shape.cells() + 3) * shape.cells());
+            let given = Boards::new(&input, shape)?;
+            listed(time(|| search::place(given, turns.as_chunks().0)))
         }
         ("afterstates", &[rows, columns]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;

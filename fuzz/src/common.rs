@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use arbitrary::Arbitrary;
 use tilefall::reference::Grid;
-use tilefall::{Backend, Engine, Rng};
+use tilefall::{Backend, BoardSeeds, Engine, Rng};
 
 /// A side or a batch size.
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -88,4 +88,34 @@ pub fn compare<T: Debug + PartialEq>(
         reference.1,
         picture(reference.0, columns),
     );
+}
+
+/// The seeds of a call on boards.
+pub enum Seeds {
+    One(u64),
+    Each(Vec<u64>),
+}
+
+impl Seeds {
+    pub fn draw(each: bool, count: usize, rng: &mut Rng) -> Self {
+        if each {
+            Self::Each((0..count).map(|_| rng.bits()).collect())
+        } else {
+            Self::One(rng.bits())
+        }
+    }
+
+    pub fn get(&self) -> BoardSeeds<'_> {
+        match self {
+            Self::One(seed) => BoardSeeds::One(*seed),
+            Self::Each(seeds) => BoardSeeds::Each(seeds),
+        }
+    }
+
+    pub fn stream(&self, board: usize) -> Rng {
+        match self {
+            Self::One(seed) => Rng::for_slot(*seed, board),
+            Self::Each(seeds) => Rng::for_slot(seeds[board], 0),
+        }
+    }
 }

@@ -1,9 +1,11 @@
 //! Cases that play the same actions on a batch and on the naive twins of its games.
 
 use arbitrary::Arbitrary;
-use tilefall::Rng;
-use tilefall::games::{Autoreset, Batch, Episodes, Game, Game2048, IllegalAction, Seeds, View};
+use tilefall::games::{
+    Autoreset, Batch, Episodes, Game, Game2048, IllegalAction, Seeds, Start, View,
+};
 use tilefall::reference::{Episode, Grid, Twin, Twin2048, TwinPuyo};
+use tilefall::{Merges, Rng};
 
 use super::common::{Size, below, compare, engines, flatten, grid};
 use super::puyo::{Fields, Variant};
@@ -15,6 +17,7 @@ pub struct Game2048Case {
     four_probability: u8,
     spawn_on_noop: bool,
     lose_when_full: bool,
+    chained: bool,
     win_exponent: Option<u8>,
     /// Start from boards with this many cells in 8 empty.
     empty: Option<u8>,
@@ -39,6 +42,10 @@ struct Play {
     /// How many actions in 4, or more, are picked among the legal ones.
     care: u8,
     seed_each: bool,
+    /// Start with given pairs: those of another deal, turned round.
+    previews: bool,
+    /// Restore with a fresh future.
+    redraw: bool,
     threaded: bool,
     seed: u16,
     steps: u8,
@@ -57,8 +64,9 @@ impl Game2048Case {
             lose_when_full: self.lose_when_full,
             win_tile: self.win_exponent.map(|n| 4 << (n % 6)),
         };
+        let game = game.with_merges(if self.chained { Merges::Chained } else { Merges::Once });
         let kinds = (rows * columns).min(5);
-        self.play.check::<Twin2048>(game, 3000 / (rows * columns), |rng| {
+        self.play.check::<Twin2048<_>>(game, 3000 / (rows * columns), |rng| {
             let empty = self.empty?;
             let tile = |r, c| {
                 let gap = (r, c) != (0, 0) && rng.below(8) < u32::from(empty % 8);
@@ -112,15 +120,36 @@ impl Play {
         let mut slots: Vec<_> =
             (0..count).map(|i| start(&mut rngs[i], boards.as_ref().map(|all| &all[i]))).collect();
 
+        let mut previews = Vec::new();
+        for slot in slots.iter_mut().filter(|_| self.previews) {
+            let mut preview = T::start(game, &mut rng, None).preview();
+            preview.reverse();
+            slot.twin.show(&preview);
+            previews.extend(preview);
+        }
+        let cells = boards.as_deref().map(flatten);
+        let from = cells.as_ref().map_or(Start::default(), |cells| Start::default().boards(cells));
+        let from = if previews.is_empty() { from } else { from.previews(&previews) };
+
         let new_batch = || Batch::new(&game, count, episodes, 0).unwrap();
         let mut batches: Vec<_> =
             engines(self.threaded).map(|(name, engine)| (name, engine, new_batch())).collect();
         for (_, engine, batch) in &mut batches {
             let seeds = if self.seed_each { Seeds::Each(&seeds) } else { Seeds::One(seed) };
-            batch.reset(engine, seeds, None, boards.as_deref().map(flatten).as_deref()).unwrap();
+            batch.reset_from(engine, seeds, None, from).unwrap();
         }
 
         for turn in 0..usize::from(self.steps).min(2 + budget / count) {
+            if turn % 8 == 7 {
+                let fresh = self.redraw.then_some(seed + turn as u64);
+                for (.., batch) in &mut batches {
+                    let saved = std::mem::replace(batch, new_batch()).save().unwrap();
+                    batch.restore_with(&saved, fresh.map_or(Seeds::Keep, Seeds::One)).unwrap();
+                }
+                for (i, (slot, rng)) in slots.iter_mut().zip(&mut rngs).enumerate() {
+                    fresh.inspect(|&seed| slot.redraw(rng, Rng::for_slot(seed, i)));
+                }
+            }
             let before = slots.clone();
             let masks: Vec<Vec<bool>> = slots.iter().map(|slot| slot.legal.clone()).collect();
             let actions: Vec<u8> = masks.iter().map(|mask| self.pick(mask, &mut rng)).collect();
@@ -157,6 +186,8 @@ impl Play {
                     reward = slot.step(actions[i].into(), rng, episodes);
                 } else if episodes.autoreset.is_some() {
                     *slot = start(rng, None);
+                } else {
+                    slot.report = (false, vec![0; slot.report.1.len()]);
                 }
                 results.push((reward, slot.terminated, slot.truncated));
                 if ended(slot) && episodes.autoreset == Some(Autoreset::SameStep) {
@@ -166,20 +197,20 @@ impl Play {
 
             let masks: Vec<_> = slots.iter().map(mask_of).collect();
             for (backend, engine, batch) in &mut batches {
-                if turn % 8 == 7 {
-                    let saved = std::mem::replace(batch, new_batch()).save().unwrap();
-                    batch.restore(&saved).unwrap();
-                }
                 let step = batch.step(engine, &actions).unwrap();
                 let what = |i: usize| (*backend, turn, i, actions[i]);
                 for (i, slot) in slots.iter().enumerate() {
                     let result = (step.rewards[i], step.terminated[i], step.truncated[i]);
-                    let figures = (&step.masks[i * masks[i].len()..][..masks[i].len()], result);
+                    let figures = (
+                        &step.masks[i * masks[i].len()..][..masks[i].len()],
+                        result,
+                        report(&step.illegal, &step.notes, i),
+                    );
                     same(
                         what(i),
                         &before[i],
                         (batch.view(), i, figures),
-                        (slot, (&masks[i], results[i])),
+                        (slot, (&masks[i], results[i], slot.report.clone())),
                     );
                 }
                 assert!(
@@ -191,8 +222,12 @@ impl Play {
                     same(
                         what(*i),
                         &before[*i],
-                        (step.finished.view(batch), n, mask),
-                        (slot, &mask_of(slot)),
+                        (
+                            step.finished.view(batch),
+                            n,
+                            (mask, report(&step.finished.illegal, &step.finished.notes, n)),
+                        ),
+                        (slot, (&mask_of(slot), slot.report.clone())),
                     );
                 }
             }
@@ -204,6 +239,11 @@ impl Play {
         let choices: Vec<usize> = (0..mask.len()).filter(|&a| mask[a] || !careful).collect();
         choices[below(rng, choices.len())] as u8
     }
+}
+
+fn report(illegal: &[bool], notes: &[i64], slot: usize) -> (bool, Vec<i64>) {
+    let each = notes.len() / illegal.len();
+    (illegal[slot], notes[slot * each..][..each].to_vec())
 }
 
 fn mask_of<T: Twin>(slot: &Episode<T>) -> Vec<u8> {

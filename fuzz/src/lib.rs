@@ -5,11 +5,13 @@
 
 mod common;
 mod games;
+mod playouts;
 mod puyo;
 mod settle;
 mod slide;
 
 pub use games::{Game2048Case, GamePuyoCase};
+pub use playouts::PlayoutsCase;
 pub use puyo::PuyoCase;
 pub use settle::SettleCase;
 pub use slide::SlideCase;

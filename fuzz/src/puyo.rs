@@ -103,6 +103,16 @@ impl PuyoCase {
             }
         }
 
+        let turns: Vec<([u8; 2], u8)> = (fields.iter())
+            .map(|_| (pairs[below(&mut rng, pairs.len())], below(&mut rng, game.actions()) as u8))
+            .collect();
+        let one_each = fields.iter().zip(&turns).map(|(field, &(pair, action))| {
+            let placed = reference::place(game, field, pair, action.into());
+            let (after, links) = placed.clone().unwrap_or((field.clone(), vec![]));
+            ((after.concat(), links), (placed.is_some(), reference::reachable(&after)))
+        });
+        let one_each: Vec<_> = one_each.collect();
+
         for (backend, engine) in engines(self.threaded) {
             let check =
                 |what, before, out: &Chains, i: usize, (after, links): &(Vec<u8>, Vec<i64>)| {
@@ -119,6 +129,15 @@ impl PuyoCase {
                 .enumerate()
                 .for_each(|(i, end)| check("field", &fields[i], &out, i, end));
             assert_eq!(game.trace(&engine, &fields[0].concat()).unwrap().1, resolved[0].1);
+
+            let (each_pair, actions): (Vec<_>, Vec<_>) = turns.iter().copied().unzip();
+            let out = game.place(&engine, &flatten(&fields), &each_pair, &actions).unwrap();
+            for (i, (end, (legal, mask))) in one_each.iter().enumerate() {
+                check("place", &fields[i], &out.after, i, end);
+                let ours = (out.legal[i], &out.masks[i * mask.len()..][..mask.len()]);
+                let what = format_args!("{backend}, place {:?}: legal, mask", turns[i]);
+                compare(what, &fields[i], (&[], ours), (&[], (*legal, &mask[..])));
+            }
 
             let out = game.afterstates(&engine, &flatten(few), &pairs).unwrap();
             assert_eq!(game.legal_placements(&engine, &flatten(few)).as_ref(), Ok(&out.legal));

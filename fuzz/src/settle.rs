@@ -1,4 +1,4 @@
-//! Cases for settle and trace.
+//! Cases for settle, trace, fall and groups.
 
 use arbitrary::Arbitrary;
 use tilefall::reference::{self, Grid};
@@ -183,8 +183,26 @@ impl SettleCase {
         let rounds: Option<Vec<_>> =
             after.iter_mut().map(|board| reference::settle(board, rules)).collect();
         let (cells, after) = (flatten(&before), flatten(&after));
+        let mut fallen = before.clone();
+        fallen.iter_mut().for_each(reference::fall);
+        let (fallen, groups) =
+            (flatten(&fallen), Vec::from_iter(before.iter().map(reference::groups)));
 
         for (backend, engine) in engines(self.effort % 16 == 15) {
+            let boards = Boards::new(&cells, shape).unwrap();
+            let (fell, found) = (engine.fall(boards).unwrap(), engine.groups(boards).unwrap());
+            for (i, groups) in groups.iter().enumerate() {
+                let part = i * shape.cells()..(i + 1) * shape.cells();
+                let ours =
+                    part.clone().map(|cell| (found.labels[cell], found.sizes[cell])).collect();
+                compare(
+                    format_args!("{backend}, fall and groups of board {i}"),
+                    &before[i],
+                    (&fell[part.clone()], &ours),
+                    (&fallen[part], groups),
+                );
+            }
+
             let settled = engine.settle(Boards::new(&cells, shape).unwrap(), rules);
             assert_eq!(settled.is_ok(), rounds.is_some(), "{backend}, {rules:?}: {settled:?}");
             let (Ok(settled), Some(rounds)) = (settled, &rounds) else { continue };

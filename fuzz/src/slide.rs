@@ -1,12 +1,12 @@
-//! Cases for slide, afterstates, legal moves and spawn.
+//! Cases for slide, afterstates, legal moves, spawn, step and symmetries.
 
 use std::collections::HashMap;
 
 use arbitrary::Arbitrary;
 use tilefall::reference::{self, Grid};
-use tilefall::{Boards, Direction, Error, MAX_EXPONENT, Moved, Rng, Shape};
+use tilefall::{Boards, Direction, Error, MAX_EXPONENT, Merges, Moved, Rng, Shape};
 
-use super::common::{Edit, Size, below, compare, engines, flatten, grid};
+use super::common::{Edit, Seeds, Size, below, compare, engines, flatten, grid};
 
 /// A batch is cut to about this many cells, which keeps the fuzzer quick.
 const CELLS: usize = 1500;
@@ -26,6 +26,8 @@ pub struct SlideCase {
     /// Above 253, the batch is large enough to be split into tasks.
     bulk: u8,
     four_probability: u8,
+    chained: bool,
+    seed_each: bool,
     threaded: bool,
     seed: u16,
     edits: Vec<Edit>,
@@ -82,32 +84,55 @@ impl SlideCase {
             Some(n) => vec![Direction::ALL[usize::from(n % 4)]],
             None => before.iter().map(|_| Direction::ALL[below(&mut rng, 4)]).collect(),
         };
-        let (seed, four) = (rng.bits(), f64::from(self.four_probability) / 255.0);
+        let seeds = Seeds::draw(self.seed_each, before.len(), &mut rng);
+        let four = f64::from(self.four_probability) / 255.0;
+        let merges = if self.chained { Merges::Chained } else { Merges::Once };
         let cells = flatten(&before);
         let boards = Boards::new(&cells, shape).unwrap();
 
         // A large batch repeats its boards, and the reference is slow.
         let mut known = HashMap::new();
         let mut four_moves = |board| {
-            let after =
-                |d| reference::slide(board, d).map(|(after, reward)| (after.concat(), reward));
+            let after = |d| {
+                reference::slide_with(board, d, merges)
+                    .map(|(after, reward)| (after.concat(), reward))
+            };
             known.entry(board).or_insert_with(|| Direction::ALL.map(after)).clone()
         };
         let moves: Option<Vec<_>> = before.iter().flat_map(&mut four_moves).collect();
         let mut spawned = before.clone();
         for (i, board) in spawned.iter_mut().enumerate() {
-            reference::spawn(board, &mut Rng::for_slot(seed, i), four);
+            reference::spawn(board, &mut seeds.stream(i), four);
         }
         let spawned = flatten(&spawned);
+        // A large batch is sampled, at both ends.
+        let sample = (0..before.len()).filter(|i| i.min(&(before.len() - 1 - i)) < &70);
+        let turn = |i: usize| {
+            let (mut board, direction) = (before[i].clone(), directions[i % directions.len()]);
+            let (reward, moved) =
+                reference::step(&mut board, direction, &mut seeds.stream(i), four);
+            (
+                i,
+                board.concat(),
+                (reward, moved, reference::legal_moves(&board)),
+                reference::symmetries(&before[i]),
+            )
+        };
+        let turns: Vec<_> = sample.filter(|_| moves.is_some()).map(turn).collect();
 
         for (backend, engine) in engines(self.threaded) {
-            let (one, all) = (engine.slide(boards, &directions), engine.afterstates(boards));
-            let (legal, new) = (engine.legal_moves(boards), engine.spawn(boards, seed, four));
+            let (one, all) = (
+                engine.slide_with(boards, &directions, merges),
+                engine.afterstates_with(boards, merges),
+            );
+            let (legal, new) =
+                (engine.legal_moves(boards), engine.spawn_with(boards, seeds.get(), four));
+            let stepped = engine.step(boards, &directions, seeds.get(), four);
             let Some(moves) = &moves else {
                 let sides_fit = shape.rows().max(shape.columns()) <= 128;
                 let first =
                     cells.iter().position(|&cell| cell > MAX_EXPONENT).filter(|_| sides_fit);
-                for error in [one.err(), all.err(), legal.err(), new.err()] {
+                for error in [one.err(), all.err(), legal.err(), new.err(), stepped.err()] {
                     let located =
                         matches!(error, Some(Error::Invalid { index, .. }) if index == first);
                     assert!(located, "{backend} gave {error:?} for a fault at {first:?}");
@@ -116,6 +141,21 @@ impl SlideCase {
             };
             let (one, all, legal, new) = (one.unwrap(), all.unwrap(), legal.unwrap(), new.unwrap());
             let part = |i: usize| i * shape.cells()..(i + 1) * shape.cells();
+            let (stepped, images) = (stepped.unwrap(), engine.symmetries(boards).unwrap());
+            for &(i, ref after, figures, ref expected) in &turns {
+                let Moved { boards, rewards, moved, .. } = &stepped.after;
+                compare(
+                    format_args!("{backend}, step, board {i}: reward, moved, mask"),
+                    &before[i],
+                    (&boards[part(i)], (rewards[i], moved[i], stepped.masks[i])),
+                    (after, figures),
+                );
+                assert_eq!(images.directions.len(), expected.len());
+                for (s, (image, moves)) in expected.iter().enumerate() {
+                    let ours = (&images.boards[part(i * expected.len() + s)], images.directions[s]);
+                    compare(format_args!("image {s}"), &before[i], ours, (&image.concat(), *moves));
+                }
+            }
             for (i, board) in before.iter().enumerate() {
                 let check = |what: &str, out: &Moved, at: usize, direction: Direction| {
                     let (after, reward) = &moves[4 * i + direction as usize];

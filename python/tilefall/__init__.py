@@ -17,6 +17,8 @@ from tilefall._kernels import (
     UP,
     afterstates,
     backend,
+    fall,
+    groups,
     legal_moves,
     move,
     settle,
@@ -25,7 +27,8 @@ from tilefall._kernels import (
     trace,
 )
 from tilefall._pictures import Replay, Trace, show
-from tilefall._results import Moved, Outcomes, Settled
+from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
+from tilefall._search import playouts, step, symmetries
 from tilefall._text import load, parse
 
 __version__ = _core.VERSION
@@ -36,25 +39,34 @@ __all__ = [
     "RIGHT",
     "UP",
     "Evaluation",
+    "Groups",
     "Moved",
     "Outcomes",
+    "Playouts",
     "Replay",
     "Settled",
+    "Stepped",
+    "Symmetries",
     "Trace",
     "afterstates",
     "backend",
     "envs",
     "evaluate",
+    "fall",
+    "groups",
     "legal_moves",
     "load",
     "move",
     "parse",
     "players",
+    "playouts",
     "puyo",
     "settle",
     "show",
     "spawn",
     "spawn_outcomes",
+    "step",
+    "symmetries",
     "trace",
 ]
 

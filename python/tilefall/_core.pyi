@@ -8,6 +8,10 @@ BEAM_WIDTH: int
 BEAM_DEPTH: int
 EXPECTIMAX_PRUNE: float
 
+_Seeds = int | NDArray[np.uint64]
+_Rules = tuple[int, int]
+"""Puyo's `k` and `colours`."""
+
 class _Rounds(TypedDict):
     start: NDArray[np.uint8]
     vanished: NDArray[np.bool_]
@@ -18,16 +22,40 @@ def backend() -> str: ...
 def settle(
     boards: ArrayLike, k: int, garbage: int | None, hidden_rows: int, threads: int | None
 ) -> tuple[NDArray[np.uint8], Any, Any]: ...
+def fall(boards: ArrayLike, threads: int | None) -> NDArray[np.uint8]: ...
+def groups(boards: ArrayLike, threads: int | None) -> tuple[Any, ...]: ...
+def step(
+    boards: ArrayLike,
+    direction: ArrayLike,
+    seed: _Seeds,
+    four_probability: float,
+    exponents: bool,
+    threads: int | None,
+) -> tuple[Any, ...]: ...
+def playouts(
+    boards: ArrayLike,
+    count: int,
+    max_moves: int | None,
+    seed: _Seeds,
+    four_probability: float,
+    exponents: bool,
+    threads: int | None,
+) -> tuple[Any, ...]: ...
+def symmetries(boards: ArrayLike) -> tuple[Any, ...]: ...
 def trace(board: ArrayLike, k: int, garbage: int | None, hidden_rows: int) -> _Rounds: ...
 def slide(
-    boards: ArrayLike, direction: ArrayLike, exponents: bool, threads: int | None
+    boards: ArrayLike,
+    direction: ArrayLike,
+    chain_merges: bool,
+    exponents: bool,
+    threads: int | None,
 ) -> tuple[NDArray[Any], Any, Any]: ...
 def afterstates(
-    boards: ArrayLike, exponents: bool, threads: int | None
+    boards: ArrayLike, chain_merges: bool, exponents: bool, threads: int | None
 ) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.bool_]]: ...
 def legal_moves(boards: ArrayLike, exponents: bool) -> NDArray[np.bool_]: ...
 def spawn(
-    boards: ArrayLike, seed: int, four_probability: float, exponents: bool
+    boards: ArrayLike, seed: _Seeds, four_probability: float, exponents: bool
 ) -> NDArray[Any]: ...
 def spawn_outcomes(
     boards: ArrayLike, four_probability: float, exponents: bool
@@ -43,16 +71,19 @@ def expectimax(
 def beam(
     fields: ArrayLike, pairs: ArrayLike, width: int, depth: int, seed: int, threads: int | None
 ) -> tuple[Any, NDArray[np.float64]]: ...
-def puyo_resolve(fields: ArrayLike, threads: int | None) -> tuple[NDArray[np.uint8], Any, Any]: ...
-def puyo_legal_placements(fields: ArrayLike) -> NDArray[np.bool_]: ...
+def puyo_resolve(fields: ArrayLike, rules: _Rules, threads: int | None) -> tuple[Any, ...]: ...
+def puyo_legal_placements(fields: ArrayLike, rules: _Rules) -> NDArray[np.bool_]: ...
 def puyo_afterstates(
-    fields: ArrayLike, pairs: ArrayLike, threads: int | None
-) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64], NDArray[np.bool_]]: ...
-def puyo_land(field: ArrayLike, pair: ArrayLike, action: int) -> NDArray[np.uint8]:
-    """Land a pair on a field of any size, and stop before the chain. Illegal: ValueError."""
+    fields: ArrayLike, pairs: ArrayLike, rules: _Rules, threads: int | None
+) -> tuple[Any, ...]: ...
+def puyo_place(
+    fields: ArrayLike, pairs: ArrayLike, actions: ArrayLike, rules: _Rules, threads: int | None
+) -> tuple[Any, ...]: ...
+def puyo_land(field: ArrayLike, pair: ArrayLike, action: int, rules: _Rules) -> NDArray[np.uint8]:
+    """Land a pair on one field, and stop before the chain. Illegal: ValueError."""
 
-def puyo_trace(field: ArrayLike, colours: int, k: int) -> _Rounds:
-    """Like `trace` for a field of any size, with each link's score."""
+def puyo_trace(field: ArrayLike, rules: _Rules) -> _Rounds:
+    """Like `trace`, with each link's score."""
 
 class Batch:
     """Games of one kind, stepped together. Every array that it returns is new.
@@ -75,11 +106,12 @@ class Batch:
 
     def reset(
         self,
-        seeds: int | list[int | None] | None,
+        given_seeds: int | list[int | None] | None,
         mask: ArrayLike | None,
         boards: ArrayLike | None,
+        previews: ArrayLike | None = None,
     ) -> tuple[Any, dict[str, Any]]:
-        """Start new games in the masked slots, or all, from one board, a board each, or none."""
+        """Start new games in the masked slots, or all, from what is given for all or for each."""
 
     def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """Return what Gymnasium's `step` returns."""
@@ -90,4 +122,4 @@ class Batch:
         """Return the default observations, whichever kind was chosen."""
 
     def save(self) -> bytes: ...
-    def restore(self, state: bytes) -> None: ...
+    def restore(self, state: bytes, given_seeds: int | list[int | None] | None) -> None: ...

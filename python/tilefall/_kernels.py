@@ -7,17 +7,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
-from tilefall._results import Moved, Outcomes, Settled
-from tilefall._seeds import seed_bits
+from tilefall._results import Groups, Moved, Outcomes, Settled, result
+from tilefall._seeds import BoardSeed, board_seeds
 
 UP: Final = 0
 RIGHT: Final = 1
 DOWN: Final = 2
 LEFT: Final = 3
 DIRECTIONS: Final = ("up", "right", "down", "left")
-
-# A named tuple's own constructor takes as long as a whole move.
-_result = tuple.__new__
 
 
 def backend() -> str:
@@ -52,7 +49,26 @@ def settle(
     >>> board.tolist(), chains, cleared
     ([[0, 0, 0], [0, 0, 3], [0, 0, 3]], 2, 6)
     """
-    return _result(Settled, _core.settle(boards, k, garbage, hidden_rows, threads))
+    return result(Settled, _core.settle(boards, k, garbage, hidden_rows, threads))
+
+
+def fall(boards: ArrayLike, *, threads: int | None = None) -> NDArray[np.uint8]:
+    """Drop floating tiles, and clear nothing: the first step of `settle` alone.
+
+    >>> fall([[1, 2], [0, 2], [3, 0]]).tolist()
+    [[0, 0], [1, 2], [3, 2]]
+    """
+    return _core.fall(boards, threads)
+
+
+def groups(boards: ArrayLike, *, threads: int | None = None) -> Groups:
+    """Number and measure the groups of one colour, joined horizontally or vertically. None falls.
+
+    >>> label, size = groups([[5, 5, 0], [7, 5, 7]])
+    >>> label.tolist(), size.tolist()
+    ([[1, 1, 0], [2, 1, 3]], [[3, 3, 0], [1, 3, 1]])
+    """
+    return result(Groups, _core.groups(boards, threads))
 
 
 def trace(
@@ -73,6 +89,7 @@ def move(
     boards: ArrayLike,
     direction: ArrayLike,
     *,
+    chain_merges: bool = False,
     exponents: bool = False,
     threads: int | None = None,
 ) -> Moved:
@@ -82,6 +99,7 @@ def move(
         boards: Shape `(..., rows, columns)`, with 0 for an empty cell.
         direction: "up", "right", "down" or "left", their numbers 0 to 3, or an array with a
             number for each board.
+        chain_merges: A tile that was just made can merge with the next: left turns 2 2 4 into 8.
         exponents: Cells hold 1, 2, 3 in place of 2, 4, 8, in and out. This is the fast path.
         threads: The most threads to use. By default the amount of work decides.
 
@@ -89,17 +107,23 @@ def move(
     >>> board.tolist(), reward, moved
     ([[4, 2, 0, 0], [8, 8, 0, 0]], 12, True)
     """
-    return _result(Moved, _core.slide(boards, direction, exponents, threads))
+    return result(Moved, _core.slide(boards, direction, chain_merges, exponents, threads))
 
 
-def afterstates(boards: ArrayLike, *, exponents: bool = False, threads: int | None = None) -> Moved:
+def afterstates(
+    boards: ArrayLike,
+    *,
+    chain_merges: bool = False,
+    exponents: bool = False,
+    threads: int | None = None,
+) -> Moved:
     """Make all four moves. Each result has an axis of 4 directions after the batch axes.
 
     >>> after = afterstates([[2, 2], [0, 4]])
     >>> after.board.shape, after.reward.tolist()
     ((4, 2, 2), [0, 4, 0, 4])
     """
-    return _result(Moved, _core.afterstates(boards, exponents, threads))
+    return result(Moved, _core.afterstates(boards, chain_merges, exponents, threads))
 
 
 def legal_moves(boards: ArrayLike, *, exponents: bool = False) -> NDArray[np.bool_]:
@@ -114,18 +138,20 @@ def legal_moves(boards: ArrayLike, *, exponents: bool = False) -> NDArray[np.boo
 def spawn(
     boards: ArrayLike,
     *,
-    seed: int | None = None,
+    seed: BoardSeed = None,
     four_probability: float = 0.1,
     exponents: bool = False,
 ) -> NDArray[Any]:
     """Add a 2 or a 4 on a uniformly chosen empty cell of each board. A full board stays as it is.
 
-    A board's tile depends only on the board, the seed and the board's place in the batch.
+    With an int for `seed`, a board's tile depends only on the board, the seed and the board's place
+    in the batch. A NumPy generator gives a new such int to each call. With an integer array of the
+    batch's shape, each board gets the tile that it would get alone, with its entry as the seed.
 
     >>> spawn([[8, 0], [8, 8]], four_probability=1).tolist()
     [[8, 4], [8, 8]]
     """
-    return _core.spawn(boards, seed_bits(seed), four_probability, exponents)
+    return _core.spawn(boards, board_seeds(seed), four_probability, exponents)
 
 
 def spawn_outcomes(
@@ -140,4 +166,4 @@ def spawn_outcomes(
     >>> board[probability > 0].tolist(), probability.tolist()
     ([[[8, 2]], [[8, 4]]], [0.0, 0.0, 0.9, 0.1])
     """
-    return _result(Outcomes, _core.spawn_outcomes(boards, four_probability, exponents))
+    return result(Outcomes, _core.spawn_outcomes(boards, four_probability, exponents))

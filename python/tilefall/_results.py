@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+result = tuple.__new__
+"""Makes one from a plain tuple. A named tuple's own constructor takes as long as a whole move."""
+
 
 class Settled(NamedTuple):
     """The result of `settle`."""
@@ -23,6 +26,15 @@ class Settled(NamedTuple):
     """The number of coloured tiles removed (int64)."""
 
 
+class Groups(NamedTuple):
+    """The result of `groups`, shaped like the boards, and 0 on empty cells."""
+
+    label: NDArray[np.int32]
+    """The number of each cell's group: from 1, in the reading order of their first cells."""
+    size: NDArray[np.int32]
+    """The number of cells in each cell's group."""
+
+
 class Moved(NamedTuple):
     """The result of `move` and `afterstates`."""
 
@@ -32,6 +44,37 @@ class Moved(NamedTuple):
     """The sum of the values of the tiles made (int64)."""
     moved: Any
     """Whether the board changed (bool)."""
+
+
+class Stepped(NamedTuple):
+    """The result of `step`."""
+
+    board: NDArray[Any]
+    """The boards after the move and the spawn: int64 tile values, or uint8 exponents."""
+    reward: Any
+    """The sum of the values of the tiles made (int64)."""
+    moved: Any
+    """Whether the move changed the board (bool). If not, nothing spawned."""
+    mask: NDArray[np.bool_]
+    """Which of the four moves are legal on `board`. None is, once the game is lost."""
+
+
+class Playouts(NamedTuple):
+    """The result of `playouts`, with an axis of games after the batch axes."""
+
+    score: NDArray[np.int64]
+    """The points that each game earned, from the given board on."""
+    moves: NDArray[np.int64]
+    """The moves that it made."""
+
+
+class Symmetries(NamedTuple):
+    """The result of `symmetries`."""
+
+    board: NDArray[Any]
+    """The images, on an axis after the batch axes. The first is the board itself."""
+    direction: NDArray[np.int64]
+    """`direction[s, d]` is the move on image `s` that matches move `d` on the board."""
 
 
 class Outcomes(NamedTuple):
@@ -54,8 +97,23 @@ class Chain(NamedTuple):
     """The sum of the links' scores (int64)."""
 
 
+class Placed(NamedTuple):
+    """The result of `puyo.place`."""
+
+    field: NDArray[np.uint8]
+    """The fields after the placement and its chain."""
+    chains: Any
+    """The number of links (int64)."""
+    score: Any
+    """The sum of the links' scores (int64)."""
+    legal: Any
+    """Whether the pair could get there (bool). If not, the field is as it was given."""
+    mask: NDArray[np.bool_]
+    """Which placements are legal on `field`. None is, once the game is lost."""
+
+
 class Placements(NamedTuple):
-    """The result of `puyo.afterstates`, with an axis of 22 placements after the batch axes."""
+    """The result of `puyo.afterstates`, with an axis of placements after the batch axes."""
 
     field: NDArray[np.uint8]
     """The field after each placement and its chain."""

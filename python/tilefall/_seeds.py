@@ -3,10 +3,20 @@
 import hashlib
 import numbers
 import secrets
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+BoardSeed = int | np.random.Generator | ArrayLike | None
+SlotSeed = int | Sequence[int | None] | NDArray[Any] | None
 
 
 def seed_bits(seed: object, name: str = "seed") -> int:
     """Return fresh entropy for None, a seed below 2**64 as it is, and a hash of a larger one."""
+    if type(seed) is int and 0 <= seed < 2**64:
+        return seed
     if seed is None:
         return secrets.randbits(64)
     if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
@@ -18,3 +28,28 @@ def seed_bits(seed: object, name: str = "seed") -> int:
         return number
     digest = hashlib.blake2b(f"{number:x}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, "little")
+
+
+def board_seeds(seed: BoardSeed) -> int | NDArray[np.uint64]:
+    """Return one seed for all the boards of a call, or a plain array with one for each."""
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**64, dtype=np.uint64))
+    if seed is None or isinstance(seed, int):
+        return seed_bits(seed)
+    seeds = np.asarray(seed, object if isinstance(seed, Sequence) else None)
+    if seeds.ndim == 0:
+        return seed_bits(seeds.item())
+    if seeds.dtype.kind == "u" or (seeds.dtype.kind == "i" and seeds.min(initial=0) == 0):
+        return np.require(seeds, np.uint64, ["C", "A"])
+    each = [seed_bits(one, f"seed{list(at)}") for at, one in np.ndenumerate(seeds.astype(object))]
+    return np.array(each, np.uint64).reshape(seeds.shape)
+
+
+def slot_seeds(seed: SlotSeed) -> int | list[int | None] | None:
+    """Return one seed for a vector environment, or an entry for each slot. None stays None."""
+    if isinstance(seed, np.ndarray):
+        seed = seed.tolist()
+    if isinstance(seed, Sequence) and not isinstance(seed, str | bytes):
+        named = ((each, f"seed[{slot}]") for slot, each in enumerate(seed))
+        return [None if each is None else seed_bits(each, name) for each, name in named]
+    return None if seed is None else seed_bits(seed)

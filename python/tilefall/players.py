@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._seeds import seed_bits
+from tilefall.puyo._pairs import as_pairs
 
 __all__ = ["Choice", "beam", "expectimax"]
 
@@ -83,4 +84,5 @@ def beam(
     >>> values.shape, action == int(values.argmax())
     ((22,), True)
     """
+    pairs = as_pairs(pairs)
     return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads))

@@ -27,18 +27,32 @@ class VecEnv(vec_env.VecEnv):
         self.metadata["render_fps"] = self._envs.metadata["render_fps"]
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Seed the next reset. All games get one seed, which is hashed with each slot's number."""
+        """Seed the next reset. All games get one seed, which is hashed with each slot's number.
+
+        With none, it is drawn from NumPy's global generator, as in the library's own classes.
+        """
+        if seed is None:
+            seed = int(np.random.randint(2**32 - 1, dtype=np.uint32))
         self._seeds = [seed] * self.num_envs
         return self._seeds
 
     def reset(self) -> Any:
-        """Start new games, from the boards that `set_options` gave to all of them, if it did."""
-        names = {name for options in self._options for name in options}
-        options = {name: [each.get(name) for each in self._options] for name in names}
-        observations, _ = self._envs.reset(seed=self._seeds[0], options=options)
+        """Start new games, each from what `set_options` gave it."""
+        given = [
+            {name: value for name, value in (options or {}).items() if value is not None}
+            for options in self._options
+        ]
+        # Slots that were given the same names start together. The others need only a stand-in.
+        for names in dict.fromkeys(map(frozenset, given)):
+            chosen = np.array([options.keys() == names for options in given])
+            stand_in = given[chosen.argmax()]
+            rows = [each if each.keys() == names else stand_in for each in given]
+            options: dict[str, Any] = {name: [each[name] for each in rows] for name in names}
+            options["reset_mask"] = chosen
+            seen, _ = self._envs.reset(seed=self._seeds[0], options=options)
         self._reset_seeds()
         self._reset_options()
-        return observations
+        return seen
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -47,13 +61,13 @@ class VecEnv(vec_env.VecEnv):
         observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        last = {key: rows for key, rows in info.get("final_info", {}).items() if key[0] != "_"}
         for slot in np.flatnonzero(dones):
-            infos[slot] = {
-                "action_mask": info["final_info"]["action_mask"][slot],
-                "score": int(info["final_info"]["score"][slot]),
-                "terminal_observation": info["final_obs"][slot],
-                "TimeLimit.truncated": not terminated[slot],
-            }
+            own = infos[slot]
+            for key, rows in last.items():
+                own[key] = rows[slot] if rows.ndim > 1 else rows.item(slot)
+            own["terminal_observation"] = info["final_obs"][slot]
+            own["TimeLimit.truncated"] = not terminated[slot]
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -68,6 +82,8 @@ class VecEnv(vec_env.VecEnv):
         self._envs.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        if attr_name in ("observation_space", "action_space"):
+            attr_name = f"single_{attr_name}"
         return [getattr(self._envs, attr_name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
@@ -83,8 +99,8 @@ class VecEnv(vec_env.VecEnv):
             raise AttributeError(
                 f"method is {method_name!r}, but must be 'action_masks' or 'render'"
             )
-        answers = getattr(self._envs, method_name)(*args, **kwargs)
-        return [None if answers is None else answers[slot] for slot in self._get_indices(indices)]
+        answers = self._envs.call(method_name, *args, **kwargs)
+        return [answers[slot] for slot in self._get_indices(indices)]
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]

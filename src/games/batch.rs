@@ -8,7 +8,7 @@ use super::slots::Slots;
 use super::view::View;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, all_at_most, within, zeros};
+use crate::error::{Error, Result, all_at_most, all_within, within, zeros};
 use crate::random::Rng;
 
 /// Where the slots of a reset get their random streams.
@@ -20,6 +20,39 @@ pub enum Seeds<'a> {
     One(u64),
     /// Slot `i` gets [`Rng::new`] of entry `i`, or with none carries on.
     Each(&'a [Option<u64>]),
+}
+
+impl Seeds<'_> {
+    /// A slot's new stream, if it gets one.
+    pub(super) fn stream(self, slot: usize) -> Option<Rng> {
+        match self {
+            Self::Keep => None,
+            Self::One(seed) => Some(Rng::for_slot(seed, slot)),
+            Self::Each(seeds) => seeds[slot].map(Rng::new),
+        }
+    }
+}
+
+/// What new games start from, in place of what they are dealt. Each part holds one entry for all
+/// slots, or one for each.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Start<'a> {
+    pub(crate) boards: Option<&'a [u8]>,
+    pub(crate) previews: Option<&'a [u8]>,
+}
+
+impl<'a> Start<'a> {
+    /// Sets the boards.
+    #[must_use]
+    pub const fn boards(self, cells: &'a [u8]) -> Self {
+        Self { boards: Some(cells), ..self }
+    }
+
+    /// Sets what [`View::preview`] shows.
+    #[must_use]
+    pub const fn previews(self, previews: &'a [u8]) -> Self {
+        Self { previews: Some(previews), ..self }
+    }
 }
 
 /// Games of one kind, stepped together. A slot's games depend only on its seed and its actions.
@@ -97,24 +130,40 @@ impl Batch {
         mask: Option<&[bool]>,
         boards: Option<&[u8]>,
     ) -> Result<()> {
-        let (count, cells) = (self.count(), self.shape().cells());
-        if let Seeds::Each(seeds) = seeds {
-            self.expect_each("the number of seeds", seeds.len())?;
-        }
-        self.expect_each("the length of the mask", mask.map_or(count, <[bool]>::len))?;
-        let chosen = |slot: usize| !self.started || mask.is_none_or(|mask| mask[slot]);
-        let boards = boards.map(|cells| self.admit(engine, cells, chosen)).transpose()?;
+        self.reset_from(engine, seeds, mask, Start { boards, previews: None })
+    }
 
+    /// Like [`reset`](Self::reset), with more to start from.
+    ///
+    /// # Errors
+    /// As [`reset`](Self::reset), and if the game cannot show such a preview.
+    pub fn reset_from(
+        &mut self,
+        engine: &Engine,
+        seeds: Seeds,
+        mask: Option<&[bool]>,
+        start: Start,
+    ) -> Result<()> {
+        let (count, cells, layout) = (self.count(), self.shape().cells(), self.rules.layout());
+        self.check_seeds(seeds)?;
+        self.expect_each("the length of the mask", mask.map_or(count, <[bool]>::len))?;
+        start.previews.map_or(Ok(()), |previews| self.check_previews(previews))?;
+        let chosen = |slot: usize| !self.started || mask.is_none_or(|mask| mask[slot]);
+        let boards = start.boards.map(|cells| self.admit(engine, cells, chosen)).transpose()?;
+
+        fn entry(all: &[u8], slot: usize, len: usize) -> &[u8] {
+            &all[slot * len % all.len()..][..len]
+        }
         let mut slots = self.slots.all();
         for slot in (0..count).filter(|&slot| chosen(slot)) {
-            slots.rngs[slot] = match seeds {
-                Seeds::Keep => slots.rngs[slot],
-                Seeds::One(seed) => Rng::for_slot(seed, slot),
-                Seeds::Each(seeds) => seeds[slot].map_or(slots.rngs[slot], Rng::new),
-            };
+            slots.rngs[slot] = seeds.stream(slot).unwrap_or(slots.rngs[slot]);
             let board = slots.restart(&*self.rules, slot);
-            if let Some(given) = &boards {
-                board.copy_from_slice(&given[slot * cells % given.len()..][..cells]);
+            if let Some(boards) = &boards {
+                board.copy_from_slice(entry(boards, slot, cells));
+            }
+            if let Some(previews) = start.previews {
+                let extra = &mut slots.extras[slot * layout.extra..][..layout.extra];
+                self.rules.show(extra, entry(previews, slot, layout.preview()));
             }
         }
         self.started = true;
@@ -143,6 +192,26 @@ impl Batch {
             }
         }
         Ok(admitted)
+    }
+
+    fn check_previews(&self, previews: &[u8]) -> Result<()> {
+        let layout = self.rules.layout();
+        let Some(part) = layout.parts.get(1) else {
+            return Err(Error::invalid("the preview", "given", "left out in a game that has none"));
+        };
+        let (one, all) = (layout.preview(), layout.preview() * self.count());
+        if ![one, all].contains(&previews.len()) {
+            let allowed = format!("{one} or {all}");
+            return Err(Error::invalid("the length of the previews", previews.len(), allowed));
+        }
+        all_within(part.name, previews, 1..=layout.preview_kinds)
+    }
+
+    pub(super) fn check_seeds(&self, seeds: Seeds) -> Result<()> {
+        match seeds {
+            Seeds::Each(seeds) => self.expect_each("the number of seeds", seeds.len()),
+            _ => Ok(()),
+        }
     }
 
     pub(super) fn expect_each(&self, name: &'static str, len: usize) -> Result<()> {

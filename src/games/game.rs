@@ -28,6 +28,22 @@ pub struct Layout {
     pub extra: usize,
     /// What a player sees: the board, and then the first of the extra bytes, part after part.
     pub parts: Vec<Part>,
+    /// Each byte that is seen beside the board is from 1 to this.
+    pub preview_kinds: u8,
+    /// The name of a number that the game reports of each turn, if it has one.
+    pub note: Option<&'static str>,
+}
+
+impl Layout {
+    /// The number of notes on a turn.
+    pub fn notes(&self) -> usize {
+        self.note.iter().len()
+    }
+
+    /// The number of bytes that are seen beside the board.
+    pub fn preview(&self) -> usize {
+        self.parts[1..].iter().map(Part::size).sum()
+    }
 }
 
 /// One array of an observation.
@@ -61,14 +77,16 @@ pub struct Turn<'a> {
     pub extras: &'a mut [u8],
     pub rngs: &'a mut [Rng],
     pub scores: &'a mut [i64],
-    /// These four are to be written in full. For a slot that skips, the flags may be anything.
+    /// These five are to be written in full. A slot that skips gets no reward and notes of 0, and
+    /// its flags may be anything.
     pub rewards: &'a mut [f64],
+    pub notes: &'a mut [i64],
     pub illegal: &'a mut [bool],
     pub over: &'a mut [bool],
     pub masks: &'a mut [u8],
 }
 
-/// A game whose settings have been checked.
+/// A game whose settings have been checked. One with no extra bytes needs no method that has a body.
 pub trait Rules: Send + Sync {
     fn layout(&self) -> &Layout;
 
@@ -80,7 +98,15 @@ pub trait Rules: Send + Sync {
     fn admit(&self, engine: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>>;
 
     /// Whether a game could have kept these bytes beside its board.
-    fn could_keep(&self, extra: &[u8]) -> bool;
+    fn could_keep(&self, _extra: &[u8]) -> bool {
+        true
+    }
+
+    /// Makes a game that was just dealt show `preview`, whose bytes are in range.
+    fn show(&self, _extra: &mut [u8], _preview: &[u8]) {}
+
+    /// Draws afresh whatever in the extra bytes a player cannot see.
+    fn redraw(&self, _extra: &mut [u8], _rng: &mut Rng) {}
 
     /// Writes 1 for each legal action of each board, and 0 for the others.
     fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]);

@@ -25,12 +25,12 @@ mod step;
 mod twenty48;
 mod view;
 
-pub use batch::{Batch, Seeds};
+pub use batch::{Batch, Seeds, Start};
 pub use episodes::{Autoreset, Episodes, IllegalAction};
 pub use game::Game;
-pub use puyo::{Chains, Placements, Puyo};
+pub use puyo::{Chains, Placed, Placements, Puyo};
 #[cfg(feature = "python")]
 pub(crate) use step::StepOut;
 pub use step::{Finished, Step};
-pub use twenty48::Game2048;
+pub use twenty48::{Game2048, Variant2048};
 pub use view::View;

@@ -10,7 +10,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::batch::Batch;
+use super::batch::{Batch, Seeds};
 use super::envelope::{Format, damaged};
 use super::slots::Slots;
 use crate::error::{Error, Result};
@@ -53,6 +53,16 @@ impl Batch {
     /// # Errors
     /// If the state is damaged, newer, or of other rules or another size. Nothing has changed then.
     pub fn restore(&mut self, state: &[u8]) -> Result<()> {
+        self.restore_with(state, Seeds::Keep)
+    }
+
+    /// Like [`restore`](Self::restore). In each slot that gets a seed, all that a player cannot see
+    /// is then drawn afresh, so that a search cannot learn the real future.
+    ///
+    /// # Errors
+    /// As [`restore`](Self::restore), and if the seeds do not match the slots in number.
+    pub fn restore_with(&mut self, state: &[u8], seeds: Seeds) -> Result<()> {
+        self.check_seeds(seeds)?;
         let contents = FORMAT.open(state)?;
         let (&len, rest) = contents.split_first().ok_or_else(damaged)?;
         let (label, games) = rest.split_at_checked(len.into()).ok_or_else(damaged)?;
@@ -62,6 +72,14 @@ impl Batch {
         }
         let mut slots = Slots::zeroed(self.rules.layout(), self.count())?;
         self.started = self.read(games, &mut slots).ok_or_else(damaged)?;
+        let extra = self.rules.layout().extra;
+        for (slot, rng) in slots.rngs.iter_mut().enumerate() {
+            // The game may have begun with this very seed, whose own stream is the real future.
+            if let Some(mut stream) = seeds.stream(slot) {
+                *rng = Rng::new(!stream.bits());
+                self.rules.redraw(&mut slots.extras[slot * extra..][..extra], rng);
+            }
+        }
         self.slots = slots;
         Ok(())
     }

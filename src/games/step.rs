@@ -1,6 +1,7 @@
 //! One step of a whole batch: action, reward, mask, truncation and autoreset.
 
 use std::hint::select_unpredictable;
+use std::mem::take;
 
 use itertools::{Itertools, izip};
 
@@ -28,6 +29,10 @@ pub struct Step {
     pub truncated: Vec<bool>,
     /// The masks of the boards as they now stand, as from [`Batch::masks`].
     pub masks: Vec<u8>,
+    /// Whether the action was illegal. In a slot whose game is new, this is false and notes are 0.
+    pub illegal: Vec<bool>,
+    /// What the game reports of the action: for Puyo the length of its chain, and for 2048 nothing.
+    pub notes: Vec<i64>,
     /// The games that [`Autoreset::SameStep`] replaced.
     pub finished: Finished,
 }
@@ -39,6 +44,10 @@ pub struct Finished {
     pub slots: Vec<usize>,
     /// Their last masks.
     pub masks: Vec<u8>,
+    /// Whether their last actions were illegal.
+    pub illegal: Vec<bool>,
+    /// The notes on those actions.
+    pub notes: Vec<i64>,
     boards: Vec<u8>,
     extras: Vec<u8>,
     scores: Vec<i64>,
@@ -62,28 +71,35 @@ pub(crate) struct StepOut<'a> {
     pub terminated: &'a mut [bool],
     pub truncated: &'a mut [bool],
     pub masks: &'a mut [u8],
+    pub illegal: &'a mut [bool],
+    pub notes: &'a mut [i64],
 }
 
 #[cfg(feature = "python")]
 impl Layout {
     /// The memory that one slot's share of a step takes, with its score.
     pub(crate) fn step_bytes(&self) -> usize {
-        size_of::<(f64, i64)>() + size_of::<[bool; 2]>() + self.actions
+        size_of::<(f64, i64)>()
+            + size_of::<[bool; 3]>()
+            + self.actions
+            + size_of::<i64>() * self.notes()
     }
 }
 
 impl StepOut<'_> {
     fn reborrow(&mut self) -> StepOut<'_> {
-        let Self { rewards, terminated, truncated, masks } = self;
-        StepOut { rewards, terminated, truncated, masks }
+        let Self { rewards, terminated, truncated, masks, illegal, notes } = self;
+        StepOut { rewards, terminated, truncated, masks, illegal, notes }
     }
 
-    fn split_off(&mut self, count: usize, actions: usize) -> Self {
+    fn split_off(&mut self, count: usize, layout: &Layout) -> Self {
         Self {
             rewards: front(&mut self.rewards, count),
             terminated: front(&mut self.terminated, count),
             truncated: front(&mut self.truncated, count),
-            masks: front(&mut self.masks, count * actions),
+            masks: front(&mut self.masks, count * layout.actions),
+            illegal: front(&mut self.illegal, count),
+            notes: front(&mut self.notes, count * layout.notes()),
         }
     }
 }
@@ -94,17 +110,20 @@ impl Batch {
     /// # Errors
     /// If an action is out of range, or [`Episodes`] forbids the step. No game has moved then.
     pub fn step(&mut self, engine: &Engine, actions: &[u8]) -> Result<Step> {
-        let (mut rewards, mut masks) =
-            (zeros(self.count())?, zeros(self.count() * self.actions())?);
-        let (mut terminated, mut truncated) = (zeros(self.count())?, zeros(self.count())?);
-        let out = StepOut {
-            rewards: &mut rewards,
-            terminated: &mut terminated,
-            truncated: &mut truncated,
-            masks: &mut masks,
+        let (count, layout) = (self.count(), self.rules.layout());
+        let mut step = Step {
+            rewards: zeros(count)?,
+            terminated: zeros(count)?,
+            truncated: zeros(count)?,
+            masks: zeros(count * layout.actions)?,
+            illegal: zeros(count)?,
+            notes: zeros(count * layout.notes())?,
+            finished: Finished::default(),
         };
-        let finished = self.step_into(engine, actions, out)?;
-        Ok(Step { rewards, terminated, truncated, masks, finished })
+        let Step { rewards, terminated, truncated, masks, illegal, notes, finished } = &mut step;
+        let out = StepOut { rewards, terminated, truncated, masks, illegal, notes };
+        *finished = self.step_into(engine, actions, out)?;
+        Ok(step)
     }
 
     pub(crate) fn step_into(
@@ -117,9 +136,9 @@ impl Batch {
         self.allow(engine, actions)?;
         let (rules, episodes, nanos) = (&*self.rules, &self.episodes, self.slots.boards.len() / 2);
         let (layout, mut slots, mut rest) = (rules.layout(), self.slots.all(), out.reborrow());
-        let tasks = actions.chunks(TASK).map(|actions| {
-            (actions, slots.split_off(layout, TASK), rest.split_off(TASK, layout.actions))
-        });
+        let tasks = actions
+            .chunks(TASK)
+            .map(|actions| (actions, slots.split_off(layout, TASK), rest.split_off(TASK, layout)));
         engine.each(nanos, tasks, |_, (actions, run, out)| {
             step_run(engine, rules, episodes, actions, run, out)
         })?;
@@ -161,12 +180,14 @@ impl Batch {
     fn replace_finished(&mut self, engine: &Engine, out: StepOut) -> Finished {
         let (rules, mut slots) = (&*self.rules, self.slots.all());
         let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
-        let (actions, masks) = (rules.layout().actions, out.masks);
+        let (actions, notes, masks) = (rules.layout().actions, rules.layout().notes(), out.masks);
         let (mut old, mut new_boards) = (Finished::default(), Vec::new());
         let ended = izip!(&*out.terminated, &*out.truncated).map(|(&a, &b)| a | b).collect_vec();
         each_true(&ended, |slot| old.slots.push(slot));
         for &slot in &old.slots {
             old.masks.extend(&masks[slot * actions..][..actions]);
+            old.illegal.push(take(&mut out.illegal[slot]));
+            old.notes.extend(out.notes[slot * notes..][..notes].iter_mut().map(take));
             old.boards.extend(&slots.boards[slot * cells..][..cells]);
             old.extras.extend(&slots.extras[slot * extra..][..extra]);
             old.scores.push(slots.scores[slot]);
@@ -190,9 +211,9 @@ fn step_run(
     mut run: Run,
     out: StepOut,
 ) -> Result<()> {
-    let (mut actions, mut flags) = ([0; TASK], [[false; TASK]; 3]);
+    let (mut actions, mut flags) = ([0; TASK], [[false; TASK]; 2]);
     let actions = &mut actions[..given.len()];
-    let [idle, illegal, over] = flags.each_mut().map(|flags| &mut flags[..given.len()]);
+    let [idle, over] = flags.each_mut().map(|flags| &mut flags[..given.len()]);
 
     // A slot whose episode has ended sits this step out, and with autoreset starts anew.
     dispatch!(engine.backend, _simd => {
@@ -209,8 +230,8 @@ fn step_run(
     }
 
     let Run { boards, extras, rngs, scores, steps, illegal_streaks, terminated, truncated } = run;
-    let (rewards, masks) = (out.rewards, out.masks);
-    let turn = Turn { actions, boards, extras, rngs, scores, rewards, illegal, over, masks };
+    let StepOut { rewards, masks, illegal, notes, .. } = out;
+    let turn = Turn { actions, boards, extras, rngs, scores, rewards, notes, illegal, over, masks };
     rules.play(engine, turn)?;
 
     dispatch!(engine.backend, _simd => {

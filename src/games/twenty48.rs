@@ -8,7 +8,7 @@ use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, collect, within};
 use crate::random::{Rng, scale};
-use crate::slide::{Lanes, MAX_SIDE, Odds, Size, store_first, with_lanes};
+use crate::slide::{Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_lanes};
 
 /// The largest tile that a large board is said to hold. Making it takes 2^38 moves.
 const TOP_EXPONENT: usize = 40;
@@ -41,7 +41,7 @@ impl Game2048 {
         lose_when_full: false,
     };
 
-    /// The well-known C terminal version.
+    /// The well-known C terminal version, but for its [chained merges](Self::with_merges).
     pub const CONSOLE: Self = Self {
         four_probability: 0.5,
         spawn_on_noop: true,
@@ -49,10 +49,29 @@ impl Game2048 {
         lose_when_full: true,
         ..Self::CLASSIC
     };
+
+    /// This game with another kind of merges.
+    pub const fn with_merges(self, merges: Merges) -> Variant2048 {
+        Variant2048 { game: self, merges }
+    }
+}
+
+/// [`Game2048`] with further settings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Variant2048 {
+    pub(crate) game: Game2048,
+    pub(crate) merges: Merges,
+}
+
+impl From<Game2048> for Variant2048 {
+    fn from(game: Game2048) -> Self {
+        game.with_merges(Merges::Once)
+    }
 }
 
 struct Checked {
     game: Game2048,
+    merges: Merges,
     layout: Layout,
     odds: Odds,
     /// The exponent that wins, or one that no tile has.
@@ -61,20 +80,29 @@ struct Checked {
 
 impl Game for Game2048 {
     fn rules(&self) -> Result<Box<dyn Rules>> {
-        let shape = Shape::with_limit(self.rows, self.columns, MAX_SIDE)?;
+        Variant2048::from(*self).rules()
+    }
+}
+
+impl Game for Variant2048 {
+    fn rules(&self) -> Result<Box<dyn Rules>> {
+        let Self { game, merges } = *self;
+        let Game2048 { rows, columns, four_probability, spawn_on_noop, win_tile, lose_when_full } =
+            game;
+        let shape = Shape::with_limit(rows, columns, MAX_SIDE)?;
         within("the number of cells", shape.cells(), 2..=MAX_SIDE * MAX_SIDE)?;
-        let odds = Odds::new(self.four_probability)?;
-        let win = match self.win_tile {
+        let odds = Odds::new(four_probability)?;
+        let win = match win_tile {
             None => u8::MAX,
             Some(tile @ 4..) if tile.is_power_of_two() => tile.ilog2() as u8,
             Some(tile) => return Err(Error::invalid("win_tile", tile, "a power of two from 4 up")),
         };
-        let Self { rows, columns, four_probability, spawn_on_noop, lose_when_full, .. } = self;
         let layout = Layout {
             label: format!(
                 "2048 {rows}x{columns} with four_probability={four_probability:.10}, \
-                 spawn_on_noop={spawn_on_noop}, win_tile={}, lose_when_full={lose_when_full}",
-                self.win_tile.unwrap_or(0)
+                 spawn_on_noop={spawn_on_noop}, win_tile={}, lose_when_full={lose_when_full}{}",
+                win_tile.unwrap_or(0),
+                if merges == Merges::Chained { ", chain_merges=true" } else { "" }
             ),
             shape,
             actions: 4,
@@ -82,8 +110,10 @@ impl Game for Game2048 {
             channels: (shape.cells() + 1).min(TOP_EXPONENT) + 1,
             extra: 0,
             parts: vec![Part::board("board", shape)],
+            preview_kinds: 0,
+            note: None,
         };
-        Ok(Box::new(Checked { game: *self, layout, odds, win }))
+        Ok(Box::new(Checked { game, merges, layout, odds, win }))
     }
 }
 
@@ -171,10 +201,6 @@ impl Rules for Checked {
         collect(boards.cells().len(), boards.cells().iter().copied())
     }
 
-    fn could_keep(&self, _: &[u8]) -> bool {
-        true
-    }
-
     fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]) {
         with_lanes!(engine.backend, self.layout.shape, mut lanes => {
             let (width, cells) = (lanes.width(), lanes.area());
@@ -186,7 +212,7 @@ impl Rules for Checked {
     }
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        with_lanes!(engine.backend, self.layout.shape, lanes => self.play_on(lanes, turn));
+        with_lanes!(engine.backend, self.layout.shape, self.merges, lanes => self.play_on(lanes, turn));
         Ok(())
     }
 }

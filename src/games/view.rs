@@ -1,6 +1,6 @@
 //! What a player sees.
 
-use super::game::{Layout, Part};
+use super::game::Layout;
 
 /// What can be seen of some games.
 #[derive(Clone, Copy)]
@@ -16,7 +16,6 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// What a player sees beside a board: for Puyo, three pairs, axis first.
     pub fn preview(&self, slot: usize) -> &'a [u8] {
-        let size = self.layout.parts[1..].iter().map(Part::size).sum();
-        &self.extras[slot * self.layout.extra..][..size]
+        &self.extras[slot * self.layout.extra..][..self.layout.preview()]
     }
 }

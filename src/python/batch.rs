@@ -8,18 +8,17 @@ use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyTuple};
 
-use super::info::{Info, key};
 use super::input::{Cells, Input, tuple};
 use super::memory::afford;
-use super::observer::{Observer, Room};
+use super::observer::Observer;
 use super::options::Options;
-use super::output::{Named, Number, Output};
+use super::output::{Named, Output};
+use super::report::{Entries, Reporter};
 use super::run::run_to_end;
 use super::scalars::{Object, engine, shown, wrong_type};
-use crate::error::{collect, zeros};
-use crate::games::game::Layout;
+use crate::error::collect;
 use crate::games::observe::Form;
-use crate::games::{Batch, Finished, Seeds, StepOut, View};
+use crate::games::{Batch, Seeds, Start, StepOut};
 use crate::numbers::Domain;
 use crate::{Engine, Error};
 
@@ -29,26 +28,22 @@ enum GivenSeeds {
     Each(Vec<Option<u64>>),
 }
 
+fn seeds(given: Option<&GivenSeeds>) -> Seeds<'_> {
+    match given {
+        None => Seeds::Keep,
+        Some(GivenSeeds::One(seed)) => Seeds::One(*seed),
+        Some(GivenSeeds::Each(seeds)) => Seeds::Each(seeds),
+    }
+}
+
 #[pyclass(name = "Batch", module = "tilefall._core", frozen)]
 pub(super) struct PyBatch {
     /// Python threads that share an environment take turns. No Python code may run under this lock:
     /// a signal handler that saves the games would wait for it for ever. Making any object may run
     /// the garbage collector, so results get their room before, and are put together after.
     batch: Mutex<Batch>,
-    layout: Layout,
-    /// The first axes of every array: the number of games, or none for a single environment.
-    axes: Vec<usize>,
-    /// True for each slot.
-    everyone: Vec<bool>,
     engine: Engine<'static>,
-    observer: Observer,
-}
-
-/// Room for what a reset and a step both tell of the games as they stand.
-struct Report<'py> {
-    observation: Room<'py>,
-    masks: Output<'py, i8>,
-    scores: Output<'py, i64>,
+    reporter: Reporter,
 }
 
 #[pymethods]
@@ -62,89 +57,90 @@ impl PyBatch {
         let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form);
         afford("num_envs", count.saturating_mul(each))?;
         let engine = engine(options.optional("threads")?.as_ref())?;
+        let keys = [options.optional("observation_key")?, options.optional("mask_key")?];
+        let observer = Observer::new(py, engine, &layout, form, keys);
+        let axes = Vec::from_iter(episodes.autoreset.map(|_| count));
         Ok(Self {
             batch: Mutex::new(Batch::with_rules(rules, count, episodes, entropy)?),
-            axes: Vec::from_iter(episodes.autoreset.map(|_| count)),
-            everyone: collect(count, std::iter::repeat_n(true, count))?,
-            observer: Observer::new(
-                py,
-                engine,
-                &layout,
-                form,
-                options.optional("observation_key")?,
-            ),
-            layout,
+            reporter: Reporter::new(py, layout, axes, observer)?,
             engine,
         })
     }
 
     #[getter]
     fn actions(&self) -> usize {
-        self.layout.actions
+        self.reporter.layout.actions
     }
 
     #[getter]
     fn channels(&self) -> usize {
-        self.layout.channels
+        self.reporter.layout.channels
     }
 
     #[getter]
     fn parts(&self) -> Vec<(&str, &[usize])> {
-        self.layout.parts.iter().map(|part| (part.name, &part.dims[..])).collect()
+        self.reporter.layout.parts.iter().map(|part| (part.name, &part.dims[..])).collect()
     }
 
+    #[pyo3(signature = (given_seeds, mask, boards, previews = None))]
     fn reset<'py>(
         &self,
         py: Python<'py>,
-        seeds: Option<GivenSeeds>,
+        given_seeds: Option<GivenSeeds>,
         mask: Option<&Object>,
         boards: Option<&Object>,
+        previews: Option<&Object>,
     ) -> PyResult<Named<'py>> {
-        let seeds = match &seeds {
-            None => Seeds::Keep,
-            Some(GivenSeeds::One(seed)) => Seeds::One(*seed),
-            Some(GivenSeeds::Each(seeds)) => Seeds::Each(seeds),
-        };
         let mask = mask.map(|mask| self.read_mask(mask)).transpose()?;
-        let input = boards.map(|boards| self.start_boards(boards)).transpose()?;
-        let domain = Domain::UpTo(self.layout.channels as u8 - 1);
-        let cells = input.as_ref().map(|input| input.read(self.engine, domain)).transpose()?;
-        let (mask, cells, mut report) = (mask.as_deref(), cells.as_deref(), self.room(py)?);
+        let boards = boards.map(|boards| self.read_boards(boards)).transpose()?;
+        let previews = previews.map(|previews| self.read_previews(previews)).transpose()?;
+        let start = Start {
+            boards: boards.as_ref().map(|(_, cells)| &**cells),
+            previews: previews.as_deref(),
+        };
+        let (seeds, mask, mut report) =
+            (seeds(given_seeds.as_ref()), mask.as_deref(), self.reporter.room(py)?);
 
         let outcome = self.locked(py, |batch| {
-            self.run(py, |engine| batch.reset(engine, seeds, mask, cells))?;
-            report.masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
-            self.fill(py, &mut report, batch.view())
+            self.run(py, |engine| batch.reset_from(engine, seeds, mask, start))?;
+            let Entries { masks, illegal, notes, .. } = &mut report.entries;
+            masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
+            illegal.slice().fill(false);
+            notes.iter_mut().for_each(|notes| notes.slice().fill(0));
+            self.reporter.fill(py, &mut report, batch.view())
         });
-        outcome.map_err(|error| match &input {
-            Some(input) => input.explain(error),
+        outcome.map_err(|error| match &boards {
+            Some((input, _)) => input.explain(error),
             None => error.into(),
         })?;
-        let (observation, info) = self.finish(py, report, mask)?;
+        let (observation, info) = self.reporter.finish(py, report, mask)?;
         PyTuple::new(py, [observation, info.dict.into_any()])
     }
 
     fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Named<'py>> {
-        let (py, (input, actions)) = (actions.py(), self.read_actions(actions)?);
-        let mut rewards = Output::new(py, &self.axes, &[])?;
-        let mut terminated = Output::new(py, &self.axes, &[])?;
-        let mut truncated = Output::new(py, &self.axes, &[])?;
-        let (actions, mut report) = (&*actions, self.room(py)?);
+        let (py, reporter, (input, actions)) =
+            (actions.py(), &self.reporter, self.read_actions(actions)?);
+        let (actions, mut report, mut rewards) =
+            (&*actions, reporter.room(py)?, reporter.output(py)?);
+        let (mut terminated, mut truncated) = (reporter.output(py)?, reporter.output(py)?);
 
         let outcome = self.locked(py, |batch| {
+            let Entries { masks, illegal, notes, .. } = &mut report.entries;
             let out = StepOut {
                 rewards: rewards.slice(),
                 terminated: terminated.slice(),
                 truncated: truncated.slice(),
-                masks: cast_slice_mut(report.masks.slice()),
+                masks: cast_slice_mut(masks.slice()),
+                illegal: illegal.slice(),
+                notes: notes.as_mut().map(Output::slice).unwrap_or_default(),
             };
             let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
-            self.fill(py, &mut report, batch.view()).map(|()| finished)
+            reporter.fill(py, &mut report, batch.view()).map(|()| finished)
         });
         let finished = outcome.map_err(|error| input.explain(error))?;
-        let (observation, info) = self.finish(py, report, None)?;
+        let (observation, info) = reporter.finish(py, report, None)?;
         if !finished.slots.is_empty() {
-            self.report_finished(&info, &finished)?;
+            reporter.add_finished(&info, &finished)?;
         }
         let (terminated, truncated) = (terminated.finish()?, truncated.finish()?);
         PyTuple::new(
@@ -155,19 +151,20 @@ impl PyBatch {
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let masks = self.locked(py, |batch| batch.masks(&self.engine))?;
-        let mut out = Output::new(py, &self.axes, &[self.layout.actions])?;
+        let mut out = Output::new(py, &self.reporter.axes, &[self.actions()])?;
         out.slice().iter_mut().zip(masks).for_each(|(legal, byte)| *legal = byte != 0);
         out.finish()
     }
 
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let mut room = self.observer.room(py, &self.layout, Form::Default, &self.axes)?;
-        self.locked(py, |batch| self.observer.fill(py, &mut room, batch.view()))?;
-        self.observer.arrays(py, room)
+        let Reporter { layout, axes, observer, .. } = &self.reporter;
+        let mut room = observer.room(py, layout, Form::Default, axes)?;
+        self.locked(py, |batch| observer.fill(py, &mut room, batch.view()))?;
+        observer.arrays(py, room)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let mut out = Output::new(py, &self.axes, &[])?;
+        let mut out = self.reporter.output(py)?;
         self.locked(py, |batch| out.slice().copy_from_slice(batch.view().scores));
         out.finish()
     }
@@ -180,10 +177,11 @@ impl PyBatch {
         })
     }
 
-    fn restore(&self, state: &Object) -> PyResult<()> {
+    fn restore(&self, state: &Object, given_seeds: Option<GivenSeeds>) -> PyResult<()> {
         let bytes =
             state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
-        Ok(self.locked(state.py(), |batch| batch.restore(&bytes))?)
+        Ok(self
+            .locked(state.py(), |batch| batch.restore_with(&bytes, seeds(given_seeds.as_ref())))?)
     }
 }
 
@@ -193,7 +191,8 @@ impl PyBatch {
     }
 
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
-        run_to_end(py, self.everyone.len() * self.layout.shape.cells(), || work(&self.engine))
+        let nanos = self.reporter.count() * self.reporter.layout.shape.cells();
+        run_to_end(py, nanos, || work(&self.engine))
     }
 
     fn read_mask(&self, mask: &Object) -> PyResult<Vec<bool>> {
@@ -201,94 +200,45 @@ impl PyBatch {
         Ok(collect(bytes.len(), bytes.iter().map(|&byte| byte != 0))?)
     }
 
-    /// One board for all games, or one for each.
-    fn start_boards<'py>(&self, boards: &Object<'py>) -> PyResult<Input<'py>> {
-        let (input, shape) = (Input::new("board", boards)?, self.layout.shape);
-        let dims = [self.everyone.len(), shape.rows(), shape.columns()];
-        if input.dims() != dims && input.dims() != &dims[1..] {
-            return Err(input.wrong_shape(&format!("{} or {}", tuple(&dims[1..]), tuple(&dims))));
+    fn read_boards<'py>(&self, boards: &Object<'py>) -> PyResult<(Input<'py>, Cells<'py>)> {
+        let input = self.once_or_each("board", boards, &self.reporter.layout.parts[0].dims)?;
+        let cells = input.read(self.engine, Domain::UpTo(self.channels() as u8 - 1))?;
+        Ok((input, cells))
+    }
+
+    fn read_previews<'py>(&self, previews: &Object<'py>) -> PyResult<Cells<'py>> {
+        let layout = &self.reporter.layout;
+        let part =
+            layout.parts.get(1).ok_or_else(|| wrong_type("the preview", previews, "None"))?;
+        self.once_or_each(part.name, previews, &part.dims)?
+            .read(self.engine, Domain::Colours(layout.preview_kinds))
+    }
+
+    /// An array of shape `one` for all games, or one for each.
+    fn once_or_each<'py>(
+        &self,
+        name: &'static str,
+        given: &Object<'py>,
+        one: &[usize],
+    ) -> PyResult<Input<'py>> {
+        let (input, each) = (Input::new(name, given)?, [&[self.reporter.count()], one].concat());
+        if input.dims() != one && input.dims() != each {
+            return Err(input.wrong_shape(&format!("{} or {}", tuple(one), tuple(&each))));
         }
         Ok(input)
     }
 
     fn read_actions<'py>(&self, given: &Object<'py>) -> PyResult<(Input<'py>, Cells<'py>)> {
-        let (single, last) = (self.axes.is_empty(), self.layout.actions as u8 - 1);
-        let input = Input::new(if single { "action" } else { "actions" }, given)?;
-        if single && !(input.dims().is_empty() && input.holds_numbers()) {
+        let (axes, last) = (&self.reporter.axes, self.actions() as u8 - 1);
+        let input = Input::new(if axes.is_empty() { "action" } else { "actions" }, given)?;
+        if axes.is_empty() && !(input.dims().is_empty() && input.holds_numbers()) {
             let allowed = format!("a single number from 0 to {last}");
             return Err(Error::invalid("action", shown(given), allowed).into());
         }
-        if input.dims() != self.axes {
-            return Err(input.wrong_shape(&tuple(&self.axes)));
+        if input.dims() != axes {
+            return Err(input.wrong_shape(&tuple(axes)));
         }
         let actions = input.read(self.engine, Domain::UpTo(last))?;
         Ok((input, actions))
-    }
-
-    fn room<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
-        Ok(Report {
-            observation: self.observer.room(py, &self.layout, self.observer.form, &self.axes)?,
-            masks: Output::new(py, &self.axes, &[self.layout.actions])?,
-            scores: Output::new(py, &self.axes, &[])?,
-        })
-    }
-
-    /// Writes all of a report but its masks.
-    fn fill(&self, py: Python, report: &mut Report, view: View) -> crate::Result<()> {
-        report.scores.slice().copy_from_slice(view.scores);
-        self.observer.fill(py, &mut report.observation, view)
-    }
-
-    /// The observation and the info, which is real in the `chosen` slots, or in all.
-    fn finish<'a, 'py>(
-        &'a self,
-        py: Python<'py>,
-        Report { observation, mut masks, scores }: Report<'py>,
-        chosen: Option<&'a [bool]>,
-    ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
-        let observation = self.observer.observation(py, observation, masks.slice(), &self.axes)?;
-        let info = Info::new(py, self.axes.first().map(|_| chosen.unwrap_or(&self.everyone)));
-        info.set(key!(py, "action_mask"), masks.finish()?)?;
-        info.set(key!(py, "score"), scores.finish()?)?;
-        Ok((observation, info))
-    }
-
-    /// Adds the last moment of restarted games to `info`, as `SyncVectorEnv` lays it out.
-    fn report_finished(&self, info: &Info, finished: &Finished) -> PyResult<()> {
-        let (view, observer) = (finished.view_as(&self.layout), &self.observer);
-        let (py, actions, masks) =
-            (info.dict.py(), self.layout.actions, cast_slice(&finished.masks));
-        let observations = py.import("numpy")?.call_method1("empty", (self.axes[0], "O"))?;
-        let mut ended = zeros(self.axes[0])?;
-        for (i, (&slot, mask)) in finished.slots.iter().zip(masks.chunks(actions)).enumerate() {
-            let mut room = observer.room(py, &self.layout, observer.form, &[])?;
-            observer.fill(py, &mut room, view.only(i))?;
-            observations.set_item(slot, observer.observation(py, room, mask, &[])?)?;
-            ended[slot] = true;
-        }
-        let last = Info::new(py, Some(&ended));
-        last.set(key!(py, "action_mask"), self.spread(py, &finished.slots, masks, &[actions])?)?;
-        last.set(key!(py, "score"), self.spread(py, &finished.slots, view.scores, &[])?)?;
-
-        let info = info.only(&ended);
-        info.set(key!(py, "final_obs"), observations)?;
-        info.set(key!(py, "final_info"), last.dict.into_any())
-    }
-
-    /// An array with one of `rows` in each of `slots`, and zeros in the others.
-    fn spread<'py, T: Number>(
-        &self,
-        py: Python<'py>,
-        slots: &[usize],
-        rows: &[T],
-        each: &[usize],
-    ) -> PyResult<Object<'py>> {
-        let (mut out, len) = (Output::new(py, &self.axes, each)?, rows.len() / slots.len());
-        let all = out.slice();
-        all.fill(T::default());
-        for (slot, row) in slots.iter().zip(rows.chunks(len)) {
-            all[slot * len..][..len].copy_from_slice(row);
-        }
-        out.finish()
     }
 }

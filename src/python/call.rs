@@ -2,12 +2,16 @@
 
 use std::cell::Cell;
 
+use itertools::Itertools;
+use numpy::ndarray::{ArrayView, ArrayViewMut};
 use pyo3::prelude::*;
 
-use super::input::{Cells, Input};
+use super::input::{Cells, Input, tuple};
 use super::memory::afford;
 use super::output::{Number, Output};
+use super::run::run_to_end;
 use super::scalars::{Object, engine};
+use crate::error::zeros;
 use crate::numbers::Domain;
 use crate::{Boards, Engine, Shape};
 
@@ -58,6 +62,47 @@ impl<'py> Call<'py> {
             Some(count) => self.output(&[count, rows, columns]),
             None => self.output(&[rows, columns]),
         }
+    }
+
+    /// Widens the batch as NumPy would, to take in another argument whose last axes are `each`.
+    pub fn broadcast(&mut self, other: &Input, each: &[usize]) -> PyResult<()> {
+        let Some(theirs) = other.dims().strip_suffix(each) else {
+            return Err(other.wrong_shape(&format!("{}, after any batch axes", tuple(each))));
+        };
+        let both = self.batch.iter().rev().zip_longest(theirs.iter().rev()).rev();
+        let joined = both.map(|lens| match lens.or(&1, &1) {
+            (&1, &len) | (&len, &1) => Some(len),
+            (&ours, &len) => (ours == len).then_some(len),
+        });
+        self.batch = joined.collect::<Option<_>>().ok_or_else(|| {
+            let whole = tuple(&[&self.batch, each].concat());
+            other.wrong_shape(&format!("{whole}, or one that broadcasts against it"))
+        })?;
+        Ok(())
+    }
+
+    /// Reads an argument that was broadcast, with its last `each` axes once for every board.
+    pub fn read_each(
+        &self,
+        input: &Input<'py>,
+        each: usize,
+        domain: Domain,
+    ) -> PyResult<Cells<'py>> {
+        let dims = [&self.batch, &input.dims()[input.dims().len() - each..]].concat();
+        if input.dims() == dims {
+            // The engine's errors are placed in the boards, so any other argument is checked here.
+            let own = std::ptr::eq(input, &self.input);
+            return if own { self.read(domain) } else { input.read_checked(self.engine, domain) };
+        }
+        let len = dims.iter().fold(1, |len: usize, &axis| len.saturating_mul(axis));
+        self.claim(len)?;
+        let (given, mut all) = (input.read_checked(self.engine, domain)?, zeros(len)?);
+        run_to_end(self.py(), len / 8, {
+            let from = ArrayView::from_shape(input.dims(), &given).expect("the shape is its own");
+            let mut to = ArrayViewMut::from_shape(dims, &mut all).expect("so is this");
+            move || to.assign(&from)
+        });
+        Ok(Cells::Owned(all))
     }
 
     pub fn read(&self, domain: Domain) -> PyResult<Cells<'py>> {

@@ -13,7 +13,7 @@ use super::nested::{MAX_AXES, as_array, subscript};
 use super::output::SMALL_BYTES;
 use super::run::run;
 use super::scalars::{Object, shown};
-use crate::error::zeros;
+use crate::error::{all_at_most, all_within, zeros};
 use crate::numbers::{Domain, whole};
 use crate::{Engine, Error, Shape};
 
@@ -23,7 +23,7 @@ const BUFFER: usize = 1 << 15;
 /// An argument whose shape is known, but whose values are not yet read.
 pub(super) struct Input<'py> {
     pub name: &'static str,
-    array: Bound<'py, PyUntypedArray>,
+    pub array: Bound<'py, PyUntypedArray>,
 }
 
 /// The values of an [`Input`].
@@ -81,13 +81,8 @@ impl<'py> Input<'py> {
         let &[ref batch @ .., rows, columns] = self.dims() else {
             return Err(self.wrong_shape("(rows, columns), after any batch axes"));
         };
-        let shape = Shape::with_limit(rows, columns, max_side).map_err(|error| {
-            PyValueError::new_err(format!(
-                "{} has shape {}: {error}",
-                self.name,
-                tuple(self.dims())
-            ))
-        })?;
+        let shape =
+            Shape::with_limit(rows, columns, max_side).map_err(|error| self.bad_board(error))?;
         Ok((batch.to_vec(), shape))
     }
 
@@ -96,6 +91,11 @@ impl<'py> Input<'py> {
             return Err(self.wrong_shape("(rows, columns)"));
         }
         Ok(self.boards(Shape::MAX_SIDE)?.1)
+    }
+
+    /// Restates an error about the size of a board.
+    pub fn bad_board(&self, error: Error) -> PyErr {
+        PyValueError::new_err(format!("{} has shape {}: {error}", self.name, tuple(self.dims())))
     }
 
     pub fn wrong_shape(&self, allowed: &str) -> PyErr {
@@ -108,6 +108,13 @@ impl<'py> Input<'py> {
         PyValueError::new_err(format!(
             "{name} has shape {shape}{value}, but must have shape {allowed}"
         ))
+    }
+
+    pub fn wrong_dtype(&self, allowed: &str) -> PyErr {
+        let (name, dtype) = (self.name, self.array.dtype());
+        let first = (self.len() > 0).then(|| format!(" (the first value is {})", self.value(0)));
+        let first = first.unwrap_or_default();
+        PyTypeError::new_err(format!("{name} has dtype {dtype}{first}, but must hold {allowed}"))
     }
 
     /// The memory that reading this takes.
@@ -124,6 +131,12 @@ impl<'py> Input<'py> {
             });
         }
         let (name, mut bytes) = (self.name, zeros(self.len())?);
+        if let (Some(plain), Domain::Colours(max)) = (self.plain::<u8>(), domain) {
+            bytes.copy_from_slice(plain.try_readonly()?.as_slice()?);
+            if all_within(name, &bytes, 1..=max).is_ok() {
+                return Ok(Cells::Owned(bytes));
+            }
+        }
         if let Some(numbers) = self.plain::<i64>() {
             let numbers = numbers.try_readonly()?;
             let (numbers, to) = (numbers.as_slice()?, &mut bytes);
@@ -139,6 +152,15 @@ impl<'py> Input<'py> {
             })?;
         }
         Ok(Cells::Owned(bytes))
+    }
+
+    /// Like [`read`](Self::read), for an argument whose errors the engine could not place.
+    pub fn read_checked(&self, engine: Engine, domain: Domain) -> PyResult<Cells<'py>> {
+        let cells = self.read(engine, domain)?;
+        if let Domain::UpTo(max) = domain {
+            all_at_most(self.name, &cells, max).map_err(|error| self.explain(error))?;
+        }
+        Ok(cells)
     }
 
     /// [`run`], with errors in this argument explained.
@@ -192,16 +214,7 @@ impl<'py> Input<'py> {
             (b'b' | b'i' | b'u', _) => dtype::<i64>(py),
             (b'f', ..=8) => dtype::<f64>(py),
             (b'f' | b'O', _) => dtype::<Py<PyAny>>(py),
-            _ => {
-                let first = if self.len() > 0 {
-                    format!(" (the first value is {})", self.value(0))
-                } else {
-                    String::new()
-                };
-                let message =
-                    format!("{} has dtype {descr}{first}, but must hold whole numbers", self.name);
-                return Err(PyTypeError::new_err(message));
-            }
+            _ => return Err(self.wrong_dtype("whole numbers")),
         };
         let options = [("order", "C"), ("casting", "unsafe")].into_py_dict(py)?;
         options.set_item("flags", ["external_loop", "buffered", "zerosize_ok", "refs_ok"])?;

@@ -1,8 +1,8 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
 //!
 //! ```text
-//!   what Python calls    settle  slide  puyo  players  batch
-//!   one kind of call     call  tiles  options  observer  info
+//!   what Python calls    settle  slide  symmetries  puyo  players  batch
+//!   one kind of call     call  tiles  options  report  observer  info
 //!   in and out           scalars  input  nested  output  memory  run
 //! ```
 
@@ -17,10 +17,12 @@ mod options;
 mod output;
 mod players;
 mod puyo;
+mod report;
 mod run;
 mod scalars;
 mod settle;
 mod slide;
+mod symmetries;
 mod tiles;
 
 use pyo3::prelude::*;
@@ -35,12 +37,14 @@ mod extension {
     use super::players::{beam, expectimax};
     #[pymodule_export]
     use super::puyo::{
-        puyo_afterstates, puyo_land, puyo_legal_placements, puyo_resolve, puyo_trace,
+        puyo_afterstates, puyo_land, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,
     };
     #[pymodule_export]
-    use super::settle::{settle, trace};
+    use super::settle::{fall, groups, settle, trace};
     #[pymodule_export]
-    use super::slide::{afterstates, legal_moves, slide, spawn, spawn_outcomes};
+    use super::slide::{afterstates, legal_moves, playouts, slide, spawn, spawn_outcomes, step};
+    #[pymodule_export]
+    use super::symmetries::symmetries;
     use crate::{Backend, Beam, Expectimax};
 
     #[pymodule_export]

@@ -19,6 +19,8 @@ pub(super) struct Observer {
     names: Vec<Py<PyString>>,
     /// With a key, an observation is a dict of the game under that key, and its mask.
     key: Option<Py<PyAny>>,
+    /// With a key of its own, that mask is bool.
+    mask_key: Option<Py<PyAny>>,
 }
 
 /// An observation being written, in each [`Form`].
@@ -34,10 +36,11 @@ impl Observer {
         engine: Engine<'static>,
         layout: &Layout,
         form: Form,
-        key: Option<Object>,
+        keys: [Option<Object>; 2],
     ) -> Self {
         let names = layout.parts.iter().map(|part| PyString::intern(py, part.name).unbind());
-        Self { engine, form, names: names.collect(), key: key.map(Object::unbind) }
+        let [key, mask_key] = keys.map(|key| key.map(Object::unbind));
+        Self { engine, form, names: names.collect(), key, mask_key }
     }
 
     /// Room for the observation of some games in a `form`. `batch` holds its first axes.
@@ -101,7 +104,13 @@ impl Observer {
         let Some(key) = &self.key else { return Ok(games) };
         let (dict, actions) = (PyDict::new(py), masks.len() / batch.iter().product::<usize>());
         dict.set_item(key, games)?;
-        dict.set_item(intern!(py, "action_mask"), Output::copy(py, masks, batch, &[actions])?)?;
+        if let Some(mask_key) = &self.mask_key {
+            let mut out = Output::new(py, batch, &[actions])?;
+            out.slice().iter_mut().zip(masks).for_each(|(legal, &byte)| *legal = byte != 0);
+            dict.set_item(mask_key, out.finish()?)?;
+        } else {
+            dict.set_item(intern!(py, "action_mask"), Output::copy(py, masks, batch, &[actions])?)?;
+        }
         Ok(dict.into_any())
     }
 

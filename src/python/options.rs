@@ -5,11 +5,11 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 use pyo3::prelude::*;
 
-use super::scalars::{Object, flag, float, integer, shown};
+use super::scalars::{Object, flag, float, integer, merges, shown};
 use crate::Error;
 use crate::games::game::Rules;
 use crate::games::observe::Form;
-use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Puyo};
+use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Puyo, Variant2048};
 use crate::slide::MAX_SIDE;
 
 /// A dict that holds every keyword.
@@ -76,19 +76,20 @@ impl<'py> Options<'py> {
         Ok(game.rules()?)
     }
 
-    fn game_2048(&self) -> PyResult<Game2048> {
+    fn game_2048(&self) -> PyResult<Variant2048> {
         let win_tile = self
             .optional("win_tile")?
             .map(|_| self.integer("win_tile", 4..=usize::MAX / 2 + 1))
             .transpose()?;
-        Ok(Game2048 {
+        let game = Game2048 {
             rows: self.integer("rows", 1..=MAX_SIDE)?,
             columns: self.integer("columns", 1..=MAX_SIDE)?,
             four_probability: self.float("four_probability")?,
             spawn_on_noop: self.flag("spawn_on_noop")?,
             win_tile: win_tile.map(|tile| tile as u64),
             lose_when_full: self.flag("lose_when_full")?,
-        })
+        };
+        Ok(game.with_merges(merges(&self.0.get_item("chain_merges")?)?))
     }
 
     fn puyo(&self) -> PyResult<Puyo> {

@@ -95,6 +95,9 @@ fn joined(batch: &[usize], each: &[usize]) -> IxDyn {
 }
 
 fn small_array<'py, T: Number>(py: Python<'py>, dims: IxDyn, values: &[T]) -> Object<'py> {
+    if dims.ndim() == 1 {
+        return values.to_pyarray(py).into_any();
+    }
     let view = ArrayView::from_shape(dims, values).expect("the length is the shape's");
     view.to_pyarray(py).into_any()
 }

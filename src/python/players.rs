@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Call;
-use super::input::{Cells, Input};
+use super::input::{Cells, Input, tuple};
 use super::output::Named;
 use super::puyo::Fields;
 use super::scalars::{Object, float, integer};
@@ -52,7 +52,7 @@ pub(super) fn expectimax<'py>(
 #[pyfunction]
 pub(super) fn beam<'py>(
     fields: &Object<'py>,
-    pairs: &Object,
+    pairs: &Object<'py>,
     width: &Object,
     depth: &Object,
     seed: u64,
@@ -60,18 +60,21 @@ pub(super) fn beam<'py>(
 ) -> PyResult<Named<'py>> {
     let width = integer("width", width, 1..=Beam::MAX_WIDTH)?;
     let settings = Beam { width, depth: integer("depth", depth, 1..=Beam::MAX_DEPTH)?, seed };
-    let (fields, pairs) = (Fields::new(fields, threads)?, Input::new("pairs", pairs)?);
-    let &[.., each @ 1..=3, 2] = pairs.dims() else {
+    let (fields, pairs) = (Fields::standard(fields, threads)?, Input::new("pairs", pairs)?);
+    let &[ref batch @ .., each @ 1..=3, 2] = pairs.dims() else {
         return Err(pairs.wrong_shape("(1, 2), (2, 2) or (3, 2), after any batch axes"));
     };
-    let (previews, nanos) =
-        (fields.pairs(&pairs, &[each, 2])?, settings.nanos(fields.call.count()));
+    if !batch.is_empty() && batch != fields.call.batch {
+        return Err(pairs.wrong_shape(&tuple(&[&fields.call.batch[..], &[each, 2]].concat())));
+    }
+    let (previews, nanos) = (fields.pairs(&pairs, 2)?, settings.nanos(fields.call.count()));
+    let (previews, _) = previews.as_chunks();
     choice(
         &fields.call,
         || fields.read(),
         nanos,
         |engine, fields, actions, values| {
-            engine.beam_into(fields, &previews, settings, actions, values)
+            engine.beam_into(fields, previews, settings, actions, values)
         },
     )
 }

@@ -4,47 +4,61 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Call;
-use super::input::{Cells, Input, tuple};
+use super::input::{Cells, Input};
 use super::output::{Named, Output};
 use super::scalars::{Object, integer};
 use super::settle::Rounds;
-use crate::error::collect;
 use crate::games::Puyo;
 use crate::games::puyo::ChainsOut;
 use crate::numbers::Domain;
 use crate::{Engine, Shape};
 
-const GAME: Puyo = Puyo::TSU;
-
-/// One call on standard fields.
+/// One call on fields, and the game that they belong to.
 pub(super) struct Fields<'py> {
     pub call: Call<'py>,
+    game: Puyo,
+}
+
+/// The options `k` and `colours`.
+type Rules<'py> = (Object<'py>, Object<'py>);
+
+/// The game with these rules on fields of this shape.
+fn game(input: &Input, shape: Shape, (k, colours): &Rules) -> PyResult<Puyo> {
+    let (k, colours) =
+        (integer("k", k, 1..=usize::MAX)?, integer("colours", colours, Puyo::COLOURS)?);
+    let game = Puyo {
+        rows: shape.rows(),
+        columns: shape.columns(),
+        colours: colours as u8,
+        k,
+        ..Puyo::TSU
+    };
+    game.shape().map_err(|error| input.bad_board(error))?;
+    Ok(game)
 }
 
 impl<'py> Fields<'py> {
-    pub fn new(fields: &Object<'py>, threads: Option<&Object>) -> PyResult<Self> {
-        let input = Input::new("fields", fields)?;
-        if !input.dims().ends_with(&[GAME.rows, GAME.columns]) {
+    fn new(fields: &Object<'py>, rules: &Rules, threads: Option<&Object>) -> PyResult<Self> {
+        let call = Call::new(Input::new("fields", fields)?, Shape::MAX_SIDE, threads)?;
+        Ok(Self { game: game(&call.input, call.shape, rules)?, call })
+    }
+
+    pub fn standard(fields: &Object<'py>, threads: Option<&Object>) -> PyResult<Self> {
+        let (input, game) = (Input::new("fields", fields)?, Puyo::TSU);
+        if !input.dims().ends_with(&[game.rows, game.columns]) {
             return Err(input.wrong_shape("(13, 6), after any batch axes"));
         }
-        Ok(Self { call: Call::new(input, Shape::MAX_SIDE, threads)? })
+        Ok(Self { call: Call::new(input, Shape::MAX_SIDE, threads)?, game })
     }
 
     pub fn read(&self) -> PyResult<Cells<'py>> {
-        self.call.read(Domain::UpTo(GAME.garbage()))
+        self.call.read_each(&self.call.input, 2, Domain::UpTo(self.game.garbage()))
     }
 
-    /// Reads `pairs` of shape `each` for every field. They may also be given once for all.
-    pub fn pairs(&self, input: &Input, each: &[usize]) -> PyResult<Vec<[u8; 2]>> {
-        let dims = [&self.call.batch, each].concat();
-        if input.dims() != dims && input.dims() != each {
-            return Err(input.wrong_shape(&tuple(&dims)));
-        }
-        self.call.claim(dims.iter().product())?;
-        let colours = input.read(self.call.engine, Domain::Colours(GAME.garbage() - 1))?;
-        let copies = if input.dims() == dims { 1 } else { self.call.count() };
-        let pairs = colours.as_chunks().0;
-        Ok(collect(pairs.len() * copies, std::iter::repeat_n(pairs, copies).flatten().copied())?)
+    /// Reads pairs that have `each` axes for a field.
+    pub fn pairs(&self, input: &Input<'py>, each: usize) -> PyResult<Cells<'py>> {
+        self.call.claim(input.len())?;
+        self.call.read_each(input, each, Domain::Colours(self.game.garbage() - 1))
     }
 }
 
@@ -79,50 +93,80 @@ impl<'py> ChainArrays<'py> {
 #[pyfunction]
 pub(super) fn puyo_resolve<'py>(
     fields: &Object<'py>,
+    rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let fields = Fields::new(fields, threads)?;
-    let (mut after, cells) = (ChainArrays::new(&fields.call, None)?, fields.read()?);
+    let fields = Fields::new(fields, &rules, threads)?;
+    let Fields { call, game } = &fields;
+    let (mut after, cells) = (ChainArrays::new(call, None)?, fields.read()?);
     let out = after.out();
-    fields
-        .call
-        .run(&cells, 2 * cells.len(), |engine, fields| GAME.resolve_into(engine, fields, out))?;
-    after.finish(fields.call.py(), &[])
+    call.run(&cells, call.shape.settle_nanos(call.count()), |engine, fields| {
+        game.resolve_into(engine, fields, out)
+    })?;
+    after.finish(call.py(), &[])
 }
 
 #[pyfunction]
-pub(super) fn puyo_legal_placements<'py>(fields: &Object<'py>) -> PyResult<Object<'py>> {
-    let fields = Fields::new(fields, None)?;
-    let (mut out, cells) = (fields.call.output(&[GAME.actions()])?, fields.read()?);
+pub(super) fn puyo_legal_placements<'py>(
+    fields: &Object<'py>,
+    rules: Rules,
+) -> PyResult<Object<'py>> {
+    let fields = Fields::new(fields, &rules, None)?;
+    let Fields { call, game } = &fields;
+    let (mut out, cells) = (call.output(&[game.actions()])?, fields.read()?);
     let legal = out.slice();
-    fields
-        .call
-        .run(&cells, cells.len(), |engine, fields| GAME.legal_into(engine, fields, legal))?;
+    call.run(&cells, cells.len(), |engine, fields| game.legal_into(engine, fields, legal))?;
     out.finish()
 }
 
 #[pyfunction]
 pub(super) fn puyo_afterstates<'py>(
     fields: &Object<'py>,
-    pairs: &Object,
+    pairs: &Object<'py>,
+    rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let fields = Fields::new(fields, threads)?;
-    let (call, actions) = (&fields.call, GAME.actions());
+    let (mut fields, pairs) = (Fields::new(fields, &rules, threads)?, Input::new("pairs", pairs)?);
+    fields.call.broadcast(&pairs, &[2])?;
+    let (Fields { call, game }, actions) = (&fields, fields.game.actions());
     let (mut after, mut flags) = (ChainArrays::new(call, Some(actions))?, call.output(&[actions])?);
-    let (cells, pairs) = (fields.read()?, fields.pairs(&Input::new("pairs", pairs)?, &[2])?);
-    let (out, legal) = (after.out(), flags.slice());
-    call.run(&cells, out.fields.len(), |engine, fields| {
-        GAME.afterstates_into(engine, fields, &pairs, out, legal)
+    let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
+    let (pairs, out, legal) = (pairs.as_chunks().0, after.out(), flags.slice());
+    call.run(&cells, call.shape.settle_nanos(legal.len()), |engine, fields| {
+        game.afterstates_into(engine, fields, pairs, out, legal)
     })?;
     after.finish(call.py(), &[flags.finish()?])
 }
 
-/// One field of any size, and the game that it belongs to.
-fn any_field<'py>(field: &Input<'py>, colours: u8, k: usize) -> PyResult<(Puyo, Cells<'py>)> {
-    let shape = field.one_board()?;
-    let game = Puyo { rows: shape.rows(), columns: shape.columns(), colours, k, ..GAME };
-    Ok((game, field.read(Engine::default(), Domain::UpTo(game.garbage()))?))
+#[pyfunction]
+pub(super) fn puyo_place<'py>(
+    fields: &Object<'py>,
+    pairs: &Object<'py>,
+    actions: &Object<'py>,
+    rules: Rules,
+    threads: Option<&Object>,
+) -> PyResult<Named<'py>> {
+    let mut fields = Fields::new(fields, &rules, threads)?;
+    let (pairs, input) = (Input::new("pairs", pairs)?, Input::new("actions", actions)?);
+    fields.call.broadcast(&pairs, &[2])?;
+    fields.call.broadcast(&input, &[])?;
+    let Fields { call, game } = &fields;
+    let mut after = ChainArrays::new(call, None)?;
+    let (mut legal, mut masks) = (call.output(&[])?, call.output(&[game.actions()])?);
+    let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
+    let actions = call.read_each(&input, 0, Domain::UpTo(game.actions() as u8 - 1))?;
+    let (moves, out) = ((pairs.as_chunks().0, &*actions), after.out());
+    let flags = [legal.slice(), masks.slice()];
+    call.run(&cells, call.shape.settle_nanos(call.count()), |engine, fields| {
+        game.place_into(engine, fields, moves, out, flags)
+    })?;
+    after.finish(call.py(), &[legal.finish()?, masks.finish()?])
+}
+
+/// One field, and the game that it belongs to.
+fn one_field<'py>(field: &Input<'py>, rules: &Rules) -> PyResult<(Puyo, Cells<'py>)> {
+    let game = game(field, field.one_board()?, rules)?;
+    Ok((game, field.read_checked(Engine::default(), Domain::UpTo(game.garbage()))?))
 }
 
 #[pyfunction]
@@ -130,11 +174,12 @@ pub(super) fn puyo_land<'py>(
     field: &Object<'py>,
     pair: &Object,
     action: &Object,
+    rules: Rules,
 ) -> PyResult<Object<'py>> {
     let (input, pair) = (Input::new("field", field)?, Input::new("pair", pair)?);
-    let (game, cells) = any_field(&input, *Puyo::COLOURS.end() as u8, GAME.k)?;
-    let engine = Engine::default();
-    let &[axis, child] = &*pair.read(engine, Domain::Colours(game.colours))? else {
+    let ((game, cells), engine) = (one_field(&input, &rules)?, Engine::default());
+    // A trace may land garbage too.
+    let &[axis, child] = &*pair.read(engine, Domain::Colours(game.garbage()))? else {
         return Err(pair.wrong_shape("(2,)"));
     };
     let after = game.land(&engine, &cells, [axis, child], integer("action", action, 0..=255)?)?;
@@ -142,14 +187,9 @@ pub(super) fn puyo_land<'py>(
 }
 
 #[pyfunction]
-pub(super) fn puyo_trace<'py>(
-    field: &Object<'py>,
-    colours: &Object,
-    k: &Object,
-) -> PyResult<Rounds<'py>> {
-    let (input, colours) =
-        (Input::new("field", field)?, integer("colours", colours, Puyo::COLOURS)?);
-    let (game, cells) = any_field(&input, colours as u8, integer("k", k, 1..=usize::MAX)?)?;
+pub(super) fn puyo_trace<'py>(field: &Object<'py>, rules: Rules) -> PyResult<Rounds<'py>> {
+    let input = Input::new("field", field)?;
+    let (game, cells) = one_field(&input, &rules)?;
     let cells = &*cells;
     let (trace, scores) =
         input.run(Engine::default(), usize::MAX, |engine| game.trace(engine, cells))?;

@@ -6,7 +6,7 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt};
 
-use crate::{Engine, Error};
+use crate::{Engine, Error, Merges};
 
 pub(super) type Object<'py> = Bound<'py, PyAny>;
 
@@ -46,6 +46,11 @@ pub(super) fn float(name: &'static str, value: &Object) -> PyResult<f64> {
 
 pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
     value.extract().map_err(|_| wrong_type(name, value, "True or False"))
+}
+
+/// The merges for a `chain_merges` option.
+pub(super) fn merges(chained: &Object) -> PyResult<Merges> {
+    Ok(if flag("chain_merges", chained)? { Merges::Chained } else { Merges::Once })
 }
 
 pub(super) fn wrong_type(name: &str, value: &Object, allowed: &str) -> PyErr {

@@ -1,4 +1,4 @@
-//! Settle. `python/tilefall/_kernels.py` holds the documentation and the defaults.
+//! Settle and its steps. `python/tilefall/_kernels.py` holds the documentation and the defaults.
 
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -46,6 +46,27 @@ pub(super) fn settle<'py>(
         engine.settle_into(boards, rules, out)
     })?;
     PyTuple::new(call.py(), [after.finish()?, chains.finish()?, cleared.finish()?])
+}
+
+#[pyfunction]
+pub(super) fn fall<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyResult<Object<'py>> {
+    let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
+    call.claim(call.shape.settle_bytes())?;
+    let mut out = call.board_output(None)?;
+    let after = out.slice();
+    call.run(&call.read(COLOURS)?, after.len(), |engine, boards| engine.fall_into(boards, after))?;
+    out.finish()
+}
+
+#[pyfunction]
+pub(super) fn groups<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyResult<Named<'py>> {
+    let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
+    let (mut label, mut size) = (call.board_output(None)?, call.board_output(None)?);
+    let (labels, sizes) = (label.slice(), size.slice());
+    call.run(&call.read(COLOURS)?, 4 * labels.len(), |engine, boards| {
+        engine.groups_into(boards, labels, sizes)
+    })?;
+    PyTuple::new(call.py(), [label.finish()?, size.finish()?])
 }
 
 #[pyfunction]

@@ -1,17 +1,17 @@
-//! Move and spawn. `python/tilefall/_kernels.py` holds the documentation and the defaults.
+//! 2048 on bare boards. `python/tilefall/_kernels.py` holds the documentation and the defaults.
 
+use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyString, PyTuple};
 
 use super::call::Call;
 use super::input::{Input, tuple};
 use super::output::Named;
-use super::scalars::{Object, float, shown};
+use super::scalars::{Object, float, integer, merges, shown};
 use super::tiles::Tiles;
-use crate::error::all_at_most;
 use crate::numbers::Domain;
 use crate::slide::MovedOut;
-use crate::{Boards, Direction, Engine, Error};
+use crate::{BoardSeeds, Boards, Direction, Engine, Error, RandomPlay};
 
 const MOVES: usize = Direction::ALL.len();
 
@@ -44,12 +44,33 @@ fn with_directions<T>(
     }
     let input = Input::new("direction", direction)?;
     if !input.dims().is_empty() && input.dims() != call.batch {
-        return Err(input.wrong_shape(&format!("{}, one for each board", tuple(&call.batch))));
+        return Err(one_each(call, &input));
     }
     call.claim(input.read_bytes())?;
-    let directions = input.read(call.engine, Domain::UpTo(3))?;
-    all_at_most("direction", &directions, 3).map_err(|error| input.explain(error))?;
-    then(&directions)
+    then(&input.read_checked(call.engine, Domain::UpTo(3))?)
+}
+
+/// One seed, or a plain array with one for each board.
+#[derive(FromPyObject)]
+pub(super) enum Seed<'py> {
+    One(u64),
+    Each(PyReadonlyArrayDyn<'py, u64>),
+}
+
+impl Seed<'_> {
+    fn of(&self, call: &Call) -> PyResult<BoardSeeds<'_>> {
+        match self {
+            Self::One(seed) => Ok(BoardSeeds::One(*seed)),
+            Self::Each(seeds) if seeds.shape() == call.batch => {
+                Ok(BoardSeeds::Each(seeds.as_slice()?))
+            }
+            Self::Each(seeds) => Err(one_each(call, &Input::new("seed", seeds.as_any())?)),
+        }
+    }
+}
+
+fn one_each(call: &Call, input: &Input) -> PyErr {
+    input.wrong_shape(&format!("{}, one for each board", tuple(&call.batch)))
 }
 
 /// Has `work` make one move on every board, or `each` of them.
@@ -57,37 +78,90 @@ fn moved<'py>(
     tiles: &Tiles<'py>,
     each: Option<usize>,
     work: impl FnOnce(&Engine, Boards, MovedOut) -> crate::Result<()> + Send,
-) -> PyResult<Named<'py>> {
+) -> PyResult<[Object<'py>; 3]> {
     let (call, after) = (&tiles.call, tiles.output(each)?);
     let (mut reward, mut changed) = (call.output(each.as_slice())?, call.output(each.as_slice())?);
     let (rewards, moved) = (reward.slice(), changed.slice());
     let after = tiles.write(after, |engine, before, boards| {
         work(engine, before, MovedOut { boards, rewards, moved })
     })?;
-    PyTuple::new(call.py(), [after, reward.finish()?, changed.finish()?])
+    Ok([after, reward.finish()?, changed.finish()?])
 }
 
 #[pyfunction]
 pub(super) fn slide<'py>(
     boards: &Object<'py>,
     direction: &Object,
+    chain_merges: &Object,
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let tiles = Tiles::new(boards, exponents, threads)?;
-    with_directions(&tiles.call, direction, |directions| {
-        moved(&tiles, None, |engine, boards, out| engine.slide_into(boards, directions, out))
-    })
+    let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
+    let moved = with_directions(&tiles.call, direction, |directions| {
+        moved(&tiles, None, |engine, boards, out| {
+            engine.slide_into(boards, directions, merges, out)
+        })
+    });
+    PyTuple::new(boards.py(), moved?)
 }
 
 #[pyfunction]
 pub(super) fn afterstates<'py>(
     boards: &Object<'py>,
+    chain_merges: &Object,
+    exponents: &Object,
+    threads: Option<&Object>,
+) -> PyResult<Named<'py>> {
+    let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
+    let moved = moved(&tiles, Some(MOVES), |engine, boards, out| {
+        engine.afterstates_into(boards, merges, out)
+    });
+    PyTuple::new(boards.py(), moved?)
+}
+
+#[pyfunction]
+pub(super) fn step<'py>(
+    boards: &Object<'py>,
+    direction: &Object,
+    seed: Seed,
+    four_probability: &Object,
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let tiles = Tiles::new(boards, exponents, threads)?;
-    moved(&tiles, Some(MOVES), |engine, boards, out| engine.afterstates_into(boards, out))
+    let (seeds, chance) = (seed.of(&tiles.call)?, float("four_probability", four_probability)?);
+    let mut mask = tiles.call.output(&[MOVES])?;
+    let (masks, _) = mask.slice().as_chunks_mut();
+    let [after, reward, moved] = with_directions(&tiles.call, direction, |directions| {
+        moved(&tiles, None, |engine, boards, out| {
+            engine.step_into(boards, directions, seeds, chance, out, masks)
+        })
+    })?;
+    PyTuple::new(boards.py(), [after, reward, moved, mask.finish()?])
+}
+
+#[pyfunction]
+pub(super) fn playouts<'py>(
+    boards: &Object<'py>,
+    count: &Object,
+    max_moves: Option<&Object>,
+    seed: Seed,
+    four_probability: &Object,
+    exponents: &Object,
+    threads: Option<&Object>,
+) -> PyResult<Named<'py>> {
+    let tiles = Tiles::new(boards, exponents, threads)?;
+    let (call, count) = (&tiles.call, integer("count", count, 0..=u32::MAX as usize)?);
+    let limit =
+        max_moves.map_or(Ok(usize::MAX), |moves| integer("max_moves", moves, 0..=usize::MAX))?;
+    let chance = float("four_probability", four_probability)?;
+    let play = RandomPlay::new(count).max_moves(limit as u64).four_probability(chance);
+    let (mut score, mut length) = (call.output(&[count])?, call.output(&[count])?);
+    let (seeds, scores, moves) = (seed.of(call)?, score.slice(), length.slice());
+    call.run(&tiles.read()?, play.nanos(call.shape, call.count()), |engine, boards| {
+        engine.playouts_into(boards, play, seeds, scores, moves)
+    })?;
+    PyTuple::new(call.py(), [score.finish()?, length.finish()?])
 }
 
 #[pyfunction]
@@ -102,14 +176,14 @@ pub(super) fn legal_moves<'py>(boards: &Object<'py>, exponents: &Object) -> PyRe
 #[pyfunction]
 pub(super) fn spawn<'py>(
     boards: &Object<'py>,
-    seed: u64,
+    seed: Seed,
     four_probability: &Object,
     exponents: &Object,
 ) -> PyResult<Object<'py>> {
     let tiles = Tiles::new(boards, exponents, None)?;
-    let chance = float("four_probability", four_probability)?;
+    let (seeds, chance) = (seed.of(&tiles.call)?, float("four_probability", four_probability)?);
     tiles.write(tiles.output(None)?, |engine, boards, after| {
-        engine.spawn_into(boards, seed, chance, after)
+        engine.spawn_into(boards, seeds, chance, after)
     })
 }
 

@@ -21,6 +21,14 @@ pub trait Twin: Clone {
     fn play(&mut self, action: usize, rng: &mut Rng) -> (i64, f64);
     /// Whether the last action won the game.
     fn won(&self) -> bool;
+    /// What the game reports of the last action, or zeros if there has been none.
+    fn notes(&self) -> Vec<i64> {
+        Vec::new()
+    }
+    /// Makes a new game show this beside its board.
+    fn show(&mut self, _preview: &[u8]) {}
+    /// Draws afresh what it keeps and does not show.
+    fn redraw(&mut self, _rng: &mut Rng) {}
 }
 
 /// A game and what is counted about it.
@@ -36,6 +44,8 @@ pub struct Episode<T> {
     pub terminated: bool,
     /// Whether the last step met a limit.
     pub truncated: bool,
+    /// Whether the last action was illegal, and the game's notes on it.
+    pub report: (bool, Vec<i64>),
     steps: u32,
     illegal_streak: u32,
 }
@@ -45,6 +55,7 @@ impl<T: Twin> Episode<T> {
     pub fn new(twin: T) -> Self {
         Self {
             legal: twin.legal(),
+            report: (false, twin.notes()),
             twin,
             score: 0,
             terminated: false,
@@ -54,12 +65,20 @@ impl<T: Twin> Episode<T> {
         }
     }
 
+    /// Draws afresh all that a player cannot see, given the stream that a reset would take.
+    pub fn redraw(&mut self, rng: &mut Rng, mut stream: Rng) {
+        *rng = Rng::new(!stream.bits());
+        self.twin.redraw(rng);
+    }
+
     /// Takes any action, and returns the reward.
     pub fn step(&mut self, action: usize, rng: &mut Rng, episodes: Episodes) -> f64 {
         let legal = self.legal[action];
         let (points, reward) =
             if legal { self.twin.play(action, rng) } else { (0, 0.0 - episodes.illegal_penalty) };
         self.legal = self.twin.legal();
+        self.report =
+            (!legal, if legal { self.twin.notes() } else { vec![0; self.report.1.len()] });
         self.score += points;
         self.steps += 1;
         self.illegal_streak = if legal { 0 } else { self.illegal_streak + 1 };

@@ -11,7 +11,10 @@ use crate::{Rng, SettleRules};
 pub struct TwinPuyo {
     game: Puyo,
     field: Grid,
+    /// The puyos in sight, then those that are left of their lap.
     sequence: VecDeque<u8>,
+    key: u64,
+    links: usize,
 }
 
 /// Runs a field's chain, and returns the score of each link.
@@ -82,29 +85,65 @@ pub fn land(field: &Grid, pair: [u8; 2], action: usize) -> Grid {
     field
 }
 
-fn shuffle(colours: usize, rng: &mut Rng) -> Vec<u8> {
+/// The field after a placement with the score of each link, or nothing if that is illegal.
+pub fn place(game: Puyo, field: &Grid, pair: [u8; 2], action: usize) -> Option<(Grid, Vec<i64>)> {
+    let mut after = reachable(field)[action].then(|| land(field, pair, action))?;
+    let links = chain(game, &mut after);
+    Some((after, links))
+}
+
+fn full_bag(colours: u8) -> Vec<u8> {
     let mut bag = Vec::new();
     for colour in 1..=colours {
-        bag.resize(256 * colour / colours, colour as u8);
+        bag.resize(256 * usize::from(colour) / usize::from(colours), colour);
     }
-    let (mut stream, mut sequence) = (Rng(rng.bits()), Vec::new());
+    bag
+}
+
+/// Puts the last puyos of a lap, or all of them, in the order that a key gives.
+fn shuffle(mut bag: Vec<u8>, key: u64) -> Vec<u8> {
+    let (mut stream, mut sequence) = (Rng(key), Vec::new());
+    bag.sort_unstable();
+    (0..(256 - bag.len()) / 2).for_each(|_| _ = stream.bits());
     while !bag.is_empty() {
         let bits = stream.bits();
         for half in [bits >> 32, bits & 0xffff_ffff] {
             sequence.push(bag.remove(((half * bag.len() as u64) >> 32) as usize));
         }
     }
-    let opening: HashSet<&u8> = sequence[..4].iter().collect();
-    if opening.len() <= 3 { sequence } else { shuffle(colours, rng) }
+    sequence
 }
 
 impl Twin for TwinPuyo {
     type Game = Puyo;
 
     fn start(game: Puyo, rng: &mut Rng, given: Option<&Grid>) -> Self {
+        let key = rng.bits();
+        let sequence = shuffle(full_bag(game.colours), key);
+        if sequence[..4].iter().collect::<HashSet<_>>().len() > 3 {
+            return Self::start(game, rng, given);
+        }
         let mut field = given.cloned().unwrap_or(vec![vec![0; game.columns]; game.rows]);
         chain(game, &mut field);
-        Self { game, field, sequence: shuffle(game.colours.into(), rng).into() }
+        Self { game, field, sequence: sequence.into(), key, links: 0 }
+    }
+
+    fn show(&mut self, preview: &[u8]) {
+        let mut bag = full_bag(self.game.colours);
+        for colour in preview {
+            bag.remove(bag.binary_search(colour).expect("the game deals this colour"));
+        }
+        self.sequence = [preview, &shuffle(bag, self.key)].concat().into();
+    }
+
+    fn redraw(&mut self, rng: &mut Rng) {
+        self.key = rng.bits();
+        let hidden = self.sequence.split_off(6);
+        self.sequence.extend(shuffle(hidden.into(), self.key));
+    }
+
+    fn notes(&self) -> Vec<i64> {
+        vec![self.links as i64]
     }
 
     fn board(&self) -> &Grid {
@@ -121,9 +160,13 @@ impl Twin for TwinPuyo {
 
     fn play(&mut self, action: usize, _: &mut Rng) -> (i64, f64) {
         let pair = [self.sequence[0], self.sequence[1]];
-        self.sequence.rotate_left(2);
+        self.sequence.drain(..2);
+        if self.sequence.len() < 6 {
+            self.sequence.extend(shuffle(full_bag(self.game.colours), self.key));
+        }
         self.field = land(&self.field, pair, action);
         let links = chain(self.game, &mut self.field);
+        self.links = links.len();
         let points = links.iter().sum();
         (points, if self.game.reward_chains { links.len() as f64 } else { points as f64 })
     }

@@ -74,3 +74,30 @@ pub fn round(board: &Grid, rules: SettleRules) -> Option<Round> {
     }
     (!round.groups.is_empty()).then_some(round)
 }
+
+/// For each cell in reading order, the number of its group and that group's size, or zeros.
+pub fn groups(board: &Grid) -> Vec<(i32, i32)> {
+    let (columns, mut count) = (board[0].len(), 0);
+    let mut found = vec![vec![(0, 0); columns]; board.len()];
+    for (r, c) in itertools::iproduct!(0..board.len(), 0..columns) {
+        if board[r][c] == 0 || found[r][c] != (0, 0) {
+            continue;
+        }
+        count += 1;
+        let (colour, mut group, mut stack) = (board[r][c], Vec::new(), vec![(r, c)]);
+        while let Some((r, c)) = stack.pop() {
+            if board.get(r).and_then(|row| row.get(c)) == Some(&colour) && found[r][c] == (0, 0) {
+                found[r][c].0 = count;
+                group.push((r, c));
+                stack.extend([
+                    (r.wrapping_sub(1), c),
+                    (r + 1, c),
+                    (r, c.wrapping_sub(1)),
+                    (r, c + 1),
+                ]);
+            }
+        }
+        group.iter().for_each(|&(r, c)| found[r][c].1 = group.len() as i32);
+    }
+    found.concat()
+}

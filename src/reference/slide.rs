@@ -1,13 +1,22 @@
-//! 2048's move and spawn, on lists.
+//! 2048's move, spawn, playouts and symmetries, on lists.
 
 use super::Grid;
-use crate::{Direction, Rng};
+use crate::{Direction, Merges, Rng};
 
 /// The board after a move and its reward, or nothing if the board is past the limits.
 pub fn slide(board: &Grid, direction: Direction) -> Option<(Grid, i64)> {
+    slide_with(board, direction, Merges::Once)
+}
+
+/// The same, with a choice of merges.
+pub fn slide_with(board: &Grid, direction: Direction, merges: Merges) -> Option<(Grid, i64)> {
     if board.len() > 128 || board[0].len() > 128 || board.iter().flatten().any(|&tile| tile > 48) {
         return None;
     }
+    Some(slide_any(board, direction, merges))
+}
+
+fn slide_any(board: &Grid, direction: Direction, merges: Merges) -> (Grid, i64) {
     // Turn the board so that the move goes left, and afterwards the rest of the way round.
     let turns = 3 - direction as usize;
     let mut board = turn_clockwise(board, turns);
@@ -20,13 +29,16 @@ pub fn slide(board: &Grid, direction: Direction) -> Option<(Grid, i64)> {
                 tiles.remove(i + 1);
                 tiles[i] += 1;
                 reward += 2i64.pow(tiles[i].into());
+                if merges == Merges::Chained {
+                    continue;
+                }
             }
             i += 1;
         }
         tiles.resize(row.len(), 0);
         *row = tiles;
     }
-    Some((turn_clockwise(&board, 4 - turns), reward))
+    (turn_clockwise(&board, 4 - turns), reward)
 }
 
 fn turn_clockwise(board: &Grid, turns: usize) -> Grid {
@@ -44,4 +56,64 @@ pub fn spawn(board: &mut Grid, rng: &mut Rng, four_probability: f64) {
         let four = ((bits % unit) as f64) < (four_probability * unit as f64).round();
         *empty[cell as usize] = if four { 2 } else { 1 };
     }
+}
+
+/// For each direction, whether it changes the board.
+pub fn legal_moves(board: &Grid) -> [bool; 4] {
+    Direction::ALL.map(|direction| slide_any(board, direction, Merges::Once).0 != *board)
+}
+
+/// A move and, if it changed the board, a spawn. Returns the reward and whether it did.
+pub fn step(
+    board: &mut Grid,
+    direction: Direction,
+    rng: &mut Rng,
+    four_probability: f64,
+) -> (i64, bool) {
+    let (after, reward) = slide_any(board, direction, Merges::Once);
+    let moved = after != *board;
+    if moved {
+        *board = after;
+        spawn(board, rng, four_probability);
+    }
+    (reward, moved)
+}
+
+/// The score and the length of the next random game from a board whose stream is `seeds`.
+pub fn playout(board: &Grid, seeds: &mut Rng, max_moves: u64, four_probability: f64) -> (i64, i64) {
+    let (mut board, mut rng, mut score) = (board.clone(), Rng::new(seeds.bits()), 0);
+    for moves in 0.. {
+        let changes = legal_moves(&board);
+        let legal: Vec<Direction> =
+            Direction::ALL.into_iter().filter(|&d| changes[d as usize]).collect();
+        if legal.is_empty() || moves as u64 == max_moves {
+            return (score, moves);
+        }
+        let direction = legal[rng.below(legal.len() as u32) as usize];
+        score += step(&mut board, direction, &mut rng, four_probability).0;
+    }
+    unreachable!("a game ends")
+}
+
+/// The images of a board, each with the move on it that matches each move on the board.
+pub fn symmetries(board: &Grid) -> Vec<(Grid, [Direction; 4])> {
+    use Direction::*;
+    let mirror: fn(&Grid) -> Grid =
+        |board| board.iter().map(|row| row.iter().rev().copied().collect()).collect();
+    let flip = |board: &Grid| board.iter().rev().cloned().collect();
+    let transpose = |board: &Grid| {
+        (0..board[0].len()).map(|c| board.iter().map(|row| row[c]).collect()).collect()
+    };
+    let changes = [
+        (mirror, [Up, Left, Down, Right]),
+        (flip, [Down, Right, Up, Left]),
+        (transpose, [Left, Down, Right, Up]),
+    ];
+    let mut images = vec![(board.clone(), Direction::ALL)];
+    for (change, becomes) in &changes[..if board.len() == board[0].len() { 3 } else { 2 }] {
+        for (image, moves) in images.clone() {
+            images.push((change(&image), moves.map(|direction| becomes[direction as usize])));
+        }
+    }
+    images
 }

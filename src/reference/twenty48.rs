@@ -1,31 +1,43 @@
 //! One game of 2048.
 
-use super::{Grid, Twin, slide, spawn};
-use crate::games::Game2048;
-use crate::{Direction, Rng};
+use std::marker::PhantomData;
 
-/// The naive twin of [`Game2048`].
+use super::{Grid, Twin, slide_with, spawn};
+use crate::games::{Game2048, Variant2048};
+use crate::{Direction, Merges, Rng};
+
+/// The naive twin of [`Game2048`], or of a [`Variant2048`].
 #[derive(Clone, Debug)]
-pub struct Twin2048 {
+pub struct Twin2048<Settings = Game2048> {
+    settings: PhantomData<Settings>,
     game: Game2048,
+    merges: Merges,
     board: Grid,
     won: bool,
 }
 
-impl Twin2048 {
+impl<Settings> Twin2048<Settings> {
     fn moved(&self, action: usize) -> (Grid, i64) {
-        slide(&self.board, Direction::ALL[action]).expect("a game stays within the limits")
+        slide_with(&self.board, Direction::ALL[action], self.merges)
+            .expect("a game stays within the limits")
     }
 }
 
-impl Twin for Twin2048 {
-    type Game = Game2048;
+impl<Settings: Copy + Into<Variant2048>> Twin for Twin2048<Settings> {
+    type Game = Settings;
 
-    fn start(game: Game2048, rng: &mut Rng, given: Option<&Grid>) -> Self {
+    fn start(settings: Settings, rng: &mut Rng, given: Option<&Grid>) -> Self {
+        let Variant2048 { game, merges } = settings.into();
         let mut board = vec![vec![0; game.columns]; game.rows];
         spawn(&mut board, rng, game.four_probability);
         spawn(&mut board, rng, game.four_probability);
-        Self { game, board: given.cloned().unwrap_or(board), won: false }
+        Self {
+            settings: PhantomData,
+            game,
+            merges,
+            board: given.cloned().unwrap_or(board),
+            won: false,
+        }
     }
 
     fn board(&self) -> &Grid {

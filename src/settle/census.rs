@@ -19,7 +19,7 @@ pub(crate) trait Census {
 
 /// What makes groups of a strip's vanishing cells.
 #[derive(Clone, Copy)]
-pub(super) struct Groups<'a> {
+pub(super) struct Vanishing<'a> {
     pub links: Links<'a>,
     pub colours: &'a Colours,
     /// The columns from one board to the next.
@@ -28,7 +28,7 @@ pub(super) struct Groups<'a> {
     pub k: usize,
 }
 
-impl Groups<'_> {
+impl Vanishing<'_> {
     /// Tells `census` of each group in `cells`, and uses those up.
     #[inline(always)]
     pub fn each<S: Simd>(
@@ -70,7 +70,7 @@ struct Row<S: Simd> {
 #[inline(always)]
 fn in_byte_lanes<S: Simd>(
     grid: Grid<S>,
-    Groups { links, colours, k, .. }: Groups,
+    Vanishing { links, colours, k, .. }: Vanishing,
     cells: &[u64],
     column: usize,
     census: &mut impl Census,

@@ -7,6 +7,7 @@ mod flood;
 mod gravity;
 mod grid;
 mod groups;
+mod labels;
 mod pack;
 mod peel;
 mod planes;
@@ -19,6 +20,7 @@ use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
 use crate::error::{Result, collect, within, zeros};
 pub(crate) use census::Census;
+pub use labels::Groups;
 pub use rules::SettleRules;
 pub(crate) use strip::Strip;
 use strip::Watcher;
@@ -120,6 +122,31 @@ impl Engine<'_> {
                 strip.finish(after, chains, clock, &mut |_, _| Ok(()))?;
                 strip.cleared(cleared);
                 Ok(())
+            },
+        )
+    }
+
+    /// Lets floating tiles fall, and clears nothing.
+    ///
+    /// # Errors
+    /// If memory is short.
+    pub fn fall(&self, boards: Boards) -> Result<Vec<u8>> {
+        let mut after = zeros(boards.cells().len())?;
+        self.fall_into(boards, &mut after)?;
+        Ok(after)
+    }
+
+    pub(crate) fn fall_into(&self, boards: Boards, after: &mut [u8]) -> Result<()> {
+        let (shape, no_group_vanishes) = (boards.shape(), SettleRules::new(usize::MAX));
+        let n = Strip::capacity(self.backend, shape, boards.count());
+        self.run(
+            boards.cells().len() / 2,
+            boards.chunks(n).zip(after.chunks_mut(n * shape.cells())),
+            || Ok((Strip::new(self.backend, shape, no_group_vanishes, n)?, Clock::new(self))),
+            |(strip, clock), _, (before, after)| {
+                after.copy_from_slice(before);
+                strip.begin(before, false, clock)?;
+                strip.finish(after, &mut [], clock, &mut |_, _| Ok(()))
             },
         )
     }

@@ -158,7 +158,7 @@ impl Strip {
         let Work { gone, garbage, east, north, spare: [coloured, flooded, pending, ..] } =
             Work::of(&mut self.work);
         let (colours, pitch, k) = (&self.colours, self.packer.pitch, self.rules.k);
-        let groups = census::Groups { links: Links { east, north }, colours, pitch, k };
+        let groups = census::Vanishing { links: Links { east, north }, colours, pitch, k };
         dispatch!(self.backend, simd => {
             let grid = span.on(simd);
             for i in grid.steps() {

@@ -24,7 +24,7 @@ pub(crate) struct Lanes<S: Simd, Z: Size> {
     pub size: Z,
     /// A vector for each cell.
     pub(super) cells: Z::Cells<Bytes<S>>,
-    /// The exponents of the tiles that the last slide made, and zeros. Half of it is in use.
+    /// The exponents of the tiles that the last slide made, and zeros.
     pub(super) made: Z::Cells<Bytes<S>>,
     /// Stands in for boards that are too few, or too small, for whole tiles.
     padded: Vec<u8>,
@@ -82,6 +82,15 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         for first in tiles(area) {
             let tile = gather(self.simd, &boards[first..reach], area);
             self.cells.as_mut()[first..][..TILE].copy_from_slice(&tile);
+        }
+    }
+
+    /// Replaces the board in one lane.
+    #[inline(always)]
+    pub(super) fn put(&mut self, lane: usize, board: &[u8]) {
+        let (simd, chosen) = (self.simd, S::mask8s::from_bitmask(self.simd, 1 << lane));
+        for (cell, &byte) in self.cells.as_mut().iter_mut().zip(board) {
+            *cell = chosen.select(Bytes::<S>::splat(simd, byte), *cell);
         }
     }
 
@@ -175,17 +184,20 @@ pub(crate) fn store_first<T: Copy, U>(lanes: &[T], out: &mut [U], convert: impl 
     }
 }
 
-/// Evaluates `$body` with `$lanes` bound to empty [`Lanes`] for a backend and shape.
+/// Evaluates `$body` with `$lanes` bound to empty [`Lanes`] for a backend, shape and kind of merges.
 macro_rules! with_lanes {
     ($backend:expr, $shape:expr, $lanes:pat => $body:expr) => {
-        if $shape == $crate::Shape::FOUR_BY_FOUR {
+        $crate::slide::with_lanes!($backend, $shape, $crate::Merges::Once, $lanes => $body)
+    };
+    ($backend:expr, $shape:expr, $merges:expr, $lanes:pat => $body:expr) => {
+        if ($shape, $merges) == ($crate::Shape::FOUR_BY_FOUR, $crate::Merges::Once) {
             $crate::backend::dispatch!($backend, simd => {
                 let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::FourByFour);
                 $body
             })
         } else {
             $crate::backend::dispatch!($backend, simd => {
-                let $lanes = $crate::slide::Lanes::new(simd, $shape);
+                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::AnySize($shape, $merges));
                 $body
             })
         }

@@ -3,7 +3,7 @@
 use fearless_simd::{prelude::*, u8x16};
 
 use super::lanes::{Lanes, MAX_WIDTH};
-use super::moved::{Direction, MovedOut};
+use super::moved::{Direction, Merges, MovedOut};
 use super::size::{MAX_SIDE, Size};
 use super::transpose::Bytes;
 use crate::backend::enter;
@@ -40,8 +40,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         let in_rows = Lines { count: rows, len: columns, across: columns, along: 1 };
         let in_columns = Lines { count: columns, len: rows, across: 1, along: columns };
 
-        let mut changed = self.splat(0);
-        self.made.as_mut()[..rows * columns / 2].fill(changed);
+        let (mut changed, most) = (self.splat(0), self.most_merges(rows * columns));
+        self.made.as_mut()[..most].fill(changed);
         if rows == columns && (Z::FIXED || vertical.any_true() && horizontal.any_true()) {
             // Turning some boards over their diagonal is cheaper than a second pass.
             self.transpose(vertical);
@@ -80,6 +80,20 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         }
         let moved = [after!(0), after!(1), after!(2), after!(3)];
         self.store_fours(moved, out.moved, |byte| byte != 0);
+    }
+
+    /// A bound on the merges among so many cells.
+    #[inline(always)]
+    fn most_merges(&self, cells: usize) -> usize {
+        match self.size.merges() {
+            Merges::Once => cells / 2,
+            Merges::Chained => cells,
+        }
+    }
+
+    #[inline(always)]
+    fn made(&self) -> &[Bytes<S>] {
+        &self.made.as_ref()[..self.most_merges(self.area())]
     }
 
     #[inline(always)]
@@ -129,6 +143,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         flipped: Mask<S>,
     ) -> Bytes<S> {
         let (len, zero) = (line.len(), self.splat(0));
+        let (merges, most) = (self.size.merges(), self.most_merges(len));
         let (cells, made) = (self.cells.as_mut(), self.made.as_mut());
         let mut changed = zero;
         for i in 0..count {
@@ -136,7 +151,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
             for j in 0..len {
                 line[j] = flipped.select(cells[(len - 1 - j) * along], cells[j * along]);
             }
-            slide_line::<S>(line, active, &mut made[i * (len / 2)..][..len / 2], zero);
+            slide_line::<S>(line, merges, active, &mut made[i * most..][..most], zero);
             for j in 0..len {
                 let cell = flipped.select(line[len - 1 - j], line[j]);
                 changed |= cell ^ cells[j * along];
@@ -150,7 +165,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     #[inline(always)]
     pub fn largest_made(&self) -> Bytes<S> {
         let mut largest = self.splat(0);
-        for &made in &self.made.as_ref()[..self.area() / 2] {
+        for &made in self.made() {
             largest = largest.max(made);
         }
         largest
@@ -159,7 +174,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     /// For each lane, the sum of the values of the tiles that the last slide made.
     #[inline(always)]
     pub fn rewards(&self) -> [i64; MAX_WIDTH] {
-        let (width, made) = (self.width(), &self.made.as_ref()[..self.area() / 2]);
+        let (width, made) = (self.width(), self.made());
         let mut sums = [0; MAX_WIDTH];
         if self.largest_made().simd_ge(16).any_true() {
             for made in made {
@@ -216,6 +231,7 @@ fn can_enter<S: Simd>(tile: Bytes<S>, next: Bytes<S>, zero: Bytes<S>) -> Bytes<S
 #[inline(always)]
 fn slide_line<S: Simd>(
     line: &mut [Bytes<S>],
+    merges: Merges,
     active: Mask<S>,
     made: &mut [Bytes<S>],
     zero: Bytes<S>,
@@ -223,6 +239,16 @@ fn slide_line<S: Simd>(
     // No cell holds 255, so the other lanes see no gap. Nor do they see a tile to merge.
     let (gap, one) = (active.select(zero, !zero), active.select(zero + 1, zero));
     close_gaps::<S>(line, gap, zero);
+    if merges == Merges::Chained {
+        // The new tile takes the further cell, where it meets the next one.
+        for i in 0..line.len() - 1 {
+            let stays = line[i].simd_eq(line[i + 1]).select(line[i].min(one), zero).simd_eq(zero);
+            line[i] = stays.select(line[i], zero);
+            line[i + 1] += stays.select(zero, one);
+            made[i] |= stays.select(zero, line[i + 1]);
+        }
+        return close_gaps::<S>(line, gap, zero);
+    }
     for i in 0..line.len() - 1 {
         let step = line[i].simd_eq(line[i + 1]).select(line[i].min(one), zero);
         let stays = step.simd_eq(zero);

@@ -4,26 +4,34 @@
 //! [`Lanes`], a board to each byte of a vector. A few boards are quicker one by one.
 //!
 //! ```text
-//!   calls on batches    moves  spawn         Each row uses only the rows below it.
-//!   ways to move        merge  single
+//!   calls on batches    moves  step  playouts  symmetries     Each row uses only those below it.
+//!   work on lanes       merge  spawn  single
+//!   a batch in parts    tasks
 //!   boards in vectors   lanes
-//!   the ground          transpose  size  tasks  moved
+//!   the ground          transpose  size  moved
 //! ```
 
 mod lanes;
 mod merge;
 mod moved;
 mod moves;
+mod playouts;
 mod single;
 mod size;
 mod spawn;
+mod step;
+mod symmetries;
 mod tasks;
 mod transpose;
 
 pub(crate) use lanes::{Lanes, MAX_WIDTH, store_first, with_lanes};
-#[cfg(feature = "python")]
-pub(crate) use moved::MovedOut;
-pub use moved::{Direction, Moved};
+pub use moved::{Direction, Merges, Moved};
+pub use playouts::{Playouts, RandomPlay};
 pub use size::MAX_EXPONENT;
-pub(crate) use size::{FourByFour, MAX_SIDE, Size, check};
+pub(crate) use size::{AnySize, FourByFour, MAX_SIDE, Size, check};
 pub(crate) use spawn::Odds;
+pub use step::Stepped;
+pub use symmetries::Symmetries;
+pub use tasks::BoardSeeds;
+#[cfg(feature = "python")]
+pub(crate) use {moved::MovedOut, symmetries::matching_moves};

@@ -1,4 +1,4 @@
-//! A move's direction and its result.
+//! A move's direction, its rule and its result.
 
 use itertools::izip;
 
@@ -24,7 +24,20 @@ impl Direction {
     pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 }
 
-/// The result of [`Engine::slide`] or [`Engine::afterstates`].
+/// Whether a tile that a move has just made can merge again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Merges {
+    /// It cannot, as in the original game: left turns `2 2 4` into `4 4`.
+    #[default]
+    Once,
+    /// Going from the wall, each tile merges into the one placed before it if they are equal: left
+    /// turns `2 2 4` into `8`, and `4 2 2` into `4 4`.
+    Chained,
+}
+
+/// The result of [`Engine::slide`](crate::Engine::slide) or
+/// [`Engine::afterstates`](crate::Engine::afterstates).
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Moved {

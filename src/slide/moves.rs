@@ -2,15 +2,15 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{MAX_WIDTH, store_first, with_lanes};
-use super::moved::{Direction, Moved, MovedOut};
+use super::lanes::{store_first, with_lanes};
+use super::moved::{Direction, Merges, Moved, MovedOut};
 use super::single;
 use super::size::check;
-use super::tasks::task_size;
+use super::tasks::{Directions, task_size};
 use crate::backend::{Backend, Token};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, all_at_most, zeros};
+use crate::error::{Result, zeros};
 
 /// Whether boards are quicker one by one. In lanes, a cell costs more the longer its line is, and
 /// lanes cost the same when they are empty. Without vectors they gain nothing.
@@ -25,11 +25,24 @@ impl Engine<'_> {
     /// Equal neighbours merge once, the pair nearest the wall first. No new tile appears.
     ///
     /// # Errors
-    /// If a side is above 128, a cell is above [`MAX_EXPONENT`](crate::MAX_EXPONENT), or the directions do not match
-    /// the boards in number.
+    /// If a side is above 128, a cell is above [`MAX_EXPONENT`](crate::MAX_EXPONENT), or the
+    /// directions do not match the boards in number.
     pub fn slide(&self, boards: Boards, directions: &[Direction]) -> Result<Moved> {
+        self.slide_with(boards, directions, Merges::Once)
+    }
+
+    /// Like [`slide`](Self::slide), with a choice of merges.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`].
+    pub fn slide_with(
+        &self,
+        boards: Boards,
+        directions: &[Direction],
+        merges: Merges,
+    ) -> Result<Moved> {
         let mut out = Moved::zeroed(boards.shape(), boards.count())?;
-        self.slide_into(boards, bytemuck::cast_slice(directions), out.as_out())?;
+        self.slide_into(boards, bytemuck::cast_slice(directions), merges, out.as_out())?;
         Ok(out)
     }
 
@@ -38,8 +51,16 @@ impl Engine<'_> {
     /// # Errors
     /// As [`Engine::slide`].
     pub fn afterstates(&self, boards: Boards) -> Result<Moved> {
+        self.afterstates_with(boards, Merges::Once)
+    }
+
+    /// Like [`afterstates`](Self::afterstates), with a choice of merges.
+    ///
+    /// # Errors
+    /// As [`Engine::slide`].
+    pub fn afterstates_with(&self, boards: Boards, merges: Merges) -> Result<Moved> {
         let mut out = Moved::zeroed(boards.shape(), 4 * boards.count())?;
-        self.afterstates_into(boards, out.as_out())?;
+        self.afterstates_into(boards, merges, out.as_out())?;
         Ok(out)
     }
 
@@ -57,28 +78,27 @@ impl Engine<'_> {
         &self,
         boards: Boards,
         directions: &[u8],
+        merges: Merges,
         out: MovedOut,
     ) -> Result<()> {
         let shape = check(boards.shape())?;
-        if directions.len() != 1 && directions.len() != boards.count() {
-            let allowed = format!("1 or {}", boards.count());
-            return Err(Error::invalid("the number of directions", directions.len(), allowed));
-        }
-        all_at_most("direction", directions, 3)?;
-
+        let directions = Directions::new(directions, boards.count())?;
         self.each_task(boards, out.chunks(task_size(shape), shape.cells()), |first, cells, out| {
-            let each = directions.get(first..).filter(|_| directions.len() > 1);
             if one_by_one(self.backend, shape, out.moved.len()) {
-                return single::slide_each(cells, shape, each.unwrap_or(directions), 1, out);
+                return single::slide_each(
+                    cells,
+                    (shape, merges),
+                    directions.starting_at(first),
+                    1,
+                    out,
+                );
             }
-            let same = [directions[0]; MAX_WIDTH];
-            with_lanes!(self.backend, shape, mut lanes => {
+            with_lanes!(self.backend, shape, merges, mut lanes => {
                 let (width, area) = (lanes.width(), lanes.area());
                 for (i, out) in out.chunks(width, area).enumerate() {
                     lanes.load(&cells[i * width * area..]);
                     lanes.check(cells)?;
-                    let directions = each.map_or(&same[..], |each| &each[i * width..]);
-                    let moved = lanes.slide(lanes.vector(&directions[..out.moved.len()]));
+                    let moved = lanes.slide(directions.in_lanes(&lanes, first + i * width));
                     lanes.store(out.boards, 1);
                     store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
                     store_first(moved.as_slice(), out.moved, |byte| byte != 0);
@@ -88,15 +108,20 @@ impl Engine<'_> {
         })
     }
 
-    pub(crate) fn afterstates_into(&self, boards: Boards, out: MovedOut) -> Result<()> {
+    pub(crate) fn afterstates_into(
+        &self,
+        boards: Boards,
+        merges: Merges,
+        out: MovedOut,
+    ) -> Result<()> {
         let shape = check(boards.shape())?;
 
         let tasks = out.chunks(4 * task_size(shape), shape.cells());
         self.each_task(boards, tasks, |_, cells, out| {
             if one_by_one(self.backend, shape, out.moved.len() / 4) {
-                return single::slide_each(cells, shape, &[0, 1, 2, 3], 4, out);
+                return single::slide_each(cells, (shape, merges), &[0, 1, 2, 3], 4, out);
             }
-            with_lanes!(self.backend, shape, mut lanes => {
+            with_lanes!(self.backend, shape, merges, mut lanes => {
                 let (width, area) = (lanes.width(), lanes.area());
                 for (i, out) in out.chunks(4 * width, area).enumerate() {
                     lanes.load(&cells[i * width * area..]);

@@ -2,7 +2,7 @@
 
 use itertools::izip;
 
-use super::moved::{Direction, MovedOut};
+use super::moved::{Direction, Merges, MovedOut};
 use super::size::MAX_EXPONENT;
 use crate::boards::Shape;
 use crate::error::{Result, all_at_most};
@@ -10,7 +10,7 @@ use crate::error::{Result, all_at_most};
 /// Makes `moves` moves on each board, taking the directions in turn and over again.
 pub(super) fn slide_each(
     boards: &[u8],
-    shape: Shape,
+    (shape, merges): (Shape, Merges),
     directions: &[u8],
     moves: usize,
     out: MovedOut,
@@ -23,14 +23,20 @@ pub(super) fn slide_each(
         out.rewards,
         out.moved,
     ) {
-        *reward = slide_one(before, shape, Direction::ALL[usize::from(direction)], after);
+        *reward = slide_one(before, shape, merges, Direction::ALL[usize::from(direction)], after);
         *moved = before != after;
     }
     Ok(())
 }
 
 /// Writes one board's move into `after`, and returns its reward.
-fn slide_one(before: &[u8], shape: Shape, direction: Direction, after: &mut [u8]) -> i64 {
+fn slide_one(
+    before: &[u8],
+    shape: Shape,
+    merges: Merges,
+    direction: Direction,
+    after: &mut [u8],
+) -> i64 {
     let (rows, columns) = (shape.rows(), shape.columns());
     let (lines, len, across, wall, along) = match direction {
         Direction::Up => (columns, rows, 1, 0, columns as isize),
@@ -38,7 +44,7 @@ fn slide_one(before: &[u8], shape: Shape, direction: Direction, after: &mut [u8]
         Direction::Down => (columns, rows, 1, (rows - 1) * columns, -(columns as isize)),
         Direction::Left => (rows, columns, columns, 0, 1),
     };
-    let mut reward = 0;
+    let (mut reward, chained) = (0, merges == Merges::Chained);
     after.fill(0);
     for line in 0..lines {
         let at = |i: usize| (wall + line * across).wrapping_add_signed(i as isize * along);
@@ -46,12 +52,13 @@ fn slide_one(before: &[u8], shape: Shape, direction: Direction, after: &mut [u8]
         let (mut free, mut held) = (0, 0);
         for i in 0..len {
             let tile = before[at(i)];
-            let merges = (tile == held) & (tile != 0);
-            let made = tile + u8::from(merges);
-            after[at(free - usize::from(merges))] = made;
-            reward += i64::from(merges) << made;
-            free += usize::from((tile != 0) & !merges);
-            held = std::hint::select_unpredictable(tile == 0, held, tile * u8::from(!merges));
+            let joins = (tile == held) & (tile != 0);
+            let made = tile + u8::from(joins);
+            after[at(free - usize::from(joins))] = made;
+            reward += i64::from(joins) << made;
+            free += usize::from((tile != 0) & !joins);
+            held =
+                std::hint::select_unpredictable(tile == 0, held, made * u8::from(chained | !joins));
         }
     }
     reward

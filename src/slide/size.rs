@@ -1,7 +1,8 @@
-//! A board's limits, and its shape, known either at run time or to the compiler.
+//! A board's limits, and its shape and merges, known either at run time or to the compiler.
 //!
 //! The same code serves both. Knowing the shape lets a whole 4x4 move stay in registers.
 
+use super::moved::Merges;
 use crate::boards::Shape;
 use crate::error::Result;
 
@@ -19,21 +20,30 @@ pub(crate) trait Size: Copy {
     const FIXED: bool;
 
     fn shape(self) -> Shape;
+    fn merges(self) -> Merges;
     fn cells<V: Copy>(self, fill: V) -> Self::Cells<V>;
 }
 
-impl Size for Shape {
+#[derive(Clone, Copy)]
+pub(crate) struct AnySize(pub Shape, pub Merges);
+
+impl Size for AnySize {
     type Cells<V: Copy> = Vec<V>;
     const FIXED: bool = false;
 
     #[inline(always)]
     fn shape(self) -> Shape {
-        self
+        self.0
+    }
+
+    #[inline(always)]
+    fn merges(self) -> Merges {
+        self.1
     }
 
     #[inline(always)]
     fn cells<V: Copy>(self, fill: V) -> Vec<V> {
-        vec![fill; self.cells().max(16)]
+        vec![fill; self.0.cells().max(16)]
     }
 }
 
@@ -47,6 +57,11 @@ impl Size for FourByFour {
     #[inline(always)]
     fn shape(self) -> Shape {
         Shape::FOUR_BY_FOUR
+    }
+
+    #[inline(always)]
+    fn merges(self) -> Merges {
+        Merges::Once
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::lanes::{Lanes, MAX_WIDTH, with_lanes};
 use super::size::{MAX_EXPONENT, Size, check};
-use super::tasks::task_size;
+use super::tasks::{BoardSeeds, task_size};
 use super::transpose::Bytes;
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
@@ -100,8 +100,21 @@ impl Engine<'_> {
     /// # Errors
     /// As [`Engine::slide`], and if the probability is not from 0 to 1.
     pub fn spawn(&self, boards: Boards, seed: u64, four_probability: f64) -> Result<Vec<u8>> {
+        self.spawn_with(boards, BoardSeeds::One(seed), four_probability)
+    }
+
+    /// Like [`spawn`](Self::spawn), with a choice of seeds.
+    ///
+    /// # Errors
+    /// As [`Engine::spawn`], and if the seeds do not match the boards in number.
+    pub fn spawn_with(
+        &self,
+        boards: Boards,
+        seeds: BoardSeeds,
+        four_probability: f64,
+    ) -> Result<Vec<u8>> {
         let mut after = zeros(boards.cells().len())?;
-        self.spawn_into(boards, seed, four_probability, &mut after)?;
+        self.spawn_into(boards, seeds, four_probability, &mut after)?;
         Ok(after)
     }
 
@@ -128,21 +141,20 @@ impl Engine<'_> {
     pub(crate) fn spawn_into(
         &self,
         boards: Boards,
-        seed: u64,
+        seeds: BoardSeeds,
         four_probability: f64,
         after: &mut [u8],
     ) -> Result<()> {
         let (shape, odds) = (check(boards.shape())?, Odds::new(four_probability)?);
+        let seeds = seeds.check(boards.count())?;
         let tasks = after.chunks_mut(task_size(shape) * shape.cells());
         self.each_task(boards, tasks, |first, cells, after| {
             with_lanes!(self.backend, shape, mut lanes => {
                 let width = lanes.width();
                 for (i, after) in after.chunks_mut(width * shape.cells()).enumerate() {
-                    let mut rngs: [Rng; MAX_WIDTH] =
-                        std::array::from_fn(|lane| Rng::for_slot(seed, first + i * width + lane));
                     lanes.load(&cells[i * width * shape.cells()..]);
                     lanes.check(cells)?;
-                    lanes.spawn(lanes.splat(1), &mut rngs, odds);
+                    lanes.spawn(lanes.splat(1), &mut seeds.streams(first + i * width, width), odds);
                     lanes.store(after, 1);
                 }
                 Ok(())

@@ -37,3 +37,8 @@ def test_rllib_trains_on_two_native_runners():
     assert printed.count("tilefall.envs.VectorEnv") == 2
     first, second = map(int, re.findall(r"(\d+) steps: mean score [1-9]", printed))
     assert 0 < first < second
+
+
+def test_step_plays_at_random_inside_a_jax_scan():
+    printed = output(sys.executable, EXAMPLES / "jax_scan.py")
+    assert 1000 < int(printed.removeprefix("mean score ")) < 1200

@@ -15,6 +15,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
+from tilefall import puyo
 from tilefall.sb3 import VecEnv
 
 IDS = ["tilefall/2048-v0", "tilefall/Puyo-v0"]
@@ -67,11 +68,34 @@ def test_start_boards_serve_one_reset():
     assert envs.reset().max() <= 2
 
 
+def test_some_slots_can_start_from_boards_and_others_from_pairs():
+    envs = VecEnv("tilefall/Puyo-v0", 3)
+    envs.seed(0)
+    usual = envs.reset()
+    envs.seed(0)
+    envs.set_options([{"board": puyo.parse("RG....")}, {}, {"pairs": "RR GG BB"}])
+    seen = envs.reset()
+    assert seen["field"].sum(axis=(1, 2)).tolist() == [3, 0, 0]
+    assert seen["pairs"].tolist() == [*usual["pairs"][:2].tolist(), [[1, 1], [2, 2], [3, 3]]]
+
+
+def test_no_seed_is_drawn_from_the_global_generator():
+    def start(global_seed):
+        envs = VecEnv("tilefall/2048-v0", 8)
+        np.random.seed(global_seed)
+        envs.seed()
+        return envs.reset().tobytes()
+
+    assert start(0) == start(0) != start(1)
+
+
 def test_attributes_and_methods_follow_indices():
     envs = VecEnv("tilefall/2048-v0", 3, render_mode="rgb_array")
     envs.reset()
     assert_equal(envs.env_method("action_masks", indices=[2, 0]), envs.action_masks()[[2, 0]])
     assert envs.get_attr("render_mode", 1) == ["rgb_array"]
+    assert envs.get_attr("observation_space") == [envs.observation_space] * 3
+    assert envs.get_attr("action_space", 0) == [envs.action_space]
     assert envs.render().shape[2] == 3
     assert not envs.has_attr("level")
     envs.set_attr("level", 2)

@@ -35,6 +35,8 @@ FIELDS = ("fields", set(range(7)), [0, 0, 1, 2, 3, 6], (13, 6))
 
 CALLS = {
     "settle": Call(tilefall.settle, *COLOURS),
+    "fall": Call(tilefall.fall, *COLOURS),
+    "groups": Call(tilefall.groups, *COLOURS),
     "move": Call(partial(tilefall.move, direction="left"), *TILES),
     "move exponents": Call(partial(tilefall.move, direction="up", exponents=True), *EXPONENTS),
     "afterstates": Call(tilefall.afterstates, *TILES),
@@ -42,6 +44,9 @@ CALLS = {
     "legal_moves": Call(tilefall.legal_moves, *TILES),
     "spawn": Call(partial(tilefall.spawn, seed=0), *TILES),
     "spawn_outcomes": Call(tilefall.spawn_outcomes, *TILES),
+    "step": Call(partial(tilefall.step, direction="down", seed=0), *TILES),
+    "playouts": Call(partial(tilefall.playouts, count=2, max_moves=3, seed=0), *TILES),
+    "puyo.place": Call(partial(puyo.place, pairs="RG", actions=7), *FIELDS),
     "puyo.resolve": Call(puyo.resolve, *FIELDS),
     "puyo.legal_placements": Call(puyo.legal_placements, *FIELDS),
     "puyo.afterstates": Call(partial(puyo.afterstates, pairs=[1, 2]), *FIELDS),

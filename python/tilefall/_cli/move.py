@@ -17,10 +17,13 @@ from .options import json_option
 @click.argument(
     "direction", type=click.Choice(DIRECTIONS, case_sensitive=False), metavar="DIRECTION"
 )
+@click.option("--chain-merges", is_flag=True, help="A tile that was just made can merge again.")
 @click.option("--exponents", is_flag=True, help="Cells are 1, 2, 3 rather than 2, 4, 8.")
 @output_option
 @json_option
-def move(file: str, direction: str, exponents: bool, output: str, as_json: bool) -> None:
+def move(
+    file: str, direction: str, chain_merges: bool, exponents: bool, output: str, as_json: bool
+) -> None:
     """Print a 2048 board after one move.
 
     FILE holds the board, or is - for standard input. DIRECTION is up, right, down or left.
@@ -28,7 +31,9 @@ def move(file: str, direction: str, exponents: bool, output: str, as_json: bool)
     """
     document = read(read_input(file), headed=False, letters={})
     with cells_located(document):
-        board, reward, moved = _kernels.move(document.board, direction, exponents=exponents)
+        board, reward, moved = _kernels.move(
+            document.board, direction, chain_merges=chain_merges, exponents=exponents
+        )
 
     if as_json:
         text = json.dumps({"board": board.tolist(), "reward": int(reward), "moved": bool(moved)})

@@ -19,6 +19,7 @@ RENDER_MODES = ["ansi", "rgb_array"]
 _SHARED: Options = {
     "observation": "default",
     "observation_key": None,
+    "mask_key": None,
     "illegal_action": "ignore",
     "illegal_penalty": 0.0,
     "max_illegal_actions": 100,
@@ -52,6 +53,8 @@ class Game(ABC):
     """The first gives the hints."""
     flags: ClassVar[tuple[Callable[[Any], Any], ...]]
     """A `click.option` for each of its options that the command line offers, besides the size."""
+    start_options: ClassVar[Mapping[str, Callable[[Any], Any]]] = {"board": lambda board: board}
+    """What `reset` may start from, in the order of an observation's parts, and how to read it."""
     evaluation_steps: ClassVar[int | None] = None
     """Where `evaluate` stops a game, unless told otherwise."""
     evaluation_options: ClassVar[Options] = {}
@@ -84,6 +87,12 @@ class Game(ABC):
             raise ValueError(
                 f"observation_key is {key!r}, but must be a string other than 'action_mask'"
             )
+        if (mask_key := options["mask_key"]) is not None and (
+            not isinstance(mask_key, str) or key in (None, mask_key)
+        ):
+            raise ValueError(
+                f"mask_key is {mask_key!r}, but must be a string beside another observation_key"
+            )
         if np.array_equal(options["max_episode_steps"], -1):  # Gymnasium's way to ask for no limit
             options["max_episode_steps"] = None
         return options
@@ -98,5 +107,9 @@ def with_defaults(given: Options, defaults: Options) -> Options:
     """Merge two sets of options, and refuse a name that has no default."""
     for name in given:
         if name not in defaults:
-            raise TypeError(f"{name!r} is no option here; the options are {', '.join(defaults)}")
+            # TorchRL tries keywords of its own, and gives one up only on these words.
+            raise TypeError(
+                f"{name!r} is no option here (unexpected keyword argument {name!r}); "
+                f"the options are {', '.join(defaults)}"
+            )
     return defaults | given

@@ -19,7 +19,9 @@ def observation_space(batch: _core.Batch, options: Options) -> Space[Any]:
     space = _game_space(dict(batch.parts), batch.channels, options["observation"])
     if (key := options["observation_key"]) is None:
         return space
-    return spaces.Dict({key: space, "action_mask": spaces.Box(0, 1, (batch.actions,), np.int8)})
+    if (mask_key := options["mask_key"]) is None:
+        return spaces.Dict({key: space, "action_mask": spaces.Box(0, 1, (batch.actions,), np.int8)})
+    return spaces.Dict({key: space, mask_key: spaces.Box(0, 1, (batch.actions,), np.bool_)})
 
 
 def _game_space(parts: dict[str, list[int]], channels: int, form: str) -> Space[Any]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tilefall._pictures import Picture, Trace, draw
 from tilefall.players import beam
 from tilefall.puyo import trace
+from tilefall.puyo._pairs import as_pairs
 
 from .game import Caption, Game, Options, Player
 
@@ -34,6 +35,7 @@ class Puyo(Game):
             help="Puyo: the smallest group that vanishes.  [default: 4]",
         ),
     )
+    start_options: ClassVar = {**Game.start_options, "pairs": as_pairs}
     evaluation_steps = 60  # A good player never dies.
     evaluation_options: ClassVar[Options] = {"reward": "chains"}
 

@@ -29,6 +29,12 @@ class Twenty48(Game):
             type=click.Choice(_RULES, case_sensitive=False),
             help="2048: console is won at 1024, and lost on a full board.",
         ),
+        click.option(
+            "--chain-merges",
+            is_flag=True,
+            default=None,
+            help="2048: a tile that was just made can merge again.",
+        ),
     )
 
     def defaults(self, given: Options) -> Options:
@@ -44,6 +50,7 @@ class Twenty48(Game):
             "spawn_on_noop": console,
             "win_tile": 1024 if console else None,
             "lose_when_full": console,
+            "chain_merges": False,
         }
 
     def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:

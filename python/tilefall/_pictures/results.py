@@ -2,22 +2,33 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._results import Chain, Moved, Outcomes, Placements, Settled
+from tilefall._results import (
+    Chain,
+    Groups,
+    Moved,
+    Outcomes,
+    Placed,
+    Placements,
+    Settled,
+    Stepped,
+    Symmetries,
+)
 
+from .anything import likely_kind
 from .panel import Kind
-from .picture import Picture, draw
+from .picture import Picture, counted, draw
 
-_Result = TypeVar("_Result")
+_Drawing = Callable[[Any], Picture]
 
 
-def _shows(result: type[_Result]) -> Callable[[Callable[[_Result], Picture]], None]:
+def _shows(result: type[Any]) -> Callable[[_Drawing], _Drawing]:
     """Display a named tuple as a function draws it, or as usual if it holds no boards to draw."""
-    usual: Callable[[Any], str] = result.__repr__
+    usual: Callable[[Any], str] = vars(result)["__repr__"]
 
     def picture(self: Any) -> Any:
         with suppress(TypeError, ValueError, IndexError):
@@ -29,9 +40,10 @@ def _shows(result: type[_Result]) -> Callable[[Callable[[_Result], Picture]], No
     def svg(self: Any) -> str | None:
         return drawn.svg() if (drawn := picture(self)) else None
 
-    def attach(drawing: Callable[[_Result], Picture]) -> None:
+    def attach(drawing: _Drawing) -> _Drawing:
         for name, method in {"_picture": drawing, "__repr__": text, "_repr_svg_": svg}.items():
             setattr(result, name, method)
+        return drawing
 
     return attach
 
@@ -54,14 +66,36 @@ def _settled(result: Settled) -> Picture:
     return draw(board, "colours", caption=_figures(chains=chains, cleared=cleared))
 
 
+@_shows(Groups)
+def _groups(result: Groups) -> Picture:
+    labels, sizes = (np.reshape(part, (-1, *np.shape(part)[-2:])) for part in result)
+
+    def caption(number: int) -> str:
+        return f"{counted(int(labels[number].max()), 'group')}, largest {sizes[number].max()}"
+
+    return draw(result.label, "colours", caption=caption)
+
+
 @_shows(Moved)
-def _moved(result: Moved) -> Picture:
+@_shows(Stepped)
+def _moved(result: Moved | Stepped) -> Picture:
     rewards, moved = _figures(reward=result.reward), np.ravel(result.moved)
 
     def caption(number: int) -> str:
         return f"{rewards(number)}, {'moved' if moved[number] else 'not moved'}"
 
     return draw(result.board, _tile_kind(result.board), caption=caption)
+
+
+@_shows(Symmetries)
+def _symmetries(result: Symmetries) -> Picture:
+    images = len(result.direction)
+    return draw(
+        result.board,
+        likely_kind([result.board]),
+        caption=lambda number: f"image {number % images}",
+        noun="image",
+    )
 
 
 @_shows(Outcomes)
@@ -76,18 +110,33 @@ def _outcomes(result: Outcomes) -> Picture:
     )
 
 
+def _draw_fields(fields: NDArray[np.uint8], **options: Any) -> Picture:
+    """A result does not know its game, so with more than five colours its cells get numbers."""
+    try:
+        return draw(fields, "puyo", **options)
+    except ValueError:
+        return draw(fields, "colours", hidden_rows=1, **options)
+
+
 @_shows(Chain)
 def _chain(result: Chain) -> Picture:
-    return draw(result.field, "puyo", caption=_figures(chains=result.chains, score=result.score))
+    return _draw_fields(result.field, caption=_figures(chains=result.chains, score=result.score))
+
+
+@_shows(Placed)
+def _placed(result: Placed) -> Picture:
+    figures, legal = _figures(chains=result.chains, score=result.score), np.ravel(result.legal)
+    return _draw_fields(
+        result.field, caption=lambda number: figures(number) if legal[number] else "illegal"
+    )
 
 
 @_shows(Placements)
 def _placements(result: Placements) -> Picture:
     field, chains, score, legal = result
     figures, actions = _figures(chains=chains, score=score), np.shape(legal)[-1]
-    return draw(
+    return _draw_fields(
         field,
-        "puyo",
         caption=lambda number: f"action {number % actions}: {figures(number)}",
         only=np.flatnonzero(legal),
         noun="legal placement",

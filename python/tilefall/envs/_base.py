@@ -11,6 +11,7 @@ from tilefall._games import Options, find
 from tilefall._games.game import RENDER_MODES, Caption, with_defaults
 from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
+from tilefall._seeds import SlotSeed
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 
@@ -35,13 +36,18 @@ class Base:
         """Return the games in progress, with their random streams."""
         return self._batch.save()
 
-    def restore_state(self, state: bytes) -> None:
+    def restore_state(self, state: bytes, *, seed: SlotSeed = None) -> None:
         """Go back to what `save_state` returned, here or in an environment with the same options.
+
+        Args:
+            state: The saved games.
+            seed: As for `reset`. With one, all that a player cannot see is drawn afresh. Without,
+                the games keep their real future, which a search would then get to know.
 
         Raises:
             ValueError: The state is damaged, newer or of other games. Nothing has changed.
         """
-        self._batch.restore(state)
+        self._batch.restore(state, self._seeds(seed))
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._game.id})\n{self._picture().text()}"
@@ -66,6 +72,18 @@ class Base:
         self.restore_state(state["games"])
         vars(self).update(state["attributes"])
 
+    def _seeds(self, seed: Any) -> int | list[int | None] | None:
+        raise NotImplementedError
+
+    def _start(self, seed: Any, options: Options, mask: Any = None) -> tuple[Any, dict[str, Any]]:
+        """Reset the engine's games."""
+        start = [read(options[name]) for name, read in self._game.start_options.items()]
+        return self._batch.reset(self._seeds(seed), mask, *start)
+
+    def _reset_options(self, options: Options | None, *more: str) -> Options:
+        """Put None for each absent option of a reset. The caller's dict stays whole."""
+        return with_defaults(options or {}, dict.fromkeys([*self._game.start_options, *more]))
+
     def _spaces(self) -> tuple[Space[Any], Space[Any]]:
         """Return one game's observation space and action space."""
         return observation_space(self._batch, self._options), spaces.Discrete(self._batch.actions)
@@ -81,8 +99,3 @@ class Base:
 
     def _repr_svg_(self) -> str:
         return self._picture().svg()
-
-
-def reset_options(options: Options | None, *names: str) -> list[Any]:
-    """Return the named options of a reset, None where absent. The caller's dict stays whole."""
-    return list(with_defaults(options or {}, dict.fromkeys(names)).values())

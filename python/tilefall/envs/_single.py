@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tilefall._pictures import Picture
 from tilefall._seeds import seed_bits
 
-from ._base import METADATA, Base, reset_options
+from ._base import METADATA, Base
 
 
 class Env(Base, gymnasium.Env[Any, Any]):
@@ -28,9 +28,8 @@ class Env(Base, gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start a new game, from `options["board"]` if there is one."""
-        [board] = reset_options(options, "board")
-        start = self._batch.reset(None if seed is None else [seed_bits(seed)], None, board)
+        """Start a new game, from `options["board"]` and Puyo's `options["pairs"]` if given."""
+        start = self._start(seed, self._reset_options(options))
         super().reset(seed=None if seed is None else int(seed))
         return start
 
@@ -45,6 +44,9 @@ class Env(Base, gymnasium.Env[Any, Any]):
     def render(self) -> Any:
         """Draw the game as text or as an RGB array, as `render_mode` says."""
         return self.render_mode and self._frame(self._picture())
+
+    def _seeds(self, seed: int | None) -> list[int | None] | None:
+        return None if seed is None else [seed_bits(seed)]
 
     def _picture(self) -> Picture:
         return self._draw(self._batch.boards(), f"score {self._batch.scores()}")

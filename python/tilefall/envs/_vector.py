@@ -1,7 +1,9 @@
 """Many games as a Gymnasium vector environment, stepped in one call to the engine."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any
 
 import gymnasium
@@ -12,12 +14,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall._games.observations import row
 from tilefall._pictures import Picture
-from tilefall._seeds import seed_bits
+from tilefall._seeds import SlotSeed, slot_seeds
 
-from ._base import METADATA, Base, reset_options
+from ._base import METADATA, Base
 
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
+
+_SPACES = ("observation_space", "action_space")
 
 
 class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -27,6 +31,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """
 
     metadata = METADATA
+    _slot_attributes: Mapping[str, tuple[Any, ...]] = MappingProxyType({})
 
     def __init__(
         self,
@@ -34,6 +39,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        disable_env_checker: bool | None = None,  # `make` takes it, and there is none to disable.
         **options: Any,
     ) -> None:
         mode = _autoreset_mode(autoreset_mode)
@@ -48,6 +54,11 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Made on first use, and left out of pickles: its bounds outweigh the games many times."""
         return batch_space(self.single_observation_space, self.num_envs)
 
+    @cached_property
+    def autoreset_mode(self) -> AutoresetMode:
+        """What becomes of a slot whose episode has ended."""
+        return AutoresetMode(self.metadata["autoreset_mode"])
+
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
         state["attributes"].pop("observation_space", None)
@@ -56,27 +67,25 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def reset(
         self,
         *,
-        seed: int | Sequence[int | None] | None = None,
+        seed: SlotSeed = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Any, Info]:
-        """Start new games: in the slots of `options["reset_mask"]`, from `options["board"]`.
+        """Start new games: in the slots of `options["reset_mask"]`, or in all.
+
+        They start from `options["board"]` and Puyo's `options["pairs"]`, if those are given.
 
         A list of seeds gives each slot the single environment's games for its seed. One seed is
         hashed with each slot's number.
         """
-        board, mask = reset_options(options, "board", "reset_mask")
-        if mask is not None:
+        options = self._reset_options(options, "reset_mask")
+        if (mask := options["reset_mask"]) is not None:
             _check_mask(mask, self.num_envs)
-        if isinstance(seed, np.ndarray):
-            seed = seed.tolist()
-        if isinstance(seed, Sequence) and not isinstance(seed, str | bytes):
-            seeds = [
-                None if each is None else seed_bits(each, f"seed[{slot}]")
-                for slot, each in enumerate(seed)
-            ]
-            return self._batch.reset(seeds, mask, board)
-        start = self._batch.reset(None if seed is None else seed_bits(seed), mask, board)
-        super().reset(seed=None if seed is None else int(seed))
+        start = self._start(seed, options, mask)
+        given: Any = np.asarray(seed, object).tolist()
+        if isinstance(given, list):
+            self._note_seeds(given, mask)
+        else:
+            super().reset(seed=None if given is None else int(given))
         return start
 
     def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
@@ -96,6 +105,51 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
             self._frame(self._draw(row(boards, slot), f"score {score}"))
             for slot, score in enumerate(scores)
         )
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Return each game's value of an attribute, or its answer to `action_masks` or `render`."""
+        if name in ("action_masks", "render"):
+            answers = getattr(self, name)(*args, **kwargs)
+            return (None,) * self.num_envs if answers is None else tuple(answers)
+        if name in self._slot_attributes:
+            return self._slot_attributes[name]
+        value = getattr(self, f"single_{name}" if name in _SPACES else name)
+        if inspect.ismethod(value):
+            raise AttributeError(f"method is {name!r}, but must be 'action_masks' or 'render'")
+        each = name == "np_random_seed" and isinstance(value, tuple)
+        return value if each else (value,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Return each game's value of an attribute."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute to one value, or for `get_attr` to a list or tuple with one for each."""
+        each = tuple(values) if isinstance(values, list | tuple) else (values,) * self.num_envs
+        if len(each) != self.num_envs:
+            raise ValueError(f"values has length {len(each)}, but must have {self.num_envs}")
+        if name in self._options and name != "render_mode":
+            raise ValueError(f"{name} is an option, which is fixed once the games are made")
+        if not hasattr(self, name):
+            self._slot_attributes = {**self._slot_attributes, name: each}
+        elif all(value is each[0] or value == each[0] for value in each):
+            setattr(self, name, each[0])
+        else:
+            raise ValueError(f"values differ, but the games share their {name}")
+
+    def _seeds(self, seed: SlotSeed) -> int | list[int | None] | None:
+        return slot_seeds(seed)
+
+    def _note_seeds(self, seeds: list[int | None], mask: Flags | None) -> None:
+        """Keep each slot's last seed in `np_random_seed`, with Gymnasium's -1 for none."""
+        known: Any = self._np_random_seed
+        known = list(known) if isinstance(known, tuple) else [-1] * self.num_envs
+        for slot, seed in enumerate(seeds):
+            if seed is not None and (mask is None or mask[slot]):
+                known[slot] = int(seed)
+        if max(known) >= 0:
+            self._np_random_seed = tuple(known)  # type: ignore[assignment]
+            self._np_random = np.random.default_rng([seed + 1 for seed in known])
 
     def _picture(self) -> Picture:
         boards, scores = self._batch.boards(), self._batch.scores()

@@ -5,41 +5,66 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
-from tilefall._results import Chain, Placements
+from tilefall._results import Chain, Placed, Placements, result
+
+from ._pairs import as_pairs
 
 
-def resolve(fields: ArrayLike, *, threads: int | None = None) -> Chain:
+def resolve(
+    fields: ArrayLike, *, k: int = 4, colours: int = 4, threads: int | None = None
+) -> Chain:
     """Let floating puyos fall, and run each field's chain to its end.
 
     >>> chain = resolve(parse("G..... \\n RRRR.. \\n BGGG.."))
     >>> chain.chains, chain.score
     (1, 40)
     """
-    return Chain(*_core.puyo_resolve(fields, threads))
+    return result(Chain, _core.puyo_resolve(fields, (k, colours), threads))
 
 
-def legal_placements(fields: ArrayLike) -> NDArray[np.bool_]:
-    """Tell which placements a pair can reach, in an array of shape `(..., 22)`.
+def legal_placements(fields: ArrayLike, *, k: int = 4, colours: int = 4) -> NDArray[np.bool_]:
+    """Tell which placements a pair can reach, on an axis after the batch axes.
 
     Floating puyos count as fallen. A lost field has no legal placement.
 
     >>> int(legal_placements(parse("......")).sum())
     22
     """
-    return _core.puyo_legal_placements(fields)
+    return _core.puyo_legal_placements(fields, (k, colours))
 
 
-def afterstates(fields: ArrayLike, pairs: ArrayLike, *, threads: int | None = None) -> Placements:
-    """Place a pair in all 22 ways. Each result has an axis of 22 after the batch axes.
+def place(
+    fields: ArrayLike,
+    pairs: ArrayLike,
+    actions: ArrayLike,
+    *,
+    k: int = 4,
+    colours: int = 4,
+    threads: int | None = None,
+) -> Placed:
+    """Drop one pair on each field, and run the chain.
 
-    `pairs` has shape `(..., 2)`, axis colour first: a pair for each field, or one for all. An
-    illegal placement leaves the field as it was, with no chain.
+    The batch axes of `fields`, of `pairs` and all those of `actions` broadcast against each other.
+    An illegal placement leaves the field as it was, with no chain.
 
-    >>> after = afterstates(parse("RR...."), [1, 1])
+    >>> field, chains, score, legal, mask = place(parse("RRRG.."), "RG", [0, 5])
+    >>> chains.tolist(), score.tolist(), field.shape, mask.shape
+    ([1, 0], [40, 0], (2, 13, 6), (2, 22))
+    """
+    return result(Placed, _core.puyo_place(fields, as_pairs(pairs), actions, (k, colours), threads))
+
+
+def afterstates(
+    fields: ArrayLike, pairs: ArrayLike, *, k: int = 4, colours: int = 4, threads: int | None = None
+) -> Placements:
+    """Place a pair in every way, as `place` does, on an axis of actions after the batch axes.
+
+    >>> after = afterstates(parse("RR...."), "RR")
     >>> after.chains[:6].tolist()
     [1, 1, 1, 0, 0, 0]
     """
-    return Placements(*_core.puyo_afterstates(fields, pairs, threads))
+    parts = _core.puyo_afterstates(fields, as_pairs(pairs), (k, colours), threads)
+    return result(Placements, parts)
 
 
 def trace(
@@ -60,18 +85,18 @@ def trace(
         colours: The number of colours, if more than five. Garbage is the next number.
         k: Groups of this many puyos or more vanish.
 
-    >>> trace(parse("RR...."), [1, 1], 0).scores.tolist()
+    >>> trace(parse("RR...."), "RR", 0).scores.tolist()
     [40]
     """
     if (pairs is None) != (action is None):
         raise TypeError("pairs and action must be given together")
     preview = None
     if pairs is not None and action is not None:
-        dealt = np.atleast_2d(pairs)
+        dealt = np.atleast_2d(pairs := as_pairs(pairs))
         if dealt.shape[1:] != (2,) or not len(dealt):
             raise ValueError(f"pairs has shape {np.shape(pairs)}, but must have (2,) or (n, 2)")
-        field, preview = _core.puyo_land(field, dealt[0], action), dealt[1:]
-    links = _core.puyo_trace(field, colours, k)
+        field, preview = _core.puyo_land(field, dealt[0], action, (k, colours)), dealt[1:]
+    links = _core.puyo_trace(field, (k, colours))
     caption = "Start" if action is None else f"Action {action}"
     given = draw(field, "puyo", caption=caption, pairs=preview, garbage=max(colours, 5) + 1)
     return Trace(**links, _given=given._frame(), _hidden_rows=1)

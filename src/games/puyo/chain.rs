@@ -4,6 +4,7 @@ use std::mem::take;
 
 use itertools::izip;
 
+use super::scout::Scout;
 use super::settings::Puyo;
 use crate::backend::{Backend, dispatch};
 use crate::engine::Clock;
@@ -94,8 +95,10 @@ impl<'a> ChainsOut<'a> {
 
 /// Working space for resolving fields in place, on one thread.
 pub(crate) struct Resolver {
+    game: Puyo,
     strip: Strip,
     links: Links,
+    scout: Scout,
     capacity: usize,
     cells: usize,
 }
@@ -106,7 +109,8 @@ impl Resolver {
         let shape = game.shape()?;
         let capacity = Strip::capacity(backend, shape, count);
         let strip = Strip::new(backend, shape, game.settle_rules(), capacity)?;
-        Ok(Self { strip, links: Links::new(game.k, capacity), capacity, cells: shape.cells() })
+        let (links, scout) = (Links::new(game.k, capacity), Scout::default());
+        Ok(Self { game: *game, strip, links, scout, capacity, cells: shape.cells() })
     }
 
     pub fn runs_on(&self, backend: Backend) -> bool {
@@ -117,8 +121,8 @@ impl Resolver {
         let (n, cells, count) = (self.capacity, self.cells, out.chains.len());
         out.chains.fill(0);
         out.scores.fill(0);
-        // In play and in search, few fields chain. A round costs the same however few are active in
-        // a strip, so those are put off and then share a strip.
+        // A round costs the same however few fields are active in a strip. So where few chain, those
+        // are put off and then share a strip.
         let mut later = Vec::new();
         for (first, part) in (0..).step_by(n).zip(out.reborrow().chunks(n, cells)) {
             let changing = self.strip.begin(part.fields, false, clock)?;
@@ -128,7 +132,26 @@ impl Resolver {
                 self.finish(part, clock)?;
             }
         }
-        for slots in later.chunks(n) {
+        self.resolve_some(&later, out, clock)
+    }
+
+    /// Like [`resolve`](Self::resolve), for a task's fields that have no gaps and seldom chain.
+    pub fn resolve_landed(&mut self, out: ChainsOut, clock: &mut Clock) -> Result<()> {
+        if self.game.k < 3 {
+            return self.resolve(out, clock);
+        }
+        let backend = self.strip.backend;
+        let (Self { scout, game, .. }, mut suspects) = (&mut *self, Vec::new());
+        dispatch!(backend, simd => scout.suspects(simd, game, out.fields, &mut suspects));
+        out.chains.fill(0);
+        out.scores.fill(0);
+        self.resolve_some(&suspects, out, clock)
+    }
+
+    /// Gathers some of the fields into full strips, and resolves them there.
+    fn resolve_some(&mut self, which: &[usize], out: ChainsOut, clock: &mut Clock) -> Result<()> {
+        let cells = self.cells;
+        for slots in which.chunks(self.capacity) {
             let mut fields = Vec::with_capacity(slots.len() * cells);
             for slot in slots {
                 fields.extend_from_slice(&out.fields[slot * cells..][..cells]);

@@ -1,17 +1,19 @@
-//! Functions on any batch of fields, outside a game.
+//! Chains and reach on any batch of fields, outside a game.
 
-use itertools::izip;
+use std::borrow::Cow;
+
+use fearless_simd::{prelude::*, u8x32};
 
 use super::chain::{ChainsOut, Links, Resolver};
-use super::place::{Placement, Reach};
-use super::settings::Puyo;
+use super::place::Reach;
+use super::settings::{Puyo, with_shape};
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most, within, zeros};
-use crate::settle::{SettleRules, Trace};
+use crate::error::{Result, all_at_most, zeros};
+use crate::settle::Trace;
 
 /// The fields in a task.
-const TASK: usize = 512;
+pub(super) const TASK: usize = 512;
 
 /// The result of [`Puyo::resolve`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,18 +27,8 @@ pub struct Chains {
     pub scores: Vec<i64>,
 }
 
-/// The result of [`Puyo::afterstates`], with an entry for each field and action.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Placements {
-    /// What each placement leads to. An illegal one leaves the field as it was given.
-    pub after: Chains,
-    /// Whether each placement can be reached.
-    pub legal: Vec<bool>,
-}
-
 impl Chains {
-    fn zeroed(shape: Shape, count: usize) -> Result<Self> {
+    pub(super) fn zeroed(shape: Shape, count: usize) -> Result<Self> {
         Ok(Self {
             fields: zeros(count * shape.cells())?,
             chains: zeros(count)?,
@@ -44,7 +36,7 @@ impl Chains {
         })
     }
 
-    fn as_out(&mut self) -> ChainsOut<'_> {
+    pub(super) fn as_out(&mut self) -> ChainsOut<'_> {
         ChainsOut { fields: &mut self.fields, chains: &mut self.chains, scores: &mut self.scores }
     }
 }
@@ -72,23 +64,6 @@ impl Puyo {
         Ok(legal)
     }
 
-    /// Places each field's pair in every way. Floating puyos fall before it comes.
-    ///
-    /// # Errors
-    /// As [`resolve`](Self::resolve), and if there is not a pair of colours for each field.
-    pub fn afterstates(
-        &self,
-        engine: &Engine,
-        fields: &[u8],
-        pairs: &[[u8; 2]],
-    ) -> Result<Placements> {
-        let fields = Boards::new(fields, self.shape()?)?;
-        let mut after = Chains::zeroed(fields.shape(), fields.count() * self.actions())?;
-        let mut legal = zeros(after.chains.len())?;
-        self.afterstates_into(engine, fields, pairs, after.as_out(), &mut legal)?;
-        Ok(Placements { after, legal })
-    }
-
     pub(crate) fn resolve_into(
         &self,
         engine: &Engine,
@@ -110,18 +85,22 @@ impl Puyo {
     }
 
     /// Checks the cells of some fields that start at cell `offset`, and lets their puyos fall.
-    pub(crate) fn fallen(&self, engine: &Engine, cells: &[u8], offset: usize) -> Result<Vec<u8>> {
-        all_at_most("fields", cells, self.garbage()).map_err(|error| error.at(offset))?;
-        let nothing_vanishes = SettleRules { hidden_rows: self.rows, ..self.settle_rules() };
-        Ok(engine.threads(1).settle(Boards::new(cells, self.shape()?)?, nothing_vanishes)?.boards)
-    }
-
-    pub(crate) fn check_pairs(&self, pairs: &[[u8; 2]]) -> Result<()> {
-        let check = |(i, &colour)| {
-            let outcome = within("pairs", colour, 1..=self.garbage() - 1);
-            outcome.map(drop).map_err(|error| error.at(i))
-        };
-        pairs.as_flattened().iter().enumerate().try_for_each(check)
+    pub(crate) fn fallen<'a>(
+        &self,
+        engine: &Engine,
+        cells: &'a [u8],
+        offset: usize,
+    ) -> Result<Cow<'a, [u8]>> {
+        let shape = self.shape()?;
+        let at_rest = with_shape!(engine.backend, shape, simd, shape => {
+            all_at_most("fields", cells, self.garbage()).map_err(|error| error.at(offset))?;
+            Ok(at_rest(simd, cells, shape))
+        })?;
+        Ok(if at_rest {
+            cells.into()
+        } else {
+            engine.threads(1).fall(Boards::new(cells, shape)?)?.into()
+        })
     }
 
     pub(crate) fn legal_into(
@@ -139,57 +118,6 @@ impl Puyo {
             }
             Ok(())
         })
-    }
-
-    pub(crate) fn afterstates_into(
-        &self,
-        engine: &Engine,
-        fields: Boards,
-        pairs: &[[u8; 2]],
-        out: ChainsOut,
-        legal: &mut [bool],
-    ) -> Result<()> {
-        if pairs.len() != fields.count() {
-            return Err(Error::invalid("the number of pairs", pairs.len(), fields.count()));
-        }
-        self.check_pairs(pairs)?;
-        let (shape, actions, n) = (fields.shape(), self.actions(), TASK / 16);
-        let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
-        let tasks = izip!(
-            fields.chunks(n),
-            pairs.chunks(n),
-            out.chunks(n * actions, cells),
-            legal.chunks_mut(n * actions),
-        );
-        engine.run(
-            nanos,
-            tasks,
-            || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),
-            |(resolver, clock), i, (given, pairs, mut after, legal)| {
-                let fallen = self.fallen(engine, given, i * n * cells)?;
-                let mut outs = after.fields.chunks_mut(cells);
-                for (field, &pair, legal) in
-                    izip!(fallen.chunks(cells), pairs, legal.chunks_mut(actions))
-                {
-                    Reach::of(field, shape).write(legal);
-                    for (action, out) in (0..actions).zip(&mut outs) {
-                        if legal[action] {
-                            out.copy_from_slice(field);
-                            Placement::of(action, self.columns).land(out, shape, pair);
-                        } else {
-                            out.fill(0);
-                        }
-                    }
-                }
-                resolver.resolve(after.reborrow(), clock)?;
-                for (j, out) in
-                    after.fields.chunks_mut(cells).enumerate().filter(|&(j, _)| !legal[j])
-                {
-                    out.copy_from_slice(&given[j / actions * cells..][..cells]);
-                }
-                Ok(())
-            },
-        )
     }
 
     /// One field's chain link by link, and the score of each link.
@@ -211,25 +139,24 @@ impl Puyo {
         )?;
         Ok((trace, scores))
     }
+}
 
-    /// Lands a pair on one field, and stops before the chain.
-    #[cfg(feature = "python")]
-    pub(crate) fn land(
-        &self,
-        engine: &Engine,
-        field: &[u8],
-        pair: [u8; 2],
-        action: usize,
-    ) -> Result<Vec<u8>> {
-        let shape = self.shape()?;
-        within("the number of cells", field.len(), shape.cells()..=shape.cells())?;
-        self.check_pairs(&[pair])?;
-        let mut field = self.fallen(engine, field, 0)?;
-        let placement = Placement::of(action.min(self.actions() - 1), self.columns);
-        if action >= self.actions() || !Reach::of(&field, shape).allows(placement) {
-            return Err(Error::invalid("action", action, "a placement that the pair can reach"));
+/// Whether no puyo floats.
+#[inline(always)]
+fn at_rest<S: Simd>(simd: S, fields: &[u8], shape: Shape) -> bool {
+    let (columns, zero) = (shape.columns(), u8x32::splat(simd, 0));
+    let mut fields = fields.chunks_exact(shape.cells());
+    let Some(last) = (shape.cells() - columns).checked_sub(32) else {
+        let rests = |(&above, &below): (&u8, &u8)| above == 0 || below != 0;
+        return fields.all(|field| field.iter().zip(&field[columns..]).all(rests));
+    };
+    let mut floating = zero;
+    for field in fields {
+        for first in (0..last + 32).step_by(32).map(|first| first.min(last)) {
+            let below = u8x32::from_slice(simd, &field[first + columns..][..32]);
+            floating |=
+                below.simd_eq(0).select(u8x32::from_slice(simd, &field[first..][..32]), zero);
         }
-        placement.land(&mut field, shape, pair);
-        Ok(field)
     }
+    floating.simd_eq(0).all_true()
 }

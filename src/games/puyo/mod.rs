@@ -3,13 +3,16 @@
 mod chain;
 mod fields;
 mod place;
+mod placing;
 mod queue;
+mod scout;
 mod settings;
 mod solo;
 
 #[cfg(feature = "python")]
 pub(crate) use chain::ChainsOut;
 pub(crate) use chain::Resolver;
-pub use fields::{Chains, Placements};
+pub use fields::Chains;
 pub(crate) use place::{Placement, Reach};
+pub use placing::{Placed, Placements};
 pub use settings::Puyo;

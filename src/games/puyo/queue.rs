@@ -2,13 +2,18 @@
 //!
 //! The shuffle is never stored. Each pair is drawn from what is left in the bag, with bits that
 //! depend only on the episode's key and the pair's number, so every lap comes out the same.
+//! Only a lap that was changed on the way, by given pairs or a new key, differs from the next.
 
 use bytemuck::{Pod, Zeroable};
+use itertools::{Itertools, chain};
 
 use crate::random::{Rng, scale};
 
 const PAIRS: u8 = 128;
-const MAX_COLOURS: u8 = 9;
+const MAX_COLOURS: usize = 9;
+
+/// For each colour but the last, the puyos of that colour or a lower one. Then zeros.
+type Bounds = [u8; MAX_COLOURS - 1];
 
 /// Saved games hold these bytes as they are.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
@@ -18,8 +23,8 @@ pub(super) struct Queue {
     /// The pairs drawn in this lap.
     drawn: u8,
     key: [u8; 8],
-    /// For each colour but the last, the puyos left of that colour or a lower one. Then zeros.
-    bounds: [u8; MAX_COLOURS as usize - 1],
+    /// What is left in the bag.
+    bounds: Bounds,
 }
 
 impl Queue {
@@ -29,7 +34,8 @@ impl Queue {
     /// A shuffle whose first two pairs have at most three colours.
     pub fn deal(colours: u8, rng: &mut Rng) -> Self {
         loop {
-            let queue = Self::after(3, rng.bits().to_le_bytes(), colours);
+            let mut queue = Self { key: rng.bits().to_le_bytes(), ..Self::zeroed() };
+            (0..Self::IN_SIGHT).for_each(|_| _ = queue.pop(colours));
             let opening = queue.preview[..2].as_flattened();
             if opening.iter().fold(0u16, |seen, colour| seen | 1 << colour).count_ones() <= 3 {
                 return queue;
@@ -37,25 +43,41 @@ impl Queue {
         }
     }
 
-    fn after(draws: usize, key: [u8; 8], colours: u8) -> Self {
-        let mut queue = Self { key, ..Self::zeroed() };
-        (0..draws).for_each(|_| _ = queue.pop(colours));
-        queue
+    /// Starts the lap again with these pairs, whose puyos leave the bag.
+    pub fn open_with(&mut self, preview: [[u8; 2]; Self::IN_SIGHT], colours: u8) {
+        (self.preview, self.drawn, self.bounds) =
+            (preview, Self::IN_SIGHT as u8, full_bag(colours));
+        for &colour in preview.as_flattened() {
+            let bounds = &mut self.bounds[usize::from(colour - 1)..usize::from(colours - 1)];
+            bounds.iter_mut().for_each(|bound| *bound -= 1);
+        }
     }
 
+    /// Gives what is left in the bag, and every later lap, a new order.
+    pub fn reshuffle(&mut self, rng: &mut Rng) {
+        self.key = rng.bits().to_le_bytes();
+    }
+
+    /// Whether the pairs are of the game's colours, and the bag holds what is left of a full one.
     pub fn is_sound(&self, colours: u8) -> bool {
-        // The preview of a lap's first pairs comes partly from the lap before.
-        let draws = usize::from(self.drawn) + if self.drawn < 3 { PAIRS.into() } else { 0 };
-        *self == Self::after(draws, self.key, colours)
+        let shares = |bounds: Bounds, total: i32| {
+            let bounds = bounds.into_iter().take(usize::from(colours - 1)).map(i32::from);
+            chain!([0], bounds, [total]).tuple_windows().map(|(low, high)| high - low)
+        };
+        let left = 2 * i32::from(PAIRS.wrapping_sub(self.drawn) % PAIRS);
+        let mut shares =
+            shares(self.bounds, left).zip(shares(full_bag(colours), 2 * i32::from(PAIRS)));
+        self.drawn < PAIRS
+            && self.preview.as_flattened().iter().all(|colour| (1..=colours).contains(colour))
+            && self.bounds[usize::from(colours - 1)..].iter().all(|&bound| bound == 0)
+            && shares.all(|(left, full)| (0..=full).contains(&left))
     }
 
     /// Takes the current pair, and brings a new one into view.
     #[inline(always)]
     pub fn pop(&mut self, colours: u8) -> [u8; 2] {
         if self.drawn == 0 {
-            for (colour, bound) in (1..colours).zip(&mut self.bounds) {
-                *bound = (2 * u32::from(PAIRS) * u32::from(colour) / u32::from(colours)) as u8;
-            }
+            self.bounds = full_bag(colours);
         }
         let bits = Rng(u64::from_le_bytes(self.key)).peek(self.drawn.into());
         let left = 2 * u32::from(PAIRS - self.drawn);
@@ -79,4 +101,13 @@ impl Queue {
         }
         colour
     }
+}
+
+#[inline(always)]
+fn full_bag(colours: u8) -> Bounds {
+    let mut bounds = Bounds::default();
+    for (colour, bound) in (1..colours).zip(&mut bounds) {
+        *bound = (2 * u32::from(PAIRS) * u32::from(colour) / u32::from(colours)) as u8;
+    }
+    bounds
 }

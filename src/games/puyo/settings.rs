@@ -54,3 +54,19 @@ impl Puyo {
         SettleRules { k: self.k, garbage: Some(self.garbage()), hidden_rows: 1 }
     }
 }
+
+/// Like `dispatch!`, and binds `$bound` to `$shape`. If that is the standard one it is a constant,
+/// so that loops over cells unroll.
+macro_rules! with_shape {
+    ($backend:expr, $shape:expr, $simd:ident, $bound:ident => $body:expr) => {
+        $crate::backend::dispatch!($backend, $simd => match $shape {
+            $crate::Shape::PUYO => {
+                let $bound = $crate::Shape::PUYO;
+                $body
+            }
+            $bound => $body,
+        })
+    };
+}
+
+pub(super) use with_shape;

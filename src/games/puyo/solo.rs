@@ -25,7 +25,6 @@ struct Checked {
 /// What one thread needs to play a turn.
 struct Scratch {
     resolver: Resolver,
-    chains: Vec<i64>,
     points: Vec<i64>,
 }
 
@@ -43,8 +42,10 @@ impl Game for Puyo {
                 Part::board("field", shape),
                 Part::extra("pairs", 0, &[Queue::IN_SIGHT, 2]),
             ],
+            preview_kinds: self.colours,
+            note: Some("chains"),
         };
-        let placements = (0..layout.actions).map(|a| Placement::of(a, self.columns)).collect();
+        let placements = Placement::all(self.columns);
         Ok(Box::new(Checked { game: *self, layout, placements, spares: Spares::new() }))
     }
 }
@@ -66,6 +67,15 @@ impl Rules for Checked {
 
     fn could_keep(&self, extra: &[u8]) -> bool {
         bytemuck::from_bytes::<Queue>(extra).is_sound(self.game.colours)
+    }
+
+    fn show(&self, extra: &mut [u8], preview: &[u8]) {
+        let queue: &mut Queue = bytemuck::from_bytes_mut(extra);
+        queue.open_with(*bytemuck::from_bytes(preview), self.game.colours);
+    }
+
+    fn redraw(&self, extra: &mut [u8], rng: &mut Rng) {
+        bytemuck::from_bytes_mut::<Queue>(extra).reshuffle(rng);
     }
 
     fn masks(&self, _: &Engine, fields: &[u8], masks: &mut [u8]) {
@@ -91,10 +101,10 @@ impl Checked {
     /// Scratch for `count` games: that of an earlier turn, if it will do.
     fn scratch(&self, engine: &Engine, count: usize) -> Result<Scratch> {
         let suits =
-            |old: &Scratch| old.resolver.runs_on(engine.backend) && old.chains.len() >= count;
+            |old: &Scratch| old.resolver.runs_on(engine.backend) && old.points.len() >= count;
         self.spares.take().filter(suits).map(Ok).unwrap_or_else(|| {
             let resolver = Resolver::new(engine.backend, &self.game, count)?;
-            Ok(Scratch { resolver, chains: vec![0; count], points: vec![0; count] })
+            Ok(Scratch { resolver, points: vec![0; count] })
         })
     }
 
@@ -116,15 +126,14 @@ impl Checked {
             if let Some(&placement) = self.placements.get(usize::from(action))
                 && Reach::quickly(simd, field, shape).allows(placement)
             {
-                placement.land(field, shape, queue.pop(colours));
+                placement.land_quickly(simd, field, shape, queue.pop(colours));
                 *illegal = false;
             }
         }
 
-        let count = turn.actions.len();
-        let (chains, points) = (&mut scratch.chains[..count], &mut scratch.points[..count]);
+        let (chains, points) = (turn.notes, &mut scratch.points[..turn.actions.len()]);
         let out = ChainsOut { fields: turn.boards, chains, scores: points };
-        scratch.resolver.resolve(out, &mut Clock::new(engine))?;
+        scratch.resolver.resolve_landed(out, &mut Clock::new(engine))?;
         for (score, reward, chains, points) in izip!(turn.scores, turn.rewards, chains, points) {
             *score = score.wrapping_add(*points);
             *reward = if self.game.reward_chains { *chains } else { *points } as f64;

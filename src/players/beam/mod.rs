@@ -112,7 +112,8 @@ impl Engine<'_> {
             izip!(fields.chunks(1), previews.chunks(each), actions, values),
             || Search::new(self, settings),
             |search, _, (field, preview, action, values)| {
-                let field = GAME.fallen(self, field, 0)?.try_into().expect("a task is one field");
+                let field =
+                    (*GAME.fallen(self, field, 0)?).try_into().expect("a task is one field");
                 *values = search.values(&field, preview)?;
                 *action = best(values).into();
                 Ok(())

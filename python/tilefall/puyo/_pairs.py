@@ -1,0 +1,31 @@
+"""Pairs as people write them."""
+
+from reprlib import repr as brief
+from typing import Any
+
+import numpy as np
+
+from tilefall._text import COLOURS
+
+_NUMBERS = {letter: COLOURS[letter] for letter in "RGBYP"} | {str(n): n for n in range(1, 10)}
+
+
+def as_pairs(pairs: Any) -> Any:
+    """Turn any text among some pairs into numbers, and leave the rest for the engine to check.
+
+    >>> as_pairs("RG"), as_pairs("rg, BB"), as_pairs([[1, 2], "Y7"])
+    ([1, 2], [[1, 2], [3, 3]], [[1, 2], [4, 7]])
+    """
+    if isinstance(pairs, np.ndarray) and pairs.dtype.kind == "U":
+        pairs = pairs.tolist()
+    if isinstance(pairs, list | tuple):
+        return [as_pairs(each) for each in pairs]
+    if not isinstance(pairs, str):
+        return pairs
+    words = pairs.upper().replace(",", " ").split()
+    if not words or any(len(word) != 2 or not _NUMBERS.keys() >= set(word) for word in words):
+        raise ValueError(
+            f"pairs has {brief(pairs)}, but must have two of RGBYP or 1 to 9 for a pair, like 'RG'"
+        )
+    numbers = [[_NUMBERS[letter] for letter in word] for word in words]
+    return numbers if len(words) > 1 else numbers[0]

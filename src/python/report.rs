@@ -1,0 +1,138 @@
+//! What a reset or a step tells of its games, laid out as Gymnasium's `SyncVectorEnv` does.
+
+use bytemuck::cast_slice;
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::info::{Info, key};
+use super::observer::{Observer, Room};
+use super::output::{Number, Output};
+use super::scalars::Object;
+use crate::error::{collect, zeros};
+use crate::games::game::Layout;
+use crate::games::{Finished, View};
+
+/// The arrays of an info, being written.
+pub(super) struct Entries<'py> {
+    pub masks: Output<'py, i8>,
+    pub scores: Output<'py, i64>,
+    pub illegal: Output<'py, bool>,
+    pub notes: Option<Output<'py, i64>>,
+}
+
+/// An observation and an info, being written.
+pub(super) struct Report<'py> {
+    observation: Room<'py>,
+    pub entries: Entries<'py>,
+}
+
+pub(super) struct Reporter {
+    pub layout: Layout,
+    /// The first axes of every array: the number of games, or none for a single environment.
+    pub axes: Vec<usize>,
+    pub observer: Observer,
+    /// True for each slot.
+    everyone: Vec<bool>,
+    /// The key of the game's note.
+    note: Option<[Py<PyString>; 2]>,
+}
+
+impl Reporter {
+    pub fn new(py: Python, layout: Layout, axes: Vec<usize>, observer: Observer) -> PyResult<Self> {
+        let count = axes.iter().product();
+        let everyone = collect(count, std::iter::repeat_n(true, count))?;
+        let key =
+            |name| ["", "_"].map(|mark| PyString::intern(py, &format!("{mark}{name}")).unbind());
+        Ok(Self { note: layout.note.map(key), layout, axes, observer, everyone })
+    }
+
+    pub fn count(&self) -> usize {
+        self.everyone.len()
+    }
+
+    /// Room for a number for each game.
+    pub fn output<'py, T: Number>(&self, py: Python<'py>) -> PyResult<Output<'py, T>> {
+        Output::new(py, &self.axes, &[])
+    }
+
+    pub fn room<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
+        let observation = self.observer.room(py, &self.layout, self.observer.form, &self.axes)?;
+        Ok(Report { observation, entries: self.entries(py)? })
+    }
+
+    /// Writes the observation and the scores. This runs no Python code.
+    pub fn fill(&self, py: Python, report: &mut Report, view: View) -> crate::Result<()> {
+        report.entries.scores.slice().copy_from_slice(view.scores);
+        self.observer.fill(py, &mut report.observation, view)
+    }
+
+    /// The observation and the info, which is real in the `chosen` slots, or in all.
+    pub fn finish<'a, 'py>(
+        &'a self,
+        py: Python<'py>,
+        Report { observation, mut entries }: Report<'py>,
+        chosen: Option<&'a [bool]>,
+    ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
+        let observation =
+            self.observer.observation(py, observation, entries.masks.slice(), &self.axes)?;
+        Ok((observation, self.info(py, entries, chosen.unwrap_or(&self.everyone))?))
+    }
+
+    /// Adds the last moment of restarted games to `info`.
+    pub fn add_finished(&self, info: &Info, finished: &Finished) -> PyResult<()> {
+        let (py, Self { layout, observer, .. }) = (info.dict.py(), self);
+        let (view, slots, masks) =
+            (finished.view_as(layout), &finished.slots, cast_slice(&finished.masks));
+        let observations = py.import("numpy")?.call_method1("empty", (self.count(), "O"))?;
+        let mut ended = zeros(self.count())?;
+        for (i, (&slot, mask)) in slots.iter().zip(masks.chunks(layout.actions)).enumerate() {
+            let mut room = observer.room(py, layout, observer.form, &[])?;
+            observer.fill(py, &mut room, view.only(i))?;
+            observations.set_item(slot, observer.observation(py, room, mask, &[])?)?;
+            ended[slot] = true;
+        }
+        let mut last = self.entries(py)?;
+        spread(masks, slots, last.masks.slice());
+        spread(view.scores, slots, last.scores.slice());
+        spread(&finished.illegal, slots, last.illegal.slice());
+        last.notes.iter_mut().for_each(|notes| spread(&finished.notes, slots, notes.slice()));
+
+        let info = info.only(&ended);
+        info.set(key!(py, "final_obs"), observations)?;
+        info.set(key!(py, "final_info"), self.info(py, last, &ended)?.dict.into_any())
+    }
+
+    fn entries<'py>(&self, py: Python<'py>) -> PyResult<Entries<'py>> {
+        Ok(Entries {
+            masks: Output::new(py, &self.axes, &[self.layout.actions])?,
+            scores: self.output(py)?,
+            illegal: self.output(py)?,
+            notes: self.note.as_ref().map(|_| self.output(py)).transpose()?,
+        })
+    }
+
+    fn info<'a, 'py>(
+        &self,
+        py: Python<'py>,
+        entries: Entries<'py>,
+        real: &'a [bool],
+    ) -> PyResult<Info<'a, 'py>> {
+        let info = Info::new(py, self.axes.first().map(|_| real));
+        info.set(key!(py, "action_mask"), entries.masks.finish()?)?;
+        info.set(key!(py, "score"), entries.scores.finish()?)?;
+        info.set(key!(py, "illegal"), entries.illegal.finish()?)?;
+        if let Some(([name, flags], notes)) = self.note.as_ref().zip(entries.notes) {
+            info.set([name.bind(py), flags.bind(py)], notes.finish()?)?;
+        }
+        Ok(info)
+    }
+}
+
+/// Writes one of `rows` in each of `slots`, and zeros in the others.
+fn spread<T: Number>(rows: &[T], slots: &[usize], all: &mut [T]) {
+    let len = rows.len() / slots.len();
+    all.fill(T::default());
+    for (slot, row) in slots.iter().zip(rows.chunks(len)) {
+        all[slot * len..][..len].copy_from_slice(row);
+    }
+}
