@@ -151,3 +151,8 @@ def test_closed_pipe_is_quiet():
     with os.fdopen(writer, "wb") as pipe:
         done = subprocess.run([*COMMAND, "settle", CASCADE], stdout=pipe, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_move_with_chained_merges(run, tmp_path):
+    (board := tmp_path / "board.txt").write_text("2 2 4 8\n")
+    assert run("move", str(board), "left", "--chain-merges")[1].split()[0] == "16"

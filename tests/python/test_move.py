@@ -110,3 +110,18 @@ def test_results_have_the_batch_shape(batch):
 def test_a_value_that_is_no_tile_points_to_exponents(tile):
     with pytest.raises(ValueError, match=rf"boards\[0, 1\] is {tile}, .*exponents=True"):
         tilefall.move([[2, tile]], "left")
+
+
+@pytest.mark.parametrize("count", [1, 100])
+@pytest.mark.parametrize(
+    ("row", "after", "reward"),
+    [
+        ([2, 2, 4, 8], [16, 0, 0, 0], 28),
+        ([4, 2, 2, 0], [4, 4, 0, 0], 4),
+        ([2, 0, 2, 4], [8, 0, 0, 0], 12),
+    ],
+)
+def test_chained_merges(row, after, reward, count):
+    one = tilefall.move([[row]] * count, "left", chain_merges=True)
+    assert (one.board[-1].tolist(), one.reward[-1]) == ([after], reward)
+    assert tilefall.afterstates([[row]] * count, chain_merges=True).board[-1, 3].tolist() == [after]

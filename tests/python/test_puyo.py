@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from tilefall import puyo
+from tilefall.envs import VectorEnv
 
 
 def field(rows):
@@ -90,3 +91,54 @@ def test_a_batch_equals_its_fields():
     for index in np.ndindex(5, 20):
         for all_, one in zip(batch, puyo.afterstates(fields[index], pairs[index]), strict=True):
             assert_array_equal(all_[index], one)
+
+
+def test_fields_pairs_and_actions_broadcast():
+    fields = np.array([field("RRR..."), field("GG.GB."), stacked([0, 13, 0, 0, 0, 0])])
+    pairs, actions = np.array([[1, 2], [2, 2]]), np.arange(22)
+    placed = puyo.place(fields[:, None, None], pairs[:, None], actions)
+    for part, expected in zip(placed, puyo.afterstates(fields[:, None], pairs), strict=False):
+        assert_array_equal(part, expected)
+    assert_array_equal(placed.mask, puyo.legal_placements(placed.field))
+    for i, j, action in np.ndindex(3, 2, 22):
+        for part, one in zip(placed, puyo.place(fields[i], pairs[j], action), strict=True):
+            assert_array_equal(part[i, j, action], one)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "actions", "message"),
+    [
+        ("RG BB YY", 0, r"pairs has shape \(3, 2\), but must have shape \(2, 2\), or one that"),
+        ("RG", [0, 1, 2], r"actions has shape \(3,\), but must have shape \(2,\)"),
+        ("RG", np.uint8([[0], [22]]), r"actions\[1, 0\] is 22"),
+        ("RG", np.uint8([0, 22]), r"actions\[1\] is 22"),
+        ("RGB", 0, "pairs has 'RGB'"),
+    ],
+)
+def test_a_bad_placement_is_located(pairs, actions, message):
+    with pytest.raises(ValueError, match=message):
+        puyo.place(np.zeros((2, 13, 6), int), pairs, actions)
+
+
+def test_a_bad_cell_is_located_in_a_field_that_is_broadcast():
+    with pytest.raises(ValueError, match=r"fields\[12, 0\] is 12"):
+        puyo.place(field("#.....") * np.uint8(2), "RG", range(22))
+
+
+@pytest.mark.parametrize(
+    ("size", "rules"), [((13, 6), {}), ((21, 10), {"k": 3, "colours": 5}), ((4, 2), {"colours": 7})]
+)
+def test_the_functions_agree_with_the_environment_under_its_rules(size, rules):
+    envs = VectorEnv("puyo", 200, rows=size[0], columns=size[1], **rules)
+    (seen, info), rng = envs.reset(seed=0), np.random.default_rng(0)
+    for _ in range(60):
+        fields, pairs, playing = seen["field"], seen["pairs"][:, 0], info["action_mask"].any(1)
+        assert_array_equal(puyo.legal_placements(fields, **rules), info["action_mask"])
+        actions = rng.integers(envs.single_action_space.n, size=200)
+        seen, reward, _, _, info = envs.step(actions)
+        expected = seen["field"], info["chains"], reward, ~info["illegal"], info["action_mask"]
+        every = [part[range(200), actions] for part in puyo.afterstates(fields, pairs, **rules)]
+        for result in (puyo.place(fields, pairs, actions, **rules), every):
+            for part, right in zip(result, expected, strict=False):
+                assert_array_equal(part[playing], right[playing])
+    assert not puyo.resolve(seen["field"], **rules).chains.any()

@@ -101,3 +101,18 @@ def test_the_largest_promised_board():
     assert chains > 10
     assert cleared == board.size - np.count_nonzero(after)
     assert largest_group(after[-60:, -200:]) < 4
+
+
+def test_fall_and_groups_are_the_steps_of_settle():
+    boards = before = np.random.default_rng(0).integers(0, 4, (300, 9, 7))
+    for _ in range(20):
+        boards = tilefall.fall(boards)
+        boards *= tilefall.groups(boards).size < 4
+    assert (boards == tilefall.settle(before).board).all()
+
+
+def test_groups_are_numbered_by_their_first_cells():
+    label, size = tilefall.groups([[1, 2, 1, 0], [1, 2, 1, 2], [1, 1, 1, 0]])
+    assert label.tolist() == [[1, 2, 1, 0], [1, 2, 1, 3], [1, 1, 1, 0]]
+    assert size.tolist() == [[7, 2, 7, 0], [7, 2, 7, 1], [7, 7, 7, 0]]
+    assert label.dtype == size.dtype == np.int32

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from tilefall._results import (
     Outcomes,
     Placed,
     Placements,
+    Playouts,
     Settled,
     Stepped,
     Symmetries,
 )
 
+from . import svg
 from .anything import likely_kind
 from .panel import Kind
 from .picture import Picture, counted, draw
@@ -37,11 +40,11 @@ def _shows(result: type[Any]) -> Callable[[_Drawing], _Drawing]:
     def text(self: Any) -> str:
         return str(picture(self) or usual(self))
 
-    def svg(self: Any) -> str | None:
+    def markup(self: Any) -> str | None:
         return drawn.svg() if (drawn := picture(self)) else None
 
     def attach(drawing: _Drawing) -> _Drawing:
-        for name, method in {"_picture": drawing, "__repr__": text, "_repr_svg_": svg}.items():
+        for name, method in {"_picture": drawing, "__repr__": text, "_repr_svg_": markup}.items():
             setattr(result, name, method)
         return drawing
 
@@ -71,9 +74,11 @@ def _groups(result: Groups) -> Picture:
     labels, sizes = (np.reshape(part, (-1, *np.shape(part)[-2:])) for part in result)
 
     def caption(number: int) -> str:
-        return f"{counted(int(labels[number].max()), 'group')}, largest {sizes[number].max()}"
+        count = int(labels[number].max())
+        wrapped = ", shown in rounds of 255" * (count > 255)
+        return f"{counted(count, 'group')}, largest {sizes[number].max()}{wrapped}"
 
-    return draw(result.label, "colours", caption=caption)
+    return draw(np.fmod(result.label - 1, 255) + 1, "colours", caption=caption)
 
 
 @_shows(Moved)
@@ -85,6 +90,26 @@ def _moved(result: Moved | Stepped) -> Picture:
         return f"{rewards(number)}, {'moved' if moved[number] else 'not moved'}"
 
     return draw(result.board, _tile_kind(result.board), caption=caption)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class _Histogram(Picture):
+    """A picture with no boards: its title, and in SVG also how some scores are spread."""
+
+    _scores: NDArray[np.int64]
+
+    def svg(self) -> str:
+        return svg.histogram(self._scores, self._title)
+
+
+@_shows(Playouts)
+def _playouts(result: Playouts) -> Picture:
+    score, moves = map(np.asarray, result)
+    if not score.size:
+        raise ValueError("there are no playouts to show")
+    games = f"{counted(score.shape[-1], 'playout')} from {counted(score[..., 0].size, 'board')}"
+    means = f"mean score {score.mean():,.1f}, mean moves {moves.mean():,.1f}"
+    return _Histogram((), f"{games}: {means}", _scores=score)
 
 
 @_shows(Symmetries)

@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from html import escape
 from textwrap import wrap
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import palette
 from .layout import MARGIN, Layout, contents, grid
@@ -35,9 +39,30 @@ def picture(panels: tuple[Panel, ...], title: str) -> str:
             tallest = max(tallest, height)
         top += plan.height + tallest + MARGIN
 
-    edge = Box(0, 0, width, top, 14, palette.EDGE)
-    card = markup([edge, Box(1, 1, width - 2, top - 2, 13, palette.CARD)])
-    return document(width, top, card + heading + body)
+    return _card(width, top, heading + body)
+
+
+def histogram(numbers: NDArray[Any], title: str) -> str:
+    """Draw how some numbers are spread, from the least to the greatest, under a title."""
+    width, tall, bars = 380, 90, 36
+    heading, height = _prose(title, width / 2, MARGIN, width - 2 * MARGIN, palette.WHITE)
+    floor, pitch = MARGIN + height + tall, (width - 2 * MARGIN) // bars
+    low, high = int(numbers.min()), int(numbers.max())
+    counts, _ = np.histogram(numbers.ravel() - low, bars, (0, max(high - low, 1)))
+    drawn = [
+        Box(MARGIN + pitch * place, floor - size, pitch - 2, size, 2, palette.colour(3))
+        for place, size in enumerate(np.ceil(tall * counts / counts.max()).tolist())
+    ]
+    scale, height = _prose(
+        f"scores from {low:,} to {high:,}", width / 2, floor + 4, width, palette.MUTED
+    )
+    return _card(width, floor + height + MARGIN, heading + markup(drawn) + scale)
+
+
+def _card(width: int, height: int, body: str) -> str:
+    edge = Box(0, 0, width, height, 14, palette.EDGE)
+    inside = Box(1, 1, width - 2, height - 2, 13, palette.CARD)
+    return document(width, height, markup([edge, inside]) + body)
 
 
 def board(panel: Panel, plan: Layout) -> str:
