@@ -38,6 +38,8 @@ class Row(NamedTuple):
     cc3d: Call | None = None
     singly: bool = False
     """Whether a call returns a list with a result for each board."""
+    units: int | None = None
+    """What the time is divided by, if not the boards."""
 
 
 def report(naive: Naive) -> str:
@@ -108,8 +110,9 @@ def _search(naive: Naive) -> Iterator[Row]:
     yield _batched("Step 4x4, exponents", answer, tilefall.step, boards, directions, **options)
 
     answer = naive.run("playouts", [4, 4, 100], boards[:64])
-    row = _batched("A move of a playout", answer, tilefall.playouts, boards[:64], 100, **options)
-    yield row._replace(count=int(answer.arrays[1].sum()))
+    label = "Playouts 4x4, 100 a board: time per move"
+    row = _batched(label, answer, tilefall.playouts, boards[:64], 100, **options)
+    yield row._replace(units=int(answer.arrays[1].sum()))
 
     envs, turns = tilefall.envs.VectorEnv("puyo", 16384), _random(0, 21, 100, 16384)
     envs.reset(seed=0)
@@ -146,12 +149,12 @@ def _measure(row: Row) -> list[str]:
         result = list(zip(*call(), strict=True)) if row.singly else call()
         row.answer.check(f"{row.label}: {who}", result)
         del result  # The timed calls can reuse its memory, as in a loop.
-        return markdown.duration(_seconds(call) / row.count)
+        return markdown.duration(_seconds(call) / (row.units or row.count))
 
     ours, cc3d = cell("tilefall", row.ours), cell("cc3d", row.cc3d)
     with machine.cores(2):
         two_threads = cell("tilefall on two threads", row.two_threads)
-    reference = markdown.duration(row.answer.seconds / row.count)
+    reference = markdown.duration(row.answer.seconds / (row.units or row.count))
     return [row.label, f"{1 if row.singly else row.count:,}", ours, two_threads, reference, cc3d]
 
 
