@@ -36,13 +36,21 @@ def board_seeds(seed: BoardSeed) -> int | NDArray[np.uint64]:
         return int(seed.integers(2**64, dtype=np.uint64))
     if seed is None or isinstance(seed, int):
         return seed_bits(seed)
+    if isinstance(seed, np.ma.MaskedArray):
+        seed = seed.tolist()  # A masked entry becomes None, which is refused.
     seeds = np.asarray(seed, object if isinstance(seed, Sequence) else None)
-    if seeds.ndim == 0:
-        return seed_bits(seeds.item())
     if seeds.dtype.kind == "u" or (seeds.dtype.kind == "i" and seeds.min(initial=0) == 0):
-        return np.require(seeds, np.uint64, ["C", "A"])
-    each = [seed_bits(one, f"seed{list(at)}") for at, one in np.ndenumerate(seeds.astype(object))]
-    return np.array(each, np.uint64).reshape(seeds.shape)
+        return np.require(seeds, np.uint64, ["C", "A"]) if seeds.ndim else int(seeds)
+    each = [_entry(one, at) for at, one in np.ndenumerate(seeds.astype(object))]
+    return np.array(each, np.uint64).reshape(seeds.shape) if seeds.ndim else each[0]
+
+
+def _entry(seed: object, index: tuple[int, ...]) -> int:
+    name = f"seed{list(index) or ''}"
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
+        others = "" if index else ", an array of integers, a numpy.random.Generator or None"
+        raise TypeError(f"{name} is {seed!r}, but must be an integer{others}")
+    return seed_bits(seed, name)
 
 
 def slot_seeds(seed: SlotSeed) -> int | list[int | None] | None:

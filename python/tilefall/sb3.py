@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from tilefall.envs._vector import single
+
 __all__ = ["VecEnv"]
 
 
@@ -82,14 +84,12 @@ class VecEnv(vec_env.VecEnv):
         self._envs.close()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if attr_name in ("observation_space", "action_space"):
-            attr_name = f"single_{attr_name}"
-        return [getattr(self._envs, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self._envs, single(attr_name)) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"indices is {indices!r}, but the games share their attributes")
-        setattr(self._envs, attr_name, value)
+        setattr(self._envs, single(attr_name), value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -86,7 +86,7 @@ pub struct Turn<'a> {
     pub masks: &'a mut [u8],
 }
 
-/// A game whose settings have been checked. One with no extra bytes needs no method that has a body.
+/// A game whose settings have been checked. The defaults suit one that keeps no extra bytes.
 pub trait Rules: Send + Sync {
     fn layout(&self) -> &Layout;
 

@@ -20,7 +20,7 @@ pub(super) fn symmetries<'py>(boards: &Object<'py>) -> PyResult<Named<'py>> {
         (2, true) => of::<u16>(&call, moves.len()),
         (4, true) => of::<u32>(&call, moves.len()),
         (8, true) => of::<u64>(&call, moves.len()),
-        _ => Err(call.input.wrong_dtype("numbers of at most 64 bits")),
+        _ => Err(call.input.wrong_dtype("real numbers of at most 64 bits")),
     };
     let numbers = Vec::from_iter(moves.as_flattened().iter().map(|&direction| direction as i64));
     let directions = Output::copy(py, &numbers, &[], &[moves.len(), 4])?;

@@ -129,16 +129,32 @@ def test_attributes_are_as_in_sync_vector_env():
     assert answers("vector_entry_point") == answers("sync")
 
 
-def test_what_the_games_share_cannot_differ():
-    envs = started(GAME_2048, 2)
+def test_only_attributes_of_your_own_can_be_set():
+    envs = started(PUYO, 2, k=3)
     envs.set_attr("level", [1, 2])
-    assert pickle.loads(pickle.dumps(envs)).get_attr("level") == (1, 2)
-    for name, values, message in [
-        ("render_mode", ["ansi", None], "share"),
-        ("four_probability", 0.5, "fixed"),
-        ("level", [1], "length 1"),
-    ]:
-        with pytest.raises(ValueError, match=message):
-            envs.set_attr(name, values)
+    envs.set_attr("twice", (2).__mul__)
+    copy = pickle.loads(pickle.dumps(envs))
+    assert [copy.get_attr("level"), copy.get_attr("k"), copy.call("twice", 4)] == [
+        (1, 2),
+        (3, 3),
+        (8, 8),
+    ]
+    for name in ("k", "action_space", "autoreset_mode", "render_mode"):
+        with pytest.raises(ValueError, match="whole environment"):
+            envs.set_attr(name, envs.get_attr(name))
+    with pytest.raises(ValueError, match="length 1"):
+        envs.set_attr("level", [1])
     with pytest.raises(AttributeError, match="method is 'reset'"):
         envs.call("reset")
+
+
+def test_each_slots_own_seed_is_noted_and_the_generator_is_left_alone():
+    envs = started(GAME_2048, 3, seed=7)
+    generator = envs.np_random
+    envs.reset(seed=[None, None, None])
+    assert envs.np_random_seed == 7
+    envs.reset(seed=[4, 5, None])
+    envs.reset(seed=envs.np_random_seed)
+    assert (envs.np_random_seed, envs.np_random) == ((4, 5, None), generator)
+    envs.reset(seed=9, options={"reset_mask": np.array([True, False, False])})
+    assert envs.np_random_seed == (None, 5, None)

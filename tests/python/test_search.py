@@ -56,7 +56,9 @@ def test_a_generator_moves_on_and_repeats_from_its_seed(call):
         ([1, 2.5], TypeError, r"seed\[1\] is 2.5"),
         (np.array([True, False]), TypeError, r"seed\[0\] is True"),
         ([1, 2, 3], ValueError, r"seed has shape \(3,\), but must have shape \(2,\)"),
-        ("7", TypeError, "seed is '7'"),
+        ([1, None], TypeError, r"seed\[1\] is None"),
+        (np.ma.array([1, 2], mask=[0, 1]), TypeError, r"seed\[1\] is None"),
+        ("7", TypeError, "seed is '7', but must be an integer, an array"),
     ],
 )
 def test_a_bad_seed_is_located(call, seed, error, message):
@@ -98,7 +100,7 @@ def test_the_limits_of_playouts():
     assert playouts(boards(4, 4), 2, max_moves=0).score.tolist() == [0, 0]
     assert playouts(boards(3, 4, 4), 0).score.shape == (3, 0)
     assert playouts([[2**48] * 4], 1, max_moves=2).score.tolist() == [2**51]
-    with pytest.raises(ValueError, match=r"sum of a board's tiles .* at most 2\*\*56"):
+    with pytest.raises(ValueError, match=r"tiles of boards\[0\] .* at most 2\*\*56"):
         playouts(np.full((17, 16), 2**48), 1)
     with pytest.raises(ValueError, match="max_moves is -1"):
         playouts([[2, 2]], 1, max_moves=-1)

@@ -91,7 +91,8 @@ class Game(ABC):
             not isinstance(mask_key, str) or key in (None, mask_key)
         ):
             raise ValueError(
-                f"mask_key is {mask_key!r}, but must be a string beside another observation_key"
+                f"mask_key is {mask_key!r}, but must be a string, and needs a different one "
+                "as observation_key"
             )
         if np.array_equal(options["max_episode_steps"], -1):  # Gymnasium's way to ask for no limit
             options["max_episode_steps"] = None

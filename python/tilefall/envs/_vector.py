@@ -21,8 +21,6 @@ from ._base import METADATA, Base
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
 
-_SPACES = ("observation_space", "action_space")
-
 
 class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """Many games of one kind, such as "2048" or "puyo": what `gymnasium.make_vec` builds.
@@ -81,11 +79,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         if (mask := options["reset_mask"]) is not None:
             _check_mask(mask, self.num_envs)
         start = self._start(seed, options, mask)
-        given: Any = np.asarray(seed, object).tolist()
-        if isinstance(given, list):
-            self._note_seeds(given, mask)
-        else:
-            super().reset(seed=None if given is None else int(given))
+        self._note_seed(np.asarray(seed, object).tolist(), mask)
         return start
 
     def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
@@ -107,53 +101,65 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         )
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Return each game's value of an attribute, or its answer to `action_masks` or `render`."""
+        """Return each game's value of an attribute or option, or its answer if that is callable.
+
+        Of the environment's own methods, `action_masks` and `render` have an answer for each game.
+        """
         if name in ("action_masks", "render"):
             answers = getattr(self, name)(*args, **kwargs)
             return (None,) * self.num_envs if answers is None else tuple(answers)
         if name in self._slot_attributes:
-            return self._slot_attributes[name]
-        value = getattr(self, f"single_{name}" if name in _SPACES else name)
+            values = self._slot_attributes[name]
+            return tuple(each(*args, **kwargs) if callable(each) else each for each in values)
+        if name in self._options and not hasattr(self, name):
+            return (self._options[name],) * self.num_envs
+        value = getattr(self, single(name))
         if inspect.ismethod(value):
             raise AttributeError(f"method is {name!r}, but must be 'action_masks' or 'render'")
         each = name == "np_random_seed" and isinstance(value, tuple)
         return value if each else (value,) * self.num_envs
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
-        """Return each game's value of an attribute."""
+        """Return each game's value of an attribute or option."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set an attribute to one value, or for `get_attr` to a list or tuple with one for each."""
+        """Give the games an attribute of your own: one value, or a list or tuple with one each."""
         each = tuple(values) if isinstance(values, list | tuple) else (values,) * self.num_envs
         if len(each) != self.num_envs:
             raise ValueError(f"values has length {len(each)}, but must have {self.num_envs}")
-        if name in self._options and name != "render_mode":
-            raise ValueError(f"{name} is an option, which is fixed once the games are made")
-        if not hasattr(self, name):
-            self._slot_attributes = {**self._slot_attributes, name: each}
-        elif all(value is each[0] or value == each[0] for value in each):
-            setattr(self, name, each[0])
-        else:
-            raise ValueError(f"values differ, but the games share their {name}")
+        if name in self._options or hasattr(self, name):
+            raise ValueError(f"{name} belongs to the whole environment, and not to each game")
+        self._slot_attributes = {**self._slot_attributes, name: each}
 
     def _seeds(self, seed: SlotSeed) -> int | list[int | None] | None:
         return slot_seeds(seed)
 
-    def _note_seeds(self, seeds: list[int | None], mask: Flags | None) -> None:
-        """Keep each slot's last seed in `np_random_seed`, with Gymnasium's -1 for none."""
+    def _note_seed(self, seed: Any, mask: Flags | None) -> None:
+        """Keep `np_random_seed` true: the one seed, or each slot's own if any has one."""
         known: Any = self._np_random_seed
-        known = list(known) if isinstance(known, tuple) else [-1] * self.num_envs
-        for slot, seed in enumerate(seeds):
-            if seed is not None and (mask is None or mask[slot]):
-                known[slot] = int(seed)
-        if max(known) >= 0:
-            self._np_random_seed = tuple(known)  # type: ignore[assignment]
-            self._np_random = np.random.default_rng([seed + 1 for seed in known])
+        if not isinstance(seed, list):
+            super().reset(seed=None if seed is None else int(seed))
+            if seed is None or mask is None or not isinstance(known, tuple):
+                return
+        own = list(known) if isinstance(known, tuple) else [None] * self.num_envs
+        for slot in range(self.num_envs) if mask is None else np.flatnonzero(mask):
+            if not isinstance(seed, list):
+                own[slot] = None
+            elif seed[slot] is not None:
+                own[slot] = int(seed[slot])
+        if any(each is not None for each in own):
+            _ = self.np_random  # Made later, it would write its own seed over these.
+            self._np_random_seed = tuple(own)  # type: ignore[assignment]
 
     def _picture(self) -> Picture:
         boards, scores = self._batch.boards(), self._batch.scores()
         return self._draw(boards, lambda slot: f"score {scores[slot]}")
+
+
+def single(name: str) -> str:
+    """Name the attribute of a vector environment that holds one game's attribute."""
+    return f"single_{name}" if name in ("observation_space", "action_space") else name
 
 
 def _autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:

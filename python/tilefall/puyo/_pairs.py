@@ -16,7 +16,7 @@ def as_pairs(pairs: Any) -> Any:
     >>> as_pairs("RG"), as_pairs("rg, BB"), as_pairs([[1, 2], "Y7"])
     ([1, 2], [[1, 2], [3, 3]], [[1, 2], [4, 7]])
     """
-    if isinstance(pairs, np.ndarray) and pairs.dtype.kind == "U":
+    if isinstance(pairs, np.ndarray) and pairs.dtype.kind in "UTO":
         pairs = pairs.tolist()
     if isinstance(pairs, list | tuple):
         return [as_pairs(each) for each in pairs]
