@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._kernels import move, settle
+from tilefall._kernels import DIRECTIONS, move, settle, trace
 
 try:
     import hypothesis
@@ -24,6 +24,8 @@ __all__ = ["check_move", "check_settle", "move_boards", "settle_boards"]
 _Board = NDArray[np.int64]
 _Side = int | tuple[int, int]
 _COLOURS = 9
+_ROUNDS, _LONGEST = 6, 300
+"""The most rounds that a report draws, and the most letters of a value that it quotes."""
 
 
 def settle_boards(
@@ -96,9 +98,16 @@ def check_settle(
     AssertionError: <lambda>([...], 2) is wrong...
     """
     sizes = st.integers(2, 5) | st.integers(1, 30) if k is None else st.just(k)
+
+    def rounds(board: _Board, k: int) -> list[str]:
+        after = trace(board, k, garbage=garbage, hidden_rows=hidden_rows).boards
+        shown = [_shown(f"after round {n}", each) for n, each in enumerate(after[:_ROUNDS], 1)]
+        return [f"expected rounds: {len(after)}", *shown]
+
     _check(
         function,
         lambda board, k: settle(board, k, garbage=garbage, hidden_rows=hidden_rows),
+        rounds,
         st.tuples(_boards_for(garbage, hidden_rows) if boards is None else boards, sizes),
         examples,
     )
@@ -125,6 +134,7 @@ def check_move(
     _check(
         function,
         lambda board, direction: move(board, direction, exponents=exponents),
+        lambda _, direction: [f"direction: {DIRECTIONS[direction]}"],
         st.tuples(
             move_boards(exponents=exponents) if boards is None else boards, st.integers(0, 3)
         ),
@@ -171,6 +181,7 @@ def _fall(board: _Board) -> _Board:
 def _check(
     function: Callable[[_Board, int], object],
     engine: Callable[[_Board, int], NamedTuple],
+    explain: Callable[[_Board, int], list[str]],
     cases: st.SearchStrategy[tuple[_Board, int]],
     examples: int,
 ) -> None:
@@ -183,9 +194,10 @@ def _check(
             answer, cause = function(board.copy(), argument), None
         except Exception as error:
             answer, cause = None, error
-        if faults := [f"raised {cause!r}"] if cause else _faults(answer, expected):
+        if faults := [f"raised {repr(cause)[:_LONGEST]}"] if cause else _faults(answer, expected):
             call = f"{getattr(function, '__name__', 'function')}({board.tolist()}, {argument})"
-            report = [f"{call} is wrong", _shown("given", board), *faults]
+            report = [f"{call} is wrong", _shown("given", board), *explain(board, argument)]
+            report += faults
             failures.append(("\n".join(report), cause))
         return bool(faults)
 
@@ -221,7 +233,7 @@ def _is_grid(value: object) -> bool:
 
 def _shown(label: str, value: Any) -> str:
     if not _is_grid(value):
-        return f"{label}: {value}"
+        return f"{label}: {str(value)[:_LONGEST]}"
     rows = [[str(cell) for cell in row] for row in np.asarray(value, object)]
     width = max((len(cell) for row in rows for cell in row), default=0)
     return "\n  ".join([f"{label}:", *(" ".join(c.rjust(width) for c in row) for row in rows)])

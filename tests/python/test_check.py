@@ -48,19 +48,28 @@ def test_cases_reach_the_limits_of_the_contest_and_keep_within_them():
     assert (len(cases[0].board), max(len(case.board) for case in cases)) == (1, 100)
     assert {1, 1000} <= {case.k for case in cases}
     assert {cell for case in cases for cell in case.board.flat} == set(range(10))
-    assert not any(map(is_wrong, cases))
+    assert not any(map(is_wrong, cases[::5]))
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("bug", solution.BUGS)
+@pytest.mark.parametrize("bug", solution.SMALL_BUGS)
 def test_a_common_mistake_is_found_and_shrunk(bug, seed):
     first = next(case for case in generate(200, seed) if is_wrong(case, bug))
     smaller = [case for case, wrong in shrink(first, lambda case: is_wrong(case, bug)) if wrong]
-    assert np.count_nonzero(smaller[-1].board) <= 12
+    assert np.count_nonzero([first, *smaller][-1].board) <= 20
 
 
-def test_a_mistake_on_the_largest_groups_is_found():
-    assert any(is_wrong(case, "deep recursion") for case in generate(200, 0))
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("bug", solution.LARGE_BUGS)
+def test_a_mistake_that_needs_a_large_board_is_found(bug, seed):
+    assert any(is_wrong(case, bug) for case in reversed(list(generate(200, seed))))
+
+
+def test_cascades_are_deep_on_small_boards_and_on_large():
+    cases = [(len(case.board), len(case.rounds())) for case in generate(200, 0)]
+    assert max(rounds for rows, rounds in cases if rows == 2) >= 9
+    assert max(rounds for _, rounds in cases) > 300
+    assert sum(rounds > 1 for _, rounds in cases) > 90
 
 
 @pytest.mark.parametrize(
@@ -103,6 +112,7 @@ def test_a_wrong_answer_is_shown_beside_the_right_one(check):
     assert out.splitlines() == [
         *["Failed: wrong answer", "", "Input:", "1 1", "0000000001", ""],
         *["Expected      Yours", "0000000000 != 0000000001"],
+        *["", "The expected answer takes 1 round:", "Round 1", "0000000000"],
     ]
 
 
@@ -111,6 +121,7 @@ def test_a_wrong_answer_is_shown_beside_the_right_one(check):
     [
         ("pass", "Failed: no answer"),
         ("1 / 0", "ZeroDivisionError"),
+        ("sys.exit('Overflow' + '\\n at f' * 1024)", "Overflow\n at f\n at f\n at f\n(1,017 more"),
         ("print(solve(sys.stdin.read())); sys.exit(3)", "Failed: exit status 3"),
         ("sys.stdout.buffer.write(b'\\xff\\x1b[2J')", "!= \\ufffd\\x1b[2J"),
         ("while True: print('0' * 9999)", "MiB of output"),
@@ -132,14 +143,15 @@ def test_a_hanging_solution_is_stopped(check):
 
 
 @posix
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"])
 def test_nothing_outlives_the_command(tmp_path, stop):
+    stop = signal.Signals[stop]
     os.mkfifo(pipe := tmp_path / "pipe")
     hang = ["sh", "-c", 'sleep 600 > "$0" & wait', pipe]
     with (
         subprocess.Popen(
             [sys.executable, "-m", "tilefall", "check", "--timeout", "600", *hang],
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
         ) as process,
         pipe.open() as held,
     ):

@@ -49,7 +49,9 @@ def test_right_functions_pass(form):
     check_move(lambda *case: form(slide(*case)), move_boards(columns=(1, 6)), examples=100)
 
 
-@pytest.mark.parametrize("bug", solution.BUGS)
+@pytest.mark.parametrize(
+    "bug", ["diagonals", "more than k", "one round", "tiles fall one cell", "wraps"]
+)
 def test_a_wrong_settle_gets_a_small_real_counterexample(bug):
     board, k, _ = counterexample(check_settle, lambda board, k: solution.settle(board, k, bug))
     assert solution.settle(board.tolist(), k, bug) != solution.settle(board.tolist(), k)
@@ -69,7 +71,8 @@ def test_the_report_shows_the_case_and_both_answers():
     *_, error = counterexample(check_settle, lambda board, k: (board, 0), k=1)
     assert str(error).splitlines() == [
         "<lambda>([[1]], 1) is wrong",
-        *["given:", "  1", "expected board:", "  0", "returned board:", "  1"],
+        *["given:", "  1", "expected rounds: 1", "after round 1:", "  0"],
+        *["expected board:", "  0", "returned board:", "  1"],
         *["expected chains: 1", "returned chains: 0"],
     ]
 
@@ -137,3 +140,12 @@ def test_default_boards_fit_the_rules():
 def test_a_side_is_made_of_whole_numbers(rows):
     with pytest.raises(ValueError, match="rows is"):
         settle_boards(rows=rows)
+
+
+def test_the_report_names_the_direction_and_cuts_a_long_error_short():
+    def broken(board, direction):
+        raise ValueError("x" * 10**5)
+
+    *_, error = counterexample(check_move, broken)
+    assert "direction: up" in str(error)
+    assert len(str(error)) < 1000

@@ -3,6 +3,7 @@
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import NoReturn
 
 import click
@@ -23,8 +24,10 @@ from .settle import settle
 def tilefall(context: click.Context) -> None:
     """Solve and play falling-tile and sliding-tile puzzles."""
     # Stop as for Ctrl-C, which restores the terminal and ends a solution that is being checked.
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    context.call_on_close(lambda: signal.signal(signal.SIGTERM, handler))
+    for stop in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # `nohup` ignores one on purpose.
+            signal.signal(stop, signal.default_int_handler)
+            context.call_on_close(partial(signal.signal, stop, signal.SIG_DFL))
 
 
 tilefall.add_command(check)

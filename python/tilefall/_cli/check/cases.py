@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._kernels import settle
+from tilefall._kernels import settle, trace
 from tilefall._text import format_board
 
 MAX_ROWS = 100
@@ -28,6 +28,10 @@ class Case(NamedTuple):
     def question(self) -> str:
         return f"{len(self.board)} {self.k}\n{format_board(self.board)}\n"
 
+    def rounds(self) -> list[NDArray[np.uint8]]:
+        """The board after each round."""
+        return list(trace(self.board, self.k).boards)
+
     def answer(self) -> list[str]:
         return format_board(settle(self.board, self.k).board).splitlines()
 
@@ -35,7 +39,8 @@ class Case(NamedTuple):
 def generate(count: int, seed: int) -> Iterator[Case]:
     """Yield cases that grow from one row, so that the first to fail is already small."""
     rng = np.random.default_rng(seed)
-    patterns = [_scattered, _blobs, _scattered, _serpent, _palindromes, _blobs, _solid]
+    patterns = [_scattered, _blobs, _longest, _serpent, _relay, _scattered, _palindromes]
+    patterns += [_longest, _blobs, _solid, _relay]
     for i in range(count):
         rows = round(MAX_ROWS ** min(1, 1.25 * i / count))
         paint = np.array([0, *rng.permutation(COLOURS) + 1])
@@ -70,6 +75,29 @@ def _palindromes(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int
     """Columns that vanish from the middle, a pair in each round."""
     depth = np.minimum(np.arange(rows), np.arange(rows)[::-1])
     return 1 + depth[:, None] % 2 + np.arange(COLUMNS) % rng.integers(2, 5) * 2, 2
+
+
+def _longest(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+    """Of many full boards, the one with the most rounds."""
+    k = int(rng.integers(2, 9))
+    colours = [COLOURS, 6, 4, 4, 3, 3, 3][k - 2]
+    boards = rng.integers(1, colours + 1, (20_000 // rows, rows, COLUMNS), np.uint8)
+    return boards[settle(boards, k).chains.argmax()], k
+
+
+def _relay(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+    """One pair a round, for about 3 rounds a row: each column in turn vanishes from its middle.
+
+    A plug parts the halves of a palindrome. The tile on top of the column before sinks, as that
+    vanishes, to just the plug's height, and takes the plug out.
+    """
+    half, board = (rows - 2) // 3, np.zeros((rows, COLUMNS), int)
+    for column in range(COLUMNS if rows > 1 else 0):
+        pattern = 1 + np.arange(half + 1) % 2 + column % 2 * 2
+        lower, plug = pattern[:half], [5 + column % 3] * (column > 0)
+        tiles = [*lower, *plug, *lower[::-1], *pattern[1:], 5 + (column + 1) % 3]
+        board[: len(tiles), column] = tiles
+    return board[::-1, :: rng.choice([1, -1])], 2
 
 
 def _solid(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:

@@ -9,12 +9,17 @@ from itertools import zip_longest
 
 import click
 
+from tilefall._pictures.picture import counted
+from tilefall._text import format_board
+
 from ..options import seed_option
 from .cases import Case, generate, shrink
 from .solution import Failure, Solution
 
 SHRINK_SECONDS = 20
-STDERR_LINES = 10
+STDERR_LINES = 4
+"""How many to show from each end: Java names its error first, and Python last."""
+ROUNDS = 7
 
 
 @click.command(
@@ -83,9 +88,20 @@ def _report(case: Case, failure: Failure) -> Iterator[str]:
         yield f"{right:10} {'  ' if right == yours else '!='} {_printable(yours)}".rstrip()
     if more := len(failure.answer) - len(shown):
         yield f"{'':13} and {more:,} more"
-    if failure.stderr:
-        yield "\nStandard error ended with:"
-        yield from map(_printable, failure.stderr[-STDERR_LINES:])
+    yield from _rounds(case)
+    if lines := failure.stderr:
+        yield "\nStandard error:"
+        if (skipped := len(lines) - 2 * STDERR_LINES) > 1:
+            lines = [*lines[:STDERR_LINES], f"({skipped:,} more lines)", *lines[-STDERR_LINES:]]
+        yield from map(_printable, lines)
+
+
+def _rounds(case: Case) -> Iterator[str]:
+    """Draw the board after each round side by side, or after the first few and the last."""
+    rounds = [(f"Round {n}", *format_board(b).split()) for n, b in enumerate(case.rounds(), 1)]
+    yield f"\nThe expected answer takes {counted(len(rounds), 'round')}{':' if rounds else '.'}"
+    for row in zip(*rounds[: ROUNDS - 1], *rounds[ROUNDS - 1 :][-1:], strict=True):
+        yield " ".join(f"{part:10}" for part in row).rstrip()
 
 
 def _printable(line: str) -> str:
