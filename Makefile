@@ -4,13 +4,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
+# The crate forbids `unsafe`, so a sanitizer would only cost speed. So would tracing comparisons:
+# the cases hold no magic numbers.
+FUZZ_RUN := cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16
 RELEASE := b2ff282
 OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: test develop lint lint-workflows fuzz dist test-cpus test-versions
+.PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist test-cpus test-versions
 .PHONY: test-notebook test-integrations test-semver test-oldest-rust bench
 
 test: develop
@@ -55,15 +58,24 @@ test-oldest-rust: $(TOOLS)/rust-$(OLDEST_RUST)
 $(TOOLS)/rust-%:
 	$(CONDA_CREATE) $@ rust=$*.0
 
-# The crate forbids `unsafe`, so a sanitizer would only cost speed. So would tracing comparisons:
-# the cases hold no magic numbers.
 fuzz:
 	cargo fuzz --version || cargo install cargo-fuzz --locked
 	set -e; for target in $(FUZZ_TARGETS); do \
-		cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16 $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 -timeout=20 \
+		$(PYTHON) fuzz/kept.py unpack $$target; \
+		$(FUZZ_RUN) $$target -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=128 -len_control=0 -timeout=30 \
 			-entropic_scale_per_exec_time=1 -verbosity=0 -print_funcs=0 -print_final_stats=1; \
 	done
+
+fuzz-keep:
+	$(PYTHON) fuzz/kept.py add $(or $(INPUT),$(error give INPUT=fuzz/artifacts/TARGET/FILE)) $(FUZZ_RUN)
+
+fuzz-corpus: fuzz
+	set -e; for target in $(FUZZ_TARGETS); do $(PYTHON) fuzz/kept.py choose $$target $(FUZZ_RUN); done
+
+mutants:
+	cargo mutants --version || cargo install cargo-mutants --locked
+	$(PYTHON) fuzz/mutants.py $(MUTANTS)
 
 # Needs Linux. A peer that fails to install is reported as skipped.
 bench: develop

@@ -10,6 +10,8 @@ use crate::error::{Error, Result};
 
 /// A thread takes about 40 µs to start, so by default each must have this much to do.
 const NANOS_PER_THREAD: usize = 200_000;
+/// The work between two polls within a task.
+const POLL_NANOS: usize = 100_000;
 const MAX_THREADS: usize = 1024;
 const POLL_WHILE_WAITING: Duration = Duration::from_millis(10);
 
@@ -20,6 +22,7 @@ const POLL_WHILE_WAITING: Duration = Duration::from_millis(10);
 pub struct Engine<'a> {
     pub(crate) backend: Backend,
     threads: Option<NonZeroUsize>,
+    task_limit: Option<NonZeroUsize>,
     stop: Option<&'a (dyn Fn() -> bool + Sync)>,
 }
 
@@ -42,6 +45,19 @@ impl<'a> Engine<'a> {
     #[must_use]
     pub fn stop_when(self, stop: &'a (dyn Fn() -> bool + Sync)) -> Self {
         Self { stop: Some(stop), ..self }
+    }
+
+    /// Puts at most `items` in any task, and polls after as little work, so that small inputs take
+    /// the paths of large ones. With 0 there is no limit. This is for the fuzzer.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn task_limit(self, items: usize) -> Self {
+        Self { task_limit: NonZeroUsize::new(items), ..self }
+    }
+
+    /// The size of a task that is best at `usual` items. Every split of work goes through here.
+    pub(crate) fn task(&self, usual: usize) -> usize {
+        self.task_limit.map_or(usual, |limit| usual.min(limit.get()))
     }
 
     /// For work that must not be left half done.
@@ -140,18 +156,19 @@ impl<'a> Engine<'a> {
 pub(crate) struct Clock<'a> {
     engine: &'a Engine<'a>,
     nanos: usize,
+    interval: usize,
 }
 
 impl<'a> Clock<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, nanos: 0 }
+        Self { engine, nanos: 0, interval: engine.task(POLL_NANOS) }
     }
 
     /// Notes some work, by its rough cost.
     #[inline(always)]
     pub fn tick(&mut self, nanos: usize) -> Result<()> {
         self.nanos += nanos;
-        if self.nanos < 100_000 {
+        if self.nanos < self.interval {
             return Ok(());
         }
         self.nanos = 0;

@@ -25,6 +25,12 @@ jobs:
       - name: Let the RLlib test make its network namespace
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: failing-inputs
+          path: fuzz/artifacts
+          if-no-files-found: ignore
 
   others:
     strategy:

@@ -1,17 +1,37 @@
 //! Structured cases that hold every backend to the naive reference.
 //!
-//! A case is a short recipe: sizes, a pattern, a seed and a few edits. So a few bytes from the
-//! fuzzer make a large batch that is full of what breaks vector kernels.
+//! A case is a short recipe: sizes, a pattern, a seed, a few edits, and one call to make. So a few
+//! bytes from the fuzzer make a batch that is full of what breaks vector kernels.
+//!
+//! ```text
+//!   cases        settle  slide  playouts  puyo  games  players  large
+//!   for games    twins  states
+//!   for all      recipes  patterns  sample  setup
+//! ```
 
-mod common;
 mod games;
+mod large;
+mod patterns;
+mod players;
 mod playouts;
 mod puyo;
+mod recipes;
+mod sample;
 mod settle;
+mod setup;
 mod slide;
+mod states;
+mod twins;
 
 pub use games::{Game2048Case, GamePuyoCase};
+pub use large::LargeCase;
+pub use players::PlayersCase;
 pub use playouts::PlayoutsCase;
 pub use puyo::PuyoCase;
 pub use settle::SettleCase;
 pub use slide::SlideCase;
+
+/// The reference allocates for every row, and this allocator is quicker than the system's.
+#[cfg(fuzzing)]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

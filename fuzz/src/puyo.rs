@@ -5,8 +5,11 @@ use tilefall::Rng;
 use tilefall::games::{Chains, Puyo};
 use tilefall::reference::{self, Grid};
 
-use super::common::{Edit, Size, below, compare, engines, flatten};
-use super::settle::Pattern;
+use super::patterns::Pattern;
+use super::recipes::{Edit, Effort, Mistake, Scale, Size, below};
+use super::sample::{Answers, Sample};
+use super::settle::{judge_trace, takes_long};
+use super::setup::{Fault, Setup};
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Variant {
@@ -29,11 +32,11 @@ impl Variant {
             Self::FiveColours => Puyo { colours: 5, reward_chains: true, ..Puyo::TSU },
             Self::Easy => Puyo { colours: 2, k: 2, ..Puyo::TSU },
             Self::Other { rows, columns, colours, k } => Puyo {
-                rows: if rows < 200 { 3 + rows % 12 } else { 15 + rows % 25 }.into(),
-                columns: if columns < 250 { 2 + columns % 9 } else { 32 }.into(),
+                rows: if rows < 200 { 3 + rows % 12 } else { 15 + (rows - 200) * 2 }.into(),
+                columns: (2 + columns % if columns < 160 { 9 } else { 31 }).into(),
                 colours: 2 + colours % 8,
-                k: (1 + k % 7).into(),
-                reward_chains: false,
+                k: (1 + k % if k < 224 { 7 } else { 20 }).into(),
+                reward_chains: colours >= 128,
             },
         }
     }
@@ -46,6 +49,8 @@ pub struct Fields {
     colours: u8,
     garbage: u8,
     ragged_top: bool,
+    /// As in play: nothing floats, and no chain is waiting.
+    at_rest: bool,
     edits: Vec<Edit>,
 }
 
@@ -61,6 +66,9 @@ impl Fields {
             for column in 0..if self.ragged_top { game.columns } else { 0 } {
                 field[..below(rng, 4)].iter_mut().for_each(|row| row[column] = 0);
             }
+            if self.at_rest && game.rows * game.columns < 1000 {
+                reference::chain(game, &mut field);
+            }
             field
         };
         let mut fields: Vec<Grid> = (0..count).map(draw).collect();
@@ -71,88 +79,187 @@ impl Fields {
 
 #[derive(Arbitrary, Debug)]
 pub struct PuyoCase {
+    call: Call,
     variant: Variant,
     count: Size,
-    threaded: bool,
+    effort: Effort,
+    mistake: Mistake,
+    setup: Setup,
     seed: u16,
     fields: Fields,
 }
 
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+enum Call {
+    Resolve,
+    Trace,
+    LegalPlacements,
+    Place,
+    Afterstates,
+}
+
+/// All that any of the calls takes.
+struct Arguments {
+    game: Puyo,
+    sample: Sample,
+    pairs: Vec<[u8; 2]>,
+    actions: Vec<u8>,
+    fault: Option<Fault>,
+}
+
+/// A field after a chain, the score of each link, and whether the placement was legal.
+type End = (Grid, Vec<i64>, bool);
+
+fn judge_ends<A: AsRef<[End]>>(right: &Answers<A>, ours: &Chains, legal: Option<&[bool]>) {
+    fn each<T>(ends: &impl AsRef<[End]>, part: impl Fn(&End) -> T) -> Vec<T> {
+        ends.as_ref().iter().map(part).collect()
+    }
+    legal.inspect(|legal| right.same("what is legal", legal, |ends| each(ends, |end| end.2)));
+    right.same("the fields", &ours.fields, |ends| each(ends, |end| end.0.concat()).concat());
+    right.same("the chains", &ours.chains, |ends| each(ends, |end| end.1.len() as i64));
+    right.same("the scores", &ours.scores, |ends| each(ends, |end| end.1.iter().sum()));
+}
+
 impl PuyoCase {
     pub fn check(&self) {
-        let (game, mut rng) = (self.variant.game(), Rng::new(self.seed.into()));
-        let cells = game.rows * game.columns;
-        // One batch in 64 is more than a task.
-        let count = if self.seed % 64 == 63 { 515 } else { self.count.get().min(1 + 5500 / cells) };
-        let fields = self.fields.draw(game, count, &mut rng);
-        let few = &fields[..fields.len().min(1 + 40 / game.actions())];
-        let pairs: Vec<[u8; 2]> = few
-            .iter()
-            .map(|_| [(); 2].map(|()| 1 + rng.below(game.colours.into()) as u8))
-            .collect();
+        self.check_at(Scale::default());
+    }
 
-        let resolve = |mut field: Grid| {
-            let links = reference::chain(game, &mut field);
-            (field.concat(), links)
-        };
-        let resolved: Vec<_> = fields.iter().cloned().map(resolve).collect();
-        let mut placed = Vec::new();
-        for (field, &pair) in few.iter().zip(&pairs) {
-            for (action, legal) in reference::reachable(field).into_iter().enumerate() {
-                placed.push(legal.then(|| resolve(reference::land(field, pair, action))));
-            }
+    pub(crate) fn check_at(&self, scale: Scale) {
+        let Arguments { game, sample, pairs, actions, fault } = self.arguments(scale);
+        let (fields, setup, rules) = (&sample.cells, self.setup, reference::puyo_rules(game));
+        if scale.shape.is_some()
+            && fault.is_none()
+            && (self.call == Call::Afterstates || takes_long(sample.first(), rules))
+        {
+            return;
         }
-
-        let turns: Vec<([u8; 2], u8)> = (fields.iter())
-            .map(|_| (pairs[below(&mut rng, pairs.len())], below(&mut rng, game.actions()) as u8))
-            .collect();
-        let one_each = fields.iter().zip(&turns).map(|(field, &(pair, action))| {
-            let placed = reference::place(game, field, pair, action.into());
-            let (after, links) = placed.clone().unwrap_or((field.clone(), vec![]));
-            ((after.concat(), links), (placed.is_some(), reference::reachable(&after)))
-        });
-        let one_each: Vec<_> = one_each.collect();
-
-        for (backend, engine) in engines(self.threaded) {
-            let check =
-                |what, before, out: &Chains, i: usize, (after, links): &(Vec<u8>, Vec<i64>)| {
-                    compare(
-                        format_args!("{backend}, {what} {i}, {game:?}: chains, score"),
-                        before,
-                        (&out.fields[i * cells..][..cells], (out.chains[i], out.scores[i])),
-                        (after, (links.len() as i64, links.iter().sum())),
-                    );
-                };
-            let out = game.resolve(&engine, &flatten(&fields)).unwrap();
-            resolved
-                .iter()
-                .enumerate()
-                .for_each(|(i, end)| check("field", &fields[i], &out, i, end));
-            assert_eq!(game.trace(&engine, &fields[0].concat()).unwrap().1, resolved[0].1);
-
-            let (each_pair, actions): (Vec<_>, Vec<_>) = turns.iter().copied().unzip();
-            let out = game.place(&engine, &flatten(&fields), &each_pair, &actions).unwrap();
-            for (i, (end, (legal, mask))) in one_each.iter().enumerate() {
-                check("place", &fields[i], &out.after, i, end);
-                let ours = (out.legal[i], &out.masks[i * mask.len()..][..mask.len()]);
-                let what = format_args!("{backend}, place {:?}: legal, mask", turns[i]);
-                compare(what, &fields[i], (&[], ours), (&[], (*legal, &mask[..])));
+        let resolve = |field: &Grid| -> End {
+            let mut field = field.clone();
+            let links = reference::chain(game, &mut field);
+            (field, links, true)
+        };
+        let place = |field: &Grid, pair, action| match reference::place(game, field, pair, action) {
+            Some((field, links)) => (field, links, true),
+            None => (field.clone(), Vec::new(), false),
+        };
+        match self.call {
+            Call::Resolve => {
+                let right = sample.ask(fault, |_, field| [resolve(field)]);
+                setup.check(
+                    fault,
+                    |engine| game.resolve(engine, fields),
+                    |ours| judge_ends(&right, &ours, None),
+                );
             }
-
-            let out = game.afterstates(&engine, &flatten(few), &pairs).unwrap();
-            assert_eq!(game.legal_placements(&engine, &flatten(few)).as_ref(), Ok(&out.legal));
-            for (i, end) in placed.iter().enumerate() {
-                let field = &few[i / game.actions()];
-                let what = format_args!("{backend}, placement {i} is legal");
-                compare(what, field, (&[], out.legal[i]), (&[], end.is_some()));
-                check(
-                    "placement",
-                    field,
-                    &out.after,
-                    i,
-                    &end.clone().unwrap_or((field.concat(), vec![])),
+            Call::Trace => setup.check(
+                fault,
+                |engine| game.trace(engine, fields),
+                |(trace, scores)| {
+                    judge_trace(&trace, sample.first(), rules);
+                    assert_eq!(scores, resolve(sample.first()).1, "the score of each link");
+                },
+            ),
+            Call::LegalPlacements => {
+                let right = sample.ask(fault, |_, field| reference::reachable(field));
+                setup.check(
+                    fault,
+                    |engine| game.legal_placements(engine, fields),
+                    |ours| right.same("the reach", &ours, |right| right),
+                );
+            }
+            Call::Place => {
+                let right =
+                    sample.ask(fault, |i, field| [place(field, pairs[i], actions[i].into())]);
+                setup.check(
+                    fault,
+                    |engine| game.place(engine, fields, &pairs, &actions),
+                    |ours| {
+                        judge_ends(&right, &ours.after, Some(&ours.legal));
+                        right.same("the mask", &ours.masks, |[end]| reference::reachable(&end.0));
+                    },
+                );
+            }
+            Call::Afterstates => {
+                let right = sample.ask(fault, |i, field| {
+                    Vec::from_iter(
+                        (0..4 * game.columns - 2).map(|action| place(field, pairs[i], action)),
+                    )
+                });
+                setup.check(
+                    fault,
+                    |engine| game.afterstates(engine, fields, &pairs),
+                    |ours| judge_ends(&right, &ours.after, Some(&ours.legal)),
                 );
             }
         }
+    }
+
+    fn arguments(&self, mut scale: Scale) -> Arguments {
+        use Call::*;
+        let (mut game, rng) = (self.variant.game(), &mut Rng::new(self.seed.into()));
+        (game.rows, game.columns) = scale.shape.unwrap_or((game.rows, game.columns));
+        let each =
+            game.rows * game.columns * if self.call == Afterstates { game.actions() } else { 1 };
+        scale.count =
+            scale.count.map(|count| count.min(6_000_000 / each)).filter(|_| self.call != Trace);
+        let count = if self.call == Trace {
+            1
+        } else {
+            self.count.get().min(self.effort.of(160).div_ceil(each))
+        };
+        let mut sample = Sample::new(self.fields.draw(game, count, rng), scale, rng);
+        // A field may hold colours that the game does not deal.
+        let (count, colours) =
+            (sample.count(), if self.seed % 4 == 0 { game.garbage() - 1 } else { game.colours });
+        let mut pairs = Vec::from_iter(
+            (0..count).map(|_| [(); 2].map(|()| 1 + rng.below(colours.into()) as u8)),
+        );
+        let mut actions = Vec::from_iter((0..count).map(|_| below(rng, game.actions()) as u8));
+
+        let (at, odd) = (below(rng, count), below(rng, 2));
+        let mistake = self
+            .mistake
+            .among(&["fields", "fields", "pairs", "actions", "short", "k", "colours", "sides"]);
+        let fault = mistake.map(|mistake| match (mistake, self.call) {
+            ("pairs", Place | Afterstates) => {
+                pairs[at][odd] = [0, game.garbage()][below(rng, 2)];
+                ("pairs", Some(2 * at + odd))
+            }
+            ("actions", Place) => {
+                actions[at] = game.actions() as u8;
+                ("actions", Some(at))
+            }
+            ("short", Place) if odd == 1 => {
+                actions.pop();
+                ("the number of actions", None)
+            }
+            ("short", Place | Afterstates) => {
+                pairs.pop();
+                ("the number of pairs", None)
+            }
+            ("k", _) => {
+                game.k = 0;
+                ("k", None)
+            }
+            ("colours", ..) if self.call != Trace => {
+                game.colours = [1, 10][odd];
+                ("colours", None)
+            }
+            ("sides", _) if odd == 1 => {
+                game.rows = [2, 1025][at % 2];
+                ("the number of rows", None)
+            }
+            ("sides", _) => {
+                game.columns = [1, 33][at % 2];
+                ("the number of columns", None)
+            }
+            _ => sample.spoil(
+                if self.call == Trace { "field" } else { "fields" },
+                game.garbage(),
+                rng,
+            ),
+        });
+        Arguments { game, sample, pairs, actions, fault }
     }
 }

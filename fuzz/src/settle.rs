@@ -2,15 +2,19 @@
 
 use arbitrary::Arbitrary;
 use tilefall::reference::{self, Grid};
-use tilefall::{Boards, Rng, SettleRules, Shape};
+use tilefall::{Boards, Rng, SettleRules, Trace};
 
-use super::common::{Edit, Size, below, compare, engines, flatten, grid};
+use super::patterns::Pattern;
+use super::recipes::{Edit, Effort, Mistake, Scale, Size};
+use super::sample::{Sample, same};
+use super::setup::{Fault, Setup};
 
-/// A batch is cut to about this many cells, which keeps the fuzzer quick. One in eight gets more.
-const CELLS: [usize; 2] = [800, 5000];
+/// A large board is judged only if its cells times its rounds are fewer than this.
+const CELL_ROUNDS: usize = 500_000;
 
 #[derive(Arbitrary, Debug)]
 pub struct SettleCase {
+    call: Call,
     pattern: Pattern,
     k: K,
     rows: Size,
@@ -21,33 +25,18 @@ pub struct SettleCase {
     spread: Option<u8>,
     garbage: Option<u8>,
     hidden_rows: Option<u8>,
-    effort: u8,
-
+    effort: Effort,
+    mistake: Mistake,
+    setup: Setup,
     seed: u16,
     edits: Vec<Edit>,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
-pub enum Pattern {
-    Full,
-    /// Tiles float, with this many in 256 cells empty.
-    Holed(u8),
-    /// Columns of random heights.
-    Heaps,
-    /// Cells tend to copy a neighbour, which makes groups of every size and shape.
-    Blobs,
-    /// One group that winds across the board or up and down it.
-    Serpent {
-        upright: bool,
-    },
-    /// Thin rings, some with tails, on a ground that has no groups.
-    Rings,
-    /// One long ring with a tail at its left end and a twig at its right, on such a ground.
-    Lasso,
-    /// Thin groups that wander for this many steps, on a ground that has no groups.
-    Worms(u8),
-    /// Each column reads the same both ways, so it vanishes from the middle, a round a pair.
-    Palindromes,
+enum Call {
+    Settle,
+    Trace,
+    FallAndGroups,
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -62,111 +51,102 @@ enum K {
     Any(u16),
 }
 
-impl Pattern {
-    pub fn draw(self, rows: usize, columns: usize, colours: usize, rng: &mut Rng) -> Grid {
-        let mut board = grid(rows, columns, |_, _| 1 + below(rng, colours) as u8);
-        let ground = |r: usize, c: usize| 2 + ((r + c) % 2) as u8;
-        match self {
-            Self::Full => {}
-            Self::Holed(share) => {
-                let empty = board.iter_mut().flatten().filter(|_| rng.below(256) < share.into());
-                empty.for_each(|cell| *cell = 0);
-            }
-            Self::Heaps => (0..columns).for_each(|c| {
-                board[..below(rng, rows + 1)].iter_mut().for_each(|row| row[c] = 0);
-            }),
-            Self::Blobs => {
-                for (r, c) in (1..rows).flat_map(|r| (1..columns).map(move |c| (r, c))) {
-                    board[r][c] = [board[r - 1][c], board[r][c - 1], board[r][c]][below(rng, 3)];
-                }
-            }
-            Self::Serpent { upright } => {
-                board = grid(rows, columns, |r, c| {
-                    let (line, at, len) = if upright { (c, r, rows) } else { (r, c, columns) };
-                    let bend = if line % 4 == 1 { len - 1 } else { 0 };
-                    if line % 2 == 0 || at == bend { 1 } else { ground(r, c) }
-                });
-            }
-            Self::Rings => {
-                board = grid(rows, columns, ground);
-                for _ in 0..=rows * columns / 64 {
-                    let (top, left) = (below(rng, rows), below(rng, columns));
-                    let (bottom, right) = (top + 2 + below(rng, 3), left + 2 + below(rng, 3));
-                    let tail = below(rng, 2) * below(rng, 10);
-                    let sides = (top..=bottom).flat_map(|r| [(r, left), (r, right)]);
-                    let ends = (left..=right).map(|c| (top, c));
-                    let base = (left..=right + tail).map(|c| (bottom, c));
-                    for (r, c) in
-                        sides.chain(ends).chain(base).filter(|&(r, c)| r < rows && c < columns)
-                    {
-                        board[r][c] = 1;
-                    }
-                }
-            }
-            Self::Lasso => {
-                let (left, right) = (below(rng, 16), columns.saturating_sub(3 + below(rng, 24)));
-                board = grid(rows, columns, |r, c| {
-                    let drawn = match r {
-                        0 => (left..=right + 2).contains(&c),
-                        1 => c == left || c == right,
-                        _ => r == 2 && c <= right,
-                    };
-                    if drawn { 1 } else { ground(r, c) }
-                });
-            }
-            Self::Worms(steps) => {
-                board = grid(rows, columns, ground);
-                for _ in 0..=rows * columns / 48 {
-                    let (mut r, mut c) = (below(rng, rows), below(rng, columns));
-                    let mut heading = below(rng, 4);
-                    for _ in 0..4 + steps % 24 {
-                        board[r][c] = 1;
-                        heading += [0, 0, 0, 1, 3][below(rng, 5)];
-                        let (dr, dc) = [(0, 1), (1, 0), (0, -1), (-1, 0)][heading % 4];
-                        r = r.saturating_add_signed(dr).min(rows - 1);
-                        c = c.saturating_add_signed(dc).min(columns - 1);
-                    }
-                }
-            }
-            Self::Palindromes => {
-                board = grid(rows, columns, |r, c| 1 + (r.min(rows - 1 - r) % 2 + c % 2 * 2) as u8);
-            }
-        }
-        board
-    }
-}
-
 impl SettleCase {
-    fn build(&self) -> (Shape, Vec<Grid>, SettleRules) {
+    pub fn check(&self) {
+        self.check_at(Scale::default());
+    }
+
+    pub(crate) fn check_at(&self, scale: Scale) {
+        let rng = &mut Rng::new(self.seed.into());
+        let sample = Sample::new(self.boards(scale, rng), scale, rng);
+        if let Call::FallAndGroups = self.call {
+            return self.check_steps(&sample);
+        }
+        let (rules, fault) = self.rules(sample.first());
+        if scale.shape.is_some() && fault.is_none() && takes_long(sample.first(), rules) {
+            return;
+        }
+        if let Call::Trace = self.call {
+            let first = Boards::new(&sample.cells[..sample.shape.cells()], sample.shape).unwrap();
+            let judge = |trace| judge_trace(&trace, sample.first(), rules);
+            return self.setup.check(fault, |engine| engine.trace(first, rules), judge);
+        }
+        let right = sample.ask(fault, |_, board| {
+            let mut board = board.clone();
+            let rounds = reference::settle(&mut board, rules).unwrap();
+            let groups = rounds.iter().flat_map(|round| &round.groups);
+            (board.concat(), rounds.len() as i64, groups.map(|group| group.1 as i64).sum())
+        });
+        self.setup.check(
+            fault,
+            |engine| engine.settle(sample.boards(), rules),
+            |ours| {
+                right.same(&format!("the end with {rules:?}"), &ours.boards, |right| &right.0);
+                right.same("the chains", &ours.chains, |right| [right.1]);
+                right.same("the cleared tiles", &ours.cleared, |right| [right.2]);
+            },
+        );
+    }
+
+    fn check_steps(&self, sample: &Sample) {
+        let right = sample.ask(None, |_, board| {
+            let (mut fallen, groups) = (board.clone(), reference::groups(board));
+            reference::fall(&mut fallen);
+            (fallen.concat(), groups.into_iter().unzip::<_, _, Vec<_>, Vec<_>>())
+        });
+        self.setup.check(
+            None,
+            |engine| engine.fall(sample.boards()),
+            |ours| {
+                right.same("the fall", &ours, |right| &right.0);
+            },
+        );
+        self.setup.check(
+            None,
+            |engine| engine.groups(sample.boards()),
+            |ours| {
+                right.same("the labels", &ours.labels, |right| &right.1.0);
+                right.same("the sizes", &ours.sizes, |right| &right.1.1);
+            },
+        );
+    }
+
+    fn paint(&self, colour: u8) -> u8 {
+        colour.wrapping_mul(self.spread.unwrap_or(1) | 1)
+    }
+
+    fn boards(&self, scale: Scale, rng: &mut Rng) -> Vec<Grid> {
         // Palindromes take a round for every two rows.
-        let slow = matches!(self.pattern, Pattern::Palindromes);
-        let cells = if slow { 260 } else { CELLS[usize::from(self.effort % 8 == 7)] };
-        let columns = self.columns.get();
-        let rows = self.rows.get().min(2 * cells / columns);
+        let slow = matches!(self.pattern, Pattern::Palindromes) || scale.count.is_some();
+        let cells = if slow { self.effort.of(32).min(256) } else { self.effort.of(128) };
+        let columns = self.columns.get().min(cells);
+        let (rows, columns) =
+            scale.shape.unwrap_or((self.rows.get().min(2 * cells / columns), columns));
         let count = self.count.get().min(cells.div_ceil(rows * columns));
         let colours = if self.colours < 240 { 1 + usize::from(self.colours % 6) } else { 255 };
-        let paint = |colour: u8| colour.wrapping_mul(self.spread.unwrap_or(1) | 1);
-
-        let mut rng = Rng::new(self.seed.into());
         let mut boards: Vec<Grid> =
-            (0..count).map(|_| self.pattern.draw(rows, columns, colours, &mut rng)).collect();
+            (0..count).map(|_| self.pattern.draw(rows, columns, colours, rng)).collect();
         self.edits.iter().for_each(|edit| edit.apply(&mut boards, |value| value % 8));
-        boards.iter_mut().flatten().flatten().for_each(|cell| *cell = paint(*cell));
+        boards.iter_mut().flatten().flatten().for_each(|cell| *cell = self.paint(*cell));
+        boards
+    }
 
+    fn rules(&self, first: &Grid) -> (SettleRules, Option<Fault>) {
+        let rows = first.len();
+        let hidden_rows = |n: u8| usize::from(if n < 192 { n % 3 } else { n }) % (rows + 1);
         let mut rules = SettleRules {
             k: 1,
-            garbage: self.garbage.map(|n| if n < 224 { paint(1 + n % 4) } else { 255 - n }),
-            hidden_rows: self.hidden_rows.map_or(0, |n| {
-                if n < 192 { usize::from(n % 3).min(rows) } else { usize::from(n) % (rows + 2) }
-            }),
+            garbage: self.garbage.map(|n| if n < 224 { self.paint(1 + n % 4) } else { n }),
+            hidden_rows: self.hidden_rows.map_or(0, hidden_rows),
         };
         rules.k = match self.k {
             K::Tiny(k) => [4, 4, 4, 3, 3, 2, 2, 1][usize::from(k % 8)],
             K::Small(k) => 5 + usize::from(k % 14),
-            K::Any(k) => k.into(),
+            K::Any(k) => 1 + usize::from(k),
             K::Exact { rank, miss } => {
-                let rounds = reference::settle(&mut boards[0].clone(), rules).unwrap_or_default();
-                let groups = rounds.first().map_or(&[][..], |round| &round.groups);
+                let mut fallen = first.clone();
+                reference::fall(&mut fallen);
+                let groups = reference::round(&fallen, rules).map_or(vec![], |round| round.groups);
                 let mut sizes: Vec<usize> = groups.iter().map(|group| group.1).collect();
                 sizes.sort_unstable_by(|a, b| b.cmp(a));
                 sizes.dedup();
@@ -174,75 +154,36 @@ impl SettleCase {
                     + usize::from(miss)
             }
         };
-        (Shape::new(rows, columns).unwrap(), boards, rules)
+        let wrong = self.mistake.among(&[
+            ("k", SettleRules { k: 0, ..rules }),
+            ("garbage", SettleRules { garbage: Some(0), ..rules }),
+            ("hidden_rows", SettleRules { hidden_rows: rows + 1, ..rules }),
+        ]);
+        wrong.map_or((rules, None), |(name, rules)| (rules, Some((name, None))))
     }
+}
 
-    pub fn check(&self) {
-        let (shape, before, rules) = self.build();
-        let mut after = before.clone();
-        let rounds: Option<Vec<_>> =
-            after.iter_mut().map(|board| reference::settle(board, rules)).collect();
-        let (cells, after) = (flatten(&before), flatten(&after));
-        let mut fallen = before.clone();
-        fallen.iter_mut().for_each(reference::fall);
-        let (fallen, groups) =
-            (flatten(&fallen), Vec::from_iter(before.iter().map(reference::groups)));
+/// Whether the reference would take too long over a large board.
+pub fn takes_long(board: &Grid, rules: SettleRules) -> bool {
+    let mut board = board.clone();
+    (0..CELL_ROUNDS / (board.len() * board[0].len())).all(|_| {
+        reference::fall(&mut board);
+        reference::round(&board, rules).map(|round| board = round.holed).is_some()
+    })
+}
 
-        for (backend, engine) in engines(self.effort % 16 == 15) {
-            let boards = Boards::new(&cells, shape).unwrap();
-            let (fell, found) = (engine.fall(boards).unwrap(), engine.groups(boards).unwrap());
-            for (i, groups) in groups.iter().enumerate() {
-                let part = i * shape.cells()..(i + 1) * shape.cells();
-                let ours =
-                    part.clone().map(|cell| (found.labels[cell], found.sizes[cell])).collect();
-                compare(
-                    format_args!("{backend}, fall and groups of board {i}"),
-                    &before[i],
-                    (&fell[part.clone()], &ours),
-                    (&fallen[part], groups),
-                );
-            }
-
-            let settled = engine.settle(Boards::new(&cells, shape).unwrap(), rules);
-            assert_eq!(settled.is_ok(), rounds.is_some(), "{backend}, {rules:?}: {settled:?}");
-            let (Ok(settled), Some(rounds)) = (settled, &rounds) else { continue };
-            for (i, rounds) in rounds.iter().enumerate() {
-                let board = i * shape.cells()..(i + 1) * shape.cells();
-                let cleared: usize = rounds.iter().flat_map(|r| &r.groups).map(|g| g.1).sum();
-                compare(
-                    format_args!("{backend}, board {i} of {}, {rules:?}", before.len()),
-                    &before[i],
-                    (&settled.boards[board.clone()], [settled.chains[i], settled.cleared[i]]),
-                    (&after[board], [rounds.len() as i64, cleared as i64]),
-                );
-            }
-
-            if !self.effort.is_multiple_of(4) {
-                continue;
-            }
-            let first = Boards::new(&cells[..shape.cells()], shape).unwrap();
-            let trace = engine.trace(first, rules).unwrap();
-            assert_eq!(trace.rounds.len(), rounds[0].len(), "{backend}, trace, {rules:?}");
-            let mut board = before[0].clone();
-            reference::fall(&mut board);
-            compare(
-                format_args!("{backend}, fall"),
-                &before[0],
-                (&trace.start, ()),
-                (&board.concat(), ()),
-            );
-            for (traced, round) in trace.rounds.iter().zip(&rounds[0]).take(3) {
-                let (old, mut new) = (board.concat(), round.holed.clone());
-                let vanished = old.iter().zip(new.concat()).map(|(&old, new)| old != new).collect();
-                reference::fall(&mut new);
-                compare(
-                    format_args!("{backend}, one round, {rules:?}"),
-                    &board,
-                    (&traced.board, &traced.vanished),
-                    (&new.concat(), &vanished),
-                );
-                board = new;
-            }
-        }
+pub fn judge_trace(trace: &Trace, given: &Grid, rules: SettleRules) {
+    let mut board = given.clone();
+    reference::fall(&mut board);
+    same(format_args!("the start of a trace"), given, &trace.start, &board.concat());
+    for (number, traced) in (1..).zip(&trace.rounds) {
+        let mut after = reference::round(&board, rules).expect("the trace is too long").holed;
+        let vanished =
+            Vec::from_iter(board.iter().flatten().zip(after.iter().flatten()).map(|(a, b)| a != b));
+        reference::fall(&mut after);
+        same(format_args!("round {number}, {rules:?}"), &board, &traced.vanished, &vanished);
+        same(format_args!("round {number}, {rules:?}"), &board, &traced.board, &after.concat());
+        board = after;
     }
+    assert_eq!(reference::round(&board, rules), None, "the trace is too short");
 }

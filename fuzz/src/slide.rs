@@ -1,184 +1,259 @@
-//! Cases for slide, afterstates, legal moves, spawn, step and symmetries.
-
-use std::collections::HashMap;
+//! Cases for the calls that take one turn, or less, of 2048 boards.
 
 use arbitrary::Arbitrary;
 use tilefall::reference::{self, Grid};
-use tilefall::{Boards, Direction, Error, MAX_EXPONENT, Merges, Moved, Rng, Shape};
+use tilefall::{Direction, MAX_EXPONENT, Merges, Moved, Rng};
 
-use super::common::{Edit, Seeds, Size, below, compare, engines, flatten, grid};
+use super::recipes::{Edit, Effort, Mistake, Scale, Seeds, Size, below, grid};
+use super::sample::{Answers, Sample};
+use super::setup::{Fault, Setup};
 
-/// A batch is cut to about this many cells, which keeps the fuzzer quick.
-const CELLS: usize = 1500;
-
+/// Boards of tiles.
 #[derive(Arbitrary, Debug)]
-pub struct SlideCase {
-    rows: Size,
-    columns: Size,
+pub struct Tiles {
+    /// Otherwise they are 4x4.
+    shape: Option<(Size, Size)>,
     count: Size,
-    tiles: Tiles,
+    lowest: Lowest,
     /// How many different tiles there are. Few make many merges.
     kinds: u8,
     /// How many cells in 8 are empty.
     empty: u8,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+enum Lowest {
+    /// A tile up to 65536.
+    Usual(u8),
+    Any(u8),
+    Largest,
+}
+
+impl Tiles {
+    /// Boards of about so many cells in all, with tiles up to `top`. A side may be 129, one too many.
+    pub fn draw(&self, cells: usize, top: u8, scale: Scale, rng: &mut Rng) -> Vec<Grid> {
+        let (rows, columns) = scale.shape.unwrap_or(self.shape(cells));
+        let kinds = [1, 1, 2, 2, 3, 4, 6, 10][usize::from(self.kinds % 8)];
+        let lowest = match self.lowest {
+            Lowest::Usual(n) => 1 + n % 16,
+            Lowest::Any(n) => 1 + n % MAX_EXPONENT,
+            Lowest::Largest => MAX_EXPONENT,
+        };
+        let lowest = lowest.min(top.saturating_sub(kinds) + 1);
+        let mut cell = |_, _| {
+            let empty = rng.below(8) < u32::from((self.empty % 14).saturating_sub(5));
+            if empty { 0 } else { top.min(lowest + below(rng, kinds.into()) as u8) }
+        };
+        let count = self.count.get().min(cells.div_ceil(rows * columns));
+        (0..count).map(|_| grid(rows, columns, &mut cell)).collect()
+    }
+
+    pub fn shape(&self, cells: usize) -> (usize, usize) {
+        let side = |size: Size, most: usize| 1 + (size.get() - 1) % most.clamp(1, 129);
+        self.shape.map_or((4, 4), |(rows, columns)| {
+            let long = side(columns, cells);
+            let short = side(rows, cells / long);
+            if self.kinds < 128 { (short, long) } else { (long, short) }
+        })
+    }
+}
+
+/// The fault of boards with a side that is too long, if they have one.
+pub fn too_long(sample: &Sample) -> Option<Fault> {
+    let sides = [
+        ("the number of rows", sample.shape.rows()),
+        ("the number of columns", sample.shape.columns()),
+    ];
+    sides.into_iter().find(|side| side.1 > 128).map(|side| (side.0, None))
+}
+
+#[derive(Arbitrary, Debug)]
+pub struct SlideCase {
+    call: Call,
+    tiles: Tiles,
     /// One direction for all boards.
     direction: Option<u8>,
-    /// Above 253, the batch is large enough to be split into tasks.
-    bulk: u8,
     four_probability: u8,
     chained: bool,
     seed_each: bool,
-    threaded: bool,
+    effort: Effort,
+    mistake: Mistake,
+    setup: Setup,
     seed: u16,
     edits: Vec<Edit>,
 }
 
-#[derive(Arbitrary, Clone, Copy, Debug)]
-enum Tiles {
-    /// From a tile up to 65536.
-    Usual(u8),
-    From(u8),
-    Largest,
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+enum Call {
+    Slide,
+    Afterstates,
+    LegalMoves,
+    Spawn,
+    SpawnOutcomes,
+    Step,
+    Symmetries,
+}
+
+/// All that any of the calls takes.
+struct Arguments {
+    sample: Sample,
+    directions: Vec<Direction>,
+    seeds: Seeds,
+    four: f64,
+    fault: Option<Fault>,
+}
+
+/// A board after a move, the reward, and whether it changed.
+type Move = (Vec<u8>, i64, bool);
+
+fn judge_moves<A>(right: &Answers<A>, ours: &Moved, moves: impl Fn(&A) -> &[Move]) {
+    right.same("the moves", &ours.boards, |a| {
+        Vec::from_iter(moves(a).iter().flat_map(|m| &m.0).copied())
+    });
+    right.same("the rewards", &ours.rewards, |a| Vec::from_iter(moves(a).iter().map(|m| m.1)));
+    right.same("what moved", &ours.moved, |a| Vec::from_iter(moves(a).iter().map(|m| m.2)));
 }
 
 impl SlideCase {
-    fn build(&self, rng: &mut Rng) -> (Shape, Vec<Grid>) {
-        // A side of 129 is one past the limit.
-        let columns = 1 + (self.columns.get() - 1) % 129;
-        let rows = (1 + (self.rows.get() - 1) % 129).min(CELLS / columns);
-        let bulk = if rows * columns <= 100 { self.bulk } else { self.bulk.min(253) };
-        let count = match bulk {
-            ..=239 => self.count.get().min(CELLS.div_ceil(rows * columns)),
-            // Enough for long boards to go into lanes.
-            240..=253 => 2 + rows.max(columns) / 3,
-            _ => {
-                ((1 << 16) / (rows * columns).max(16)).next_multiple_of(64) + self.count.get() % 16
-            }
-        };
-        let kinds = [1, 1, 1, 2, 2, 3, 4, 6][usize::from(self.kinds % 8)];
-        let lowest = match self.tiles {
-            Tiles::Usual(n) => 1 + n % 16,
-            Tiles::From(n) => 1 + n % (MAX_EXPONENT - kinds),
-            Tiles::Largest => MAX_EXPONENT + 1 - kinds,
-        };
-        let mut cell = |_, _| {
-            let empty = rng.below(8) < u32::from((self.empty % 14).saturating_sub(5));
-            if empty { 0 } else { lowest + below(rng, kinds.into()) as u8 }
-        };
-        let distinct: Vec<Grid> =
-            (0..count.min(131)).map(|_| grid(rows, columns, &mut cell)).collect();
-        let mut boards: Vec<Grid> = distinct.into_iter().cycle().take(count).collect();
-        let value =
-            |n| if n < 253 { n % (MAX_EXPONENT + 1) } else { [49, 128, 255][usize::from(n - 253)] };
-        self.edits.iter().take(8).for_each(|edit| edit.apply(&mut boards, value));
-        if self.bulk == 255 {
-            boards.reverse();
-        }
-        (Shape::new(rows, columns).unwrap(), boards)
+    pub fn check(&self) {
+        self.check_at(Scale::default());
     }
 
-    pub fn check(&self) {
-        let mut rng = Rng::new(self.seed.into());
-        let (shape, before) = self.build(&mut rng);
-        let directions: Vec<Direction> = match self.direction {
-            Some(n) => vec![Direction::ALL[usize::from(n % 4)]],
-            None => before.iter().map(|_| Direction::ALL[below(&mut rng, 4)]).collect(),
-        };
-        let seeds = Seeds::draw(self.seed_each, before.len(), &mut rng);
-        let four = f64::from(self.four_probability) / 255.0;
+    pub(crate) fn check_at(&self, scale: Scale) {
+        let Arguments { sample, directions, seeds, four, fault } = self.arguments(scale);
+        let (boards, setup) = (sample.boards(), self.setup);
         let merges = if self.chained { Merges::Chained } else { Merges::Once };
-        let cells = flatten(&before);
-        let boards = Boards::new(&cells, shape).unwrap();
-
-        // A large batch repeats its boards, and the reference is slow.
-        let mut known = HashMap::new();
-        let mut four_moves = |board| {
-            let after = |d| {
-                reference::slide_with(board, d, merges)
-                    .map(|(after, reward)| (after.concat(), reward))
-            };
-            known.entry(board).or_insert_with(|| Direction::ALL.map(after)).clone()
+        let direction = |i: usize| directions[i % directions.len()];
+        let slide = |board: &Grid, direction| -> Move {
+            let (after, reward) = reference::slide_with(board, direction, merges).unwrap();
+            (after.concat(), reward, after != *board)
         };
-        let moves: Option<Vec<_>> = before.iter().flat_map(&mut four_moves).collect();
-        let mut spawned = before.clone();
-        for (i, board) in spawned.iter_mut().enumerate() {
-            reference::spawn(board, &mut seeds.stream(i), four);
-        }
-        let spawned = flatten(&spawned);
-        // A large batch is sampled, at both ends.
-        let sample = (0..before.len()).filter(|i| i.min(&(before.len() - 1 - i)) < &70);
-        let turn = |i: usize| {
-            let (mut board, direction) = (before[i].clone(), directions[i % directions.len()]);
-            let (reward, moved) =
-                reference::step(&mut board, direction, &mut seeds.stream(i), four);
-            (
-                i,
-                board.concat(),
-                (reward, moved, reference::legal_moves(&board)),
-                reference::symmetries(&before[i]),
-            )
-        };
-        let turns: Vec<_> = sample.filter(|_| moves.is_some()).map(turn).collect();
-
-        for (backend, engine) in engines(self.threaded) {
-            let (one, all) = (
-                engine.slide_with(boards, &directions, merges),
-                engine.afterstates_with(boards, merges),
-            );
-            let (legal, new) =
-                (engine.legal_moves(boards), engine.spawn_with(boards, seeds.get(), four));
-            let stepped = engine.step(boards, &directions, seeds.get(), four);
-            let Some(moves) = &moves else {
-                let sides_fit = shape.rows().max(shape.columns()) <= 128;
-                let first =
-                    cells.iter().position(|&cell| cell > MAX_EXPONENT).filter(|_| sides_fit);
-                for error in [one.err(), all.err(), legal.err(), new.err(), stepped.err()] {
-                    let located =
-                        matches!(error, Some(Error::Invalid { index, .. }) if index == first);
-                    assert!(located, "{backend} gave {error:?} for a fault at {first:?}");
-                }
-                continue;
-            };
-            let (one, all, legal, new) = (one.unwrap(), all.unwrap(), legal.unwrap(), new.unwrap());
-            let part = |i: usize| i * shape.cells()..(i + 1) * shape.cells();
-            let (stepped, images) = (stepped.unwrap(), engine.symmetries(boards).unwrap());
-            for &(i, ref after, figures, ref expected) in &turns {
-                let Moved { boards, rewards, moved, .. } = &stepped.after;
-                compare(
-                    format_args!("{backend}, step, board {i}: reward, moved, mask"),
-                    &before[i],
-                    (&boards[part(i)], (rewards[i], moved[i], stepped.masks[i])),
-                    (after, figures),
+        match self.call {
+            Call::Slide => {
+                let right = sample.ask(fault, |i, board| [slide(board, direction(i))]);
+                setup.check(
+                    fault,
+                    |engine| match merges {
+                        Merges::Once => engine.slide(boards, &directions),
+                        _ => engine.slide_with(boards, &directions, merges),
+                    },
+                    |ours| judge_moves(&right, &ours, |right| right),
                 );
-                assert_eq!(images.directions.len(), expected.len());
-                for (s, (image, moves)) in expected.iter().enumerate() {
-                    let ours = (&images.boards[part(i * expected.len() + s)], images.directions[s]);
-                    compare(format_args!("image {s}"), &before[i], ours, (&image.concat(), *moves));
-                }
             }
-            for (i, board) in before.iter().enumerate() {
-                let check = |what: &str, out: &Moved, at: usize, direction: Direction| {
-                    let (after, reward) = &moves[4 * i + direction as usize];
-                    let moved = after[..] != cells[part(i)];
-                    compare(
-                        format_args!(
-                            "{backend}, {what} {direction:?}, board {i}: reward, moved, legal"
-                        ),
-                        board,
-                        (
-                            &out.boards[part(at)],
-                            (out.rewards[at], out.moved[at], legal[i][direction as usize]),
-                        ),
-                        (after, (*reward, moved, moved)),
-                    );
-                };
-                check("slide", &one, i, directions[i % directions.len()]);
-                Direction::ALL
-                    .into_iter()
-                    .for_each(|d| check("afterstate", &all, 4 * i + d as usize, d));
-                let what = format_args!("{backend}, spawn, board {i}");
-                compare(what, board, (&new[part(i)], ()), (&spawned[part(i)], ()));
+            Call::Afterstates => {
+                let right = sample.ask(fault, |_, board| Direction::ALL.map(|d| slide(board, d)));
+                setup.check(
+                    fault,
+                    |engine| match merges {
+                        Merges::Once => engine.afterstates(boards),
+                        _ => engine.afterstates_with(boards, merges),
+                    },
+                    |ours| judge_moves(&right, &ours, |right| right),
+                );
+            }
+            Call::LegalMoves => {
+                let right = sample.ask(fault, |_, board| [reference::legal_moves(board)]);
+                setup.check(
+                    fault,
+                    |engine| engine.legal_moves(boards),
+                    |ours| right.same("the legal moves", &ours, |right| right),
+                );
+            }
+            Call::Spawn => {
+                let right = sample.ask(fault, |i, board| {
+                    let mut board = board.clone();
+                    reference::spawn(&mut board, &mut seeds.stream(i), four);
+                    board.concat()
+                });
+                setup.check(
+                    fault,
+                    |engine| match seeds {
+                        Seeds::One(seed) => engine.spawn(boards, seed, four),
+                        Seeds::Each(_) => engine.spawn_with(boards, seeds.get(), four),
+                    },
+                    |ours| right.same("the spawn", &ours, |right| right),
+                );
+            }
+            // These grow with the square of a board.
+            Call::SpawnOutcomes if sample.cells.len() * sample.shape.cells() > 1 << 22 => {}
+            Call::SpawnOutcomes => {
+                let right = sample.ask(fault, |_, board| -> (Vec<_>, Vec<_>) {
+                    reference::spawn_outcomes(board, four).into_iter().unzip()
+                });
+                setup.check(
+                    fault,
+                    |engine| engine.spawn_outcomes(boards, four),
+                    |ours| {
+                        right.same("the outcomes", &ours.0, |right| right.0.concat());
+                        right.same("their probabilities", &ours.1, |right| &right.1);
+                    },
+                );
+            }
+            Call::Step => {
+                let right = sample.ask(fault, |i, board| {
+                    let mut board = board.clone();
+                    let (reward, moved) =
+                        reference::step(&mut board, direction(i), &mut seeds.stream(i), four);
+                    ([(board.concat(), reward, moved)], [reference::legal_moves(&board)])
+                });
+                setup.check(
+                    fault,
+                    |engine| engine.step(boards, &directions, seeds.get(), four),
+                    |ours| {
+                        judge_moves(&right, &ours.after, |right| &right.0);
+                        right.same("the mask", &ours.masks, |right| right.1);
+                    },
+                );
+            }
+            Call::Symmetries => {
+                let right = sample.ask(fault, |_, board| reference::symmetries(board));
+                setup.check(
+                    fault,
+                    |engine| engine.symmetries(boards),
+                    |ours| {
+                        right.same("the images", &ours.boards, |right| {
+                            Vec::from_iter(right.iter().flat_map(|image| image.0.concat()))
+                        });
+                        let matching =
+                            reference::symmetries(sample.first()).into_iter().map(|image| image.1);
+                        assert_eq!(ours.directions, Vec::from_iter(matching));
+                    },
+                );
             }
         }
+    }
+
+    fn arguments(&self, scale: Scale) -> Arguments {
+        use Call::*;
+        let rng = &mut Rng::new(self.seed.into());
+        let cells = if scale.count.is_some() { 24 } else { self.effort.of(96) };
+        let mut boards = self.tiles.draw(cells, MAX_EXPONENT, scale, rng);
+        self.edits.iter().for_each(|edit| edit.apply(&mut boards, |n| n % (MAX_EXPONENT + 1)));
+        let mut sample = Sample::new(boards, scale, rng);
+        let mut directions = match self.direction {
+            Some(n) => vec![Direction::ALL[usize::from(n % 4)]],
+            None => (0..sample.count()).map(|_| Direction::ALL[below(rng, 4)]).collect(),
+        };
+        let mut seeds = Seeds::draw(self.seed_each, sample.count(), rng);
+        let mut four = f64::from(self.four_probability) / 255.0;
+
+        let mistake = self.mistake.among(&["boards", "boards", "directions", "seeds", "four"]);
+        let fault = too_long(&sample).or_else(|| match (mistake?, self.call) {
+            (_, Symmetries) => None,
+            ("directions", Slide | Step) => {
+                directions.resize(sample.count() + 1, Direction::Up);
+                Some(("the number of directions", None))
+            }
+            ("seeds", Spawn | Step) => {
+                seeds = Seeds::Each(vec![0; sample.count() - 1]);
+                Some(("the number of seeds", None))
+            }
+            ("four", Spawn | SpawnOutcomes | Step) => {
+                four = [f64::NAN, -0.1, 1.1][below(rng, 3)];
+                Some(("four_probability", None))
+            }
+            _ => Some(sample.spoil("boards", MAX_EXPONENT, rng)),
+        });
+        Arguments { sample, directions, seeds, four, fault }
     }
 }

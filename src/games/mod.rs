@@ -16,7 +16,6 @@ mod batch;
 mod envelope;
 mod episodes;
 pub(crate) mod game;
-#[cfg(feature = "python")]
 pub(crate) mod observe;
 pub(crate) mod puyo;
 mod save;

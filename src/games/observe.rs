@@ -1,14 +1,15 @@
 //! Games as a network takes them in.
 
-use super::game::{Layout, Part};
+use super::game::Part;
 use super::view::View;
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Result, zeros};
 
 /// The bytes of one-hot observations in a task.
 const TASK_BYTES: usize = 1 << 14;
 
 /// The form of an observation.
+#[cfg(feature = "python")]
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
     /// Each part as it is, in bytes.
@@ -19,7 +20,8 @@ pub(crate) enum Form {
     Flat,
 }
 
-impl Layout {
+#[cfg(feature = "python")]
+impl super::game::Layout {
     /// The number of values that a player sees.
     pub(crate) fn observed(&self) -> usize {
         self.parts.iter().map(Part::size).sum()
@@ -36,8 +38,28 @@ impl Layout {
 }
 
 impl<'a> View<'a> {
+    /// Each part of the games as it is, each part one-hot, and all parts one-hot together. This is
+    /// for the fuzzer.
+    #[doc(hidden)]
+    pub fn every_form(&self, engine: &Engine) -> Result<([Vec<Vec<u8>>; 2], Vec<f32>)> {
+        let (parts, channels) = (&self.layout.parts, self.layout.channels);
+        let (mut plain, mut hot) = (Vec::new(), Vec::new());
+        for part in parts {
+            let len = self.scores.len() * part.size();
+            let (mut bytes, mut flags) = (zeros(len)?, zeros(len * channels)?);
+            self.copy(part, &mut bytes);
+            self.one_hot(engine, std::slice::from_ref(part), &mut flags)?;
+            plain.push(bytes);
+            hot.push(flags);
+        }
+        let mut flat = zeros(hot.iter().map(Vec::len).sum())?;
+        self.one_hot(engine, parts, &mut flat)?;
+        Ok(([plain, hot], flat))
+    }
+
     /// One of the games.
-    pub(crate) fn only(self, slot: usize) -> Self {
+    #[doc(hidden)]
+    pub fn only(self, slot: usize) -> Self {
         let (cells, extra) = (self.layout.shape.cells(), self.layout.extra);
         Self {
             layout: self.layout,
@@ -77,7 +99,7 @@ impl<'a> View<'a> {
         T: Copy + Send + From<u8>,
     {
         let (channels, each) = (self.layout.channels, out.len() / self.scores.len());
-        let count = (TASK_BYTES / (each * size_of::<T>())).max(1);
+        let count = engine.task((TASK_BYTES / (each * size_of::<T>())).max(1));
         engine.each(size_of_val(out) / 8, out.chunks_mut(count * each), |task, out| {
             out.fill(T::from(0));
             let mut start = 0;

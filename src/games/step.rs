@@ -136,9 +136,10 @@ impl Batch {
         self.allow(engine, actions)?;
         let (rules, episodes, nanos) = (&*self.rules, &self.episodes, self.slots.boards.len() / 2);
         let (layout, mut slots, mut rest) = (rules.layout(), self.slots.all(), out.reborrow());
+        let n = engine.task(TASK);
         let tasks = actions
-            .chunks(TASK)
-            .map(|actions| (actions, slots.split_off(layout, TASK), rest.split_off(TASK, layout)));
+            .chunks(n)
+            .map(|actions| (actions, slots.split_off(layout, n), rest.split_off(n, layout)));
         engine.each(nanos, tasks, |_, (actions, run, out)| {
             step_run(engine, rules, episodes, actions, run, out)
         })?;

@@ -11,9 +11,9 @@ mod slide;
 mod twenty48;
 
 pub use episode::{Episode, Twin};
-pub use puyo::{TwinPuyo, chain, land, place, reachable};
+pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
-pub use slide::{legal_moves, playout, slide, slide_with, spawn, step, symmetries};
+pub use slide::{legal_moves, playout, slide, slide_with, spawn, spawn_outcomes, step, symmetries};
 pub use twenty48::Twin2048;
 
 /// A board as its rows, top first.

@@ -17,12 +17,17 @@ pub struct TwinPuyo {
     links: usize,
 }
 
+/// The rules by which a game's fields settle.
+pub fn rules(game: Puyo) -> SettleRules {
+    let garbage = if game.colours <= 5 { 6 } else { game.colours + 1 };
+    SettleRules { k: game.k, garbage: Some(garbage), hidden_rows: 1 }
+}
+
 /// Runs a field's chain, and returns the score of each link.
 pub fn chain(game: Puyo, field: &mut Grid) -> Vec<i64> {
-    let garbage = if game.colours <= 5 { 6 } else { game.colours + 1 };
-    let rules = SettleRules { k: game.k, garbage: Some(garbage), hidden_rows: 1 };
     let mut scores = Vec::new();
-    for (link, round) in settle(field, rules).expect("the rules are sound").iter().enumerate() {
+    for (link, round) in settle(field, rules(game)).expect("the rules are sound").iter().enumerate()
+    {
         let colours: HashSet<u8> = round.groups.iter().map(|group| group.0).collect();
         let mut bonus =
             [0, 8, 16, 32, 64].get(link).copied().unwrap_or_else(|| 64 + 32 * (link - 4));

@@ -117,3 +117,19 @@ pub fn symmetries(board: &Grid) -> Vec<(Grid, [Direction; 4])> {
     }
     images
 }
+
+/// For each cell, the board with a 2 there and then with a 4, and the probability of each.
+pub fn spawn_outcomes(board: &Grid, four_probability: f64) -> Vec<(Vec<u8>, f64)> {
+    let (cells, mut outcomes) = (board.concat(), Vec::new());
+    let empty = cells.iter().filter(|&&cell| cell == 0).count() as f64;
+    for i in 0..cells.len() {
+        for (tile, chance) in [(1, 1.0 - four_probability), (2, four_probability)] {
+            let mut outcome = (cells.clone(), 0.0);
+            if cells[i] == 0 {
+                (outcome.0[i], outcome.1) = (tile, chance / empty);
+            }
+            outcomes.push(outcome);
+        }
+    }
+    outcomes
+}

@@ -50,7 +50,7 @@ impl Engine<'_> {
         sizes: &mut [i32],
     ) -> Result<()> {
         let (cells, columns) = (boards.shape().cells(), boards.shape().columns());
-        let n = TASK.div_ceil(cells);
+        let n = self.task(TASK.div_ceil(cells));
         let [labels, sizes] = [labels, sizes].map(bytemuck::cast_slice_mut::<i32, u32>);
         let tasks =
             izip!(boards.chunks(n), labels.chunks_mut(n * cells), sizes.chunks_mut(n * cells));

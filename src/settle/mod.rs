@@ -105,7 +105,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let shape = boards.shape();
         let rules = rules.check(shape.rows())?;
-        let n = Strip::capacity(self.backend, shape, boards.count());
+        let n = self.task(Strip::capacity(self.backend, shape, boards.count()));
         let tasks = izip!(
             boards.chunks(n),
             out.boards.chunks_mut(n * shape.cells()),
@@ -138,7 +138,7 @@ impl Engine<'_> {
 
     pub(crate) fn fall_into(&self, boards: Boards, after: &mut [u8]) -> Result<()> {
         let (shape, no_group_vanishes) = (boards.shape(), SettleRules::new(usize::MAX));
-        let n = Strip::capacity(self.backend, shape, boards.count());
+        let n = self.task(Strip::capacity(self.backend, shape, boards.count()));
         self.run(
             boards.cells().len() / 2,
             boards.chunks(n).zip(after.chunks_mut(n * shape.cells())),

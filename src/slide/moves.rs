@@ -6,7 +6,7 @@ use super::lanes::{store_first, with_lanes};
 use super::moved::{Direction, Merges, Moved, MovedOut};
 use super::single;
 use super::size::check;
-use super::tasks::{Directions, task_size};
+use super::tasks::Directions;
 use crate::backend::{Backend, Token};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
@@ -83,29 +83,33 @@ impl Engine<'_> {
     ) -> Result<()> {
         let shape = check(boards.shape())?;
         let directions = Directions::new(directions, boards.count())?;
-        self.each_task(boards, out.chunks(task_size(shape), shape.cells()), |first, cells, out| {
-            if one_by_one(self.backend, shape, out.moved.len()) {
-                return single::slide_each(
-                    cells,
-                    (shape, merges),
-                    directions.starting_at(first),
-                    1,
-                    out,
-                );
-            }
-            with_lanes!(self.backend, shape, merges, mut lanes => {
-                let (width, area) = (lanes.width(), lanes.area());
-                for (i, out) in out.chunks(width, area).enumerate() {
-                    lanes.load(&cells[i * width * area..]);
-                    lanes.check(cells)?;
-                    let moved = lanes.slide(directions.in_lanes(&lanes, first + i * width));
-                    lanes.store(out.boards, 1);
-                    store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
-                    store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+        self.each_task(
+            boards,
+            out.chunks(self.task_size(shape), shape.cells()),
+            |first, cells, out| {
+                if one_by_one(self.backend, shape, out.moved.len()) {
+                    return single::slide_each(
+                        cells,
+                        (shape, merges),
+                        directions.starting_at(first),
+                        1,
+                        out,
+                    );
                 }
-                Ok(())
-            })
-        })
+                with_lanes!(self.backend, shape, merges, mut lanes => {
+                    let (width, area) = (lanes.width(), lanes.area());
+                    for (i, out) in out.chunks(width, area).enumerate() {
+                        lanes.load(&cells[i * width * area..]);
+                        lanes.check(cells)?;
+                        let moved = lanes.slide(directions.in_lanes(&lanes, first + i * width));
+                        lanes.store(out.boards, 1);
+                        store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
+                        store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+                    }
+                    Ok(())
+                })
+            },
+        )
     }
 
     pub(crate) fn afterstates_into(
@@ -116,7 +120,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let shape = check(boards.shape())?;
 
-        let tasks = out.chunks(4 * task_size(shape), shape.cells());
+        let tasks = out.chunks(4 * self.task_size(shape), shape.cells());
         self.each_task(boards, tasks, |_, cells, out| {
             if one_by_one(self.backend, shape, out.moved.len() / 4) {
                 return single::slide_each(cells, (shape, merges), &[0, 1, 2, 3], 4, out);
@@ -135,7 +139,7 @@ impl Engine<'_> {
 
     pub(crate) fn legal_moves_into(&self, boards: Boards, legal: &mut [[bool; 4]]) -> Result<()> {
         let shape = check(boards.shape())?;
-        self.each_task(boards, legal.chunks_mut(task_size(shape)), |_, cells, legal| {
+        self.each_task(boards, legal.chunks_mut(self.task_size(shape)), |_, cells, legal| {
             with_lanes!(self.backend, shape, mut lanes => {
                 let (width, area) = (lanes.width(), lanes.area());
                 for (i, legal) in legal.chunks_mut(width).enumerate() {

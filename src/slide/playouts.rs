@@ -105,6 +105,7 @@ impl Engine<'_> {
         }
         let nanos = play.nanos(shape, boards.count());
         let size = scores.len().div_ceil(self.threads_for(nanos)).clamp(*TASK.start(), *TASK.end());
+        let size = self.task(size);
         let tasks = scores.chunks_mut(size).zip(moves.chunks_mut(size));
         self.each(nanos, tasks, |task, (scores, moves)| {
             let games = Games { boards, play, seeds, odds, first: task * size, scores, moves };
@@ -125,10 +126,15 @@ impl RandomPlay {
 fn check_tiles(boards: Boards) -> Result<()> {
     all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
     // A tile can take part in fewer than 64 merges, each of which scores its value once.
-    for board in boards.chunks(1).filter(|board| board.len() > 1 << (56 - MAX_EXPONENT)) {
+    if boards.shape().cells() <= 1 << (56 - MAX_EXPONENT) {
+        return Ok(());
+    }
+    for (i, board) in boards.chunks(1).enumerate() {
         let sum: u64 = board.iter().map(|&exponent| (1 << exponent) & !1).sum();
         if sum > 1 << 56 {
-            return Err(Error::invalid("the sum of a board's tiles", sum, "at most 2**56"));
+            return Err(
+                Error::invalid("the sum of the tiles of boards", sum, "at most 2**56").at(i)
+            );
         }
     }
     Ok(())

@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::lanes::{Lanes, MAX_WIDTH, with_lanes};
 use super::size::{MAX_EXPONENT, Size, check};
-use super::tasks::{BoardSeeds, task_size};
+use super::tasks::BoardSeeds;
 use super::transpose::Bytes;
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
@@ -147,7 +147,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let (shape, odds) = (check(boards.shape())?, Odds::new(four_probability)?);
         let seeds = seeds.check(boards.count())?;
-        let tasks = after.chunks_mut(task_size(shape) * shape.cells());
+        let tasks = after.chunks_mut(self.task_size(shape) * shape.cells());
         self.each_task(boards, tasks, |first, cells, after| {
             with_lanes!(self.backend, shape, mut lanes => {
                 let width = lanes.width();

@@ -6,7 +6,7 @@ use super::lanes::{store_first, with_lanes};
 use super::moved::{Direction, Moved, MovedOut};
 use super::size::check;
 use super::spawn::Odds;
-use super::tasks::{BoardSeeds, Directions, task_size};
+use super::tasks::{BoardSeeds, Directions};
 use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::{Result, zeros};
@@ -51,7 +51,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let (shape, odds) = (check(boards.shape())?, Odds::new(four_probability)?);
         let directions = Directions::new(directions, boards.count())?;
-        let (seeds, size) = (seeds.check(boards.count())?, task_size(shape));
+        let (seeds, size) = (seeds.check(boards.count())?, self.task_size(shape));
         let tasks = out.chunks(size, shape.cells()).zip(masks.chunks_mut(size));
         self.each_task(boards, tasks, |first, cells, (out, masks)| {
             with_lanes!(self.backend, shape, mut lanes => {

@@ -12,7 +12,6 @@ use itertools::{Itertools, iproduct};
 
 use super::moved::Direction;
 use super::size::check;
-use super::tasks::task_size;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Result, zeros};
@@ -72,7 +71,7 @@ impl Engine<'_> {
         shape: Shape,
         images: &mut [T],
     ) -> Result<()> {
-        let (sources, size) = (sources(check(shape)?), task_size(shape));
+        let (sources, size) = (sources(check(shape)?), self.task_size(shape));
         let nanos = images.len() / 2;
         let tasks = cells.chunks(size * shape.cells()).zip(images.chunks_mut(size * sources.len()));
         self.each(nanos, tasks, |_, (cells, images)| {

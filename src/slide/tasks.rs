@@ -10,12 +10,12 @@ use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most};
 use crate::random::Rng;
 
-/// How many boards make a task: some microseconds of work, in whole vectors.
-pub(super) fn task_size(shape: Shape) -> usize {
-    ((1 << 16) / shape.cells()).max(1).next_multiple_of(64)
-}
-
 impl Engine<'_> {
+    /// How many boards make a task: some microseconds of work, in whole vectors.
+    pub(super) fn task_size(&self, shape: Shape) -> usize {
+        self.task(((1 << 16) / shape.cells()).max(1).next_multiple_of(MAX_WIDTH))
+    }
+
     /// Calls `work` with each task's first board number, its cells and its part of the output.
     pub(super) fn each_task<Out>(
         &self,
@@ -23,7 +23,7 @@ impl Engine<'_> {
         outs: impl ExactSizeIterator<Item = Out> + Send,
         work: impl Fn(usize, &[u8], Out) -> Result<()> + Sync,
     ) -> Result<()> {
-        let size = task_size(boards.shape());
+        let size = self.task_size(boards.shape());
         self.each(boards.cells().len() / 4, boards.chunks(size).zip(outs), |task, (cells, out)| {
             let first = task * size;
             work(first, cells, out).map_err(|error| error.at(first * boards.shape().cells()))

@@ -56,6 +56,17 @@ def test_any_arguments_give_an_answer_or_an_ordinary_error(function, data):
         assert str(error)  # noqa: PT017
 
 
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_sound_call_is_not_refused(name):
+    """Without this, refusing everything would pass the test above."""
+    function, field = FUNCTIONS[name], np.zeros((13, 6), int)
+    sound = {"direction": 0, "count": 1, "pairs": "RG", "actions": 0, "policy": "random"}
+    sound |= {"text": "12", "text_or_url": "RG....", "url": "puyop.com/s/_1kkq"}
+    parameters = inspect.signature(function).parameters.values()
+    required = [p for p in parameters if p.default is p.empty and p.kind != p.VAR_KEYWORD]
+    assert function(*(sound.get(parameter.name, field) for parameter in required)) is not None
+
+
 # Their settings can ask for hours of work, so only their arrays are arbitrary.
 @pytest.mark.filterwarnings("ignore")
 @patient

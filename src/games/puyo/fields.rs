@@ -70,15 +70,15 @@ impl Puyo {
         fields: Boards,
         out: ChainsOut,
     ) -> Result<()> {
-        let cells = fields.shape().cells();
+        let (cells, n) = (fields.shape().cells(), engine.task(TASK));
         engine.run(
             fields.cells().len(),
-            fields.chunks(TASK).zip(out.chunks(TASK, cells)),
+            fields.chunks(n).zip(out.chunks(n, cells)),
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
             |(resolver, clock), task, (before, out)| {
                 out.fields.copy_from_slice(before);
                 let checked = all_at_most("fields", out.fields, self.garbage());
-                checked.map_err(|error| error.at(task * TASK * cells))?;
+                checked.map_err(|error| error.at(task * n * cells))?;
                 resolver.resolve(out, clock)
             },
         )
@@ -109,10 +109,10 @@ impl Puyo {
         fields: Boards,
         legal: &mut [bool],
     ) -> Result<()> {
-        let (shape, actions) = (fields.shape(), self.actions());
-        let tasks = fields.chunks(TASK).zip(legal.chunks_mut(TASK * actions));
+        let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK));
+        let tasks = fields.chunks(n).zip(legal.chunks_mut(n * actions));
         engine.each(fields.cells().len(), tasks, |task, (fields, legal)| {
-            let fields = self.fallen(engine, fields, task * TASK * shape.cells())?;
+            let fields = self.fallen(engine, fields, task * n * shape.cells())?;
             for (field, legal) in fields.chunks(shape.cells()).zip(legal.chunks_mut(actions)) {
                 Reach::of(field, shape).write(legal);
             }

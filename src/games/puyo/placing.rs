@@ -88,22 +88,22 @@ impl Puyo {
         one_each("the number of actions", actions.len(), fields)?;
         self.check_pairs(pairs)?;
         all_at_most("actions", actions, self.actions() as u8 - 1)?;
-        let (shape, cells) = (fields.shape(), fields.shape().cells());
+        let (shape, cells, n) = (fields.shape(), fields.shape().cells(), engine.task(TASK));
         let placements = Placement::all(self.columns);
         let tasks = izip!(
-            fields.chunks(TASK),
-            pairs.chunks(TASK),
-            actions.chunks(TASK),
-            out.chunks(TASK, cells),
-            legal.chunks_mut(TASK),
-            masks.chunks_mut(TASK * self.actions()),
+            fields.chunks(n),
+            pairs.chunks(n),
+            actions.chunks(n),
+            out.chunks(n, cells),
+            legal.chunks_mut(n),
+            masks.chunks_mut(n * self.actions()),
         );
         engine.run(
             fields.cells().len() / 2,
             tasks,
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
             |(resolver, clock), i, (given, pairs, actions, mut after, legal, masks)| {
-                let fallen = self.fallen(engine, given, i * TASK * cells)?;
+                let fallen = self.fallen(engine, given, i * n * cells)?;
                 after.fields.copy_from_slice(&fallen);
                 with_shape!(engine.backend, shape, simd, shape => {
                     let turns = izip!(pairs, actions).map(|(&pair, &a)| (pair, placements[usize::from(a)]));
@@ -111,6 +111,7 @@ impl Puyo {
                 });
                 resolver.resolve_landed(after.reborrow(), clock)?;
                 with_shape!(engine.backend, shape, simd, shape => {
+                    // From the shape, the number of actions is a constant too.
                     let masks = masks.chunks_exact_mut(4 * shape.columns() - 2);
                     for (field, mask) in after.fields.chunks_exact(shape.cells()).zip(masks) {
                         Reach::quickly(simd, field, shape).write(mask);
@@ -135,7 +136,7 @@ impl Puyo {
     ) -> Result<()> {
         one_each("the number of pairs", pairs.len(), fields)?;
         self.check_pairs(pairs)?;
-        let (shape, actions, n) = (fields.shape(), self.actions(), TASK / 16);
+        let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK / 16));
         let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
         let placements = Placement::all(self.columns);
         let tasks = izip!(

@@ -1,0 +1,102 @@
+"""Through Python, in any dtype and layout, the answers are those of the naive reference."""
+
+import json
+import shutil
+import subprocess
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from test_layouts import LAYOUTS
+
+import tilefall
+from tilefall import puyo
+
+pytestmark = pytest.mark.skipif(not shutil.which("cargo"), reason="the reference is in Rust")
+
+# For each dtype, the largest colour and the largest exponent of a tile that it holds exactly.
+DTYPES = {"u1": (255, 7), "i1": (127, 6), "i2": (255, 14), "u4": (255, 31), "f2": (255, 15)}
+DTYPES |= dict.fromkeys(["i8", "u8", "f4", "f8", "g", "O"], (255, 48))
+COUNT = 700  # More than is copied at once, and than one buffer holds.
+
+
+def reference(job, numbers, *inputs):
+    command = ["cargo", "run", "--quiet", "--profile=test", "--example=naive", "--", job]
+    data = b"".join(np.asarray(array, np.uint8).tobytes() for array in inputs)
+    output = subprocess.check_output(
+        [*command, *map(str, numbers)], input=data, cwd=Path(__file__).parent
+    )
+    return [np.array(array) for array in json.loads(output.splitlines()[-1])]
+
+
+def draw(choices, *shape):
+    return np.random.default_rng(shape).choice(choices, (COUNT, *shape))
+
+
+def values(exponents):
+    return (1 << exponents) & ~1
+
+
+@cache
+def colour_case(name, top):
+    """Return a function, its arrays and the reference's answer."""
+    boards = draw([0, 1, 2, top], 9, 6)
+    if name == "settle":
+        return partial(tilefall.settle, k=3), [boards], reference(name, [9, 6, 3], boards)
+    return tilefall.groups, [boards], reference(name, [9, 6], boards)
+
+
+@cache
+def tile_case(name, top, exponents):
+    boards, directions = draw([0, 1, 1, top - 1, top], 7, 7), draw(range(4))
+    arrays = [boards, directions] if name in ("move", "step") else [boards]
+    answer = reference(name, [7, 7], *arrays)
+    if not exponents:
+        arrays[0], answer[0] = values(boards), values(answer[0])
+    options = {"exponents": exponents} | ({"seed": 0} if name == "step" else {})
+    return partial(getattr(tilefall, name), **options), arrays, answer
+
+
+@cache
+def puyo_case(name):
+    fields, pairs, actions = draw([0, 0, 1, 2, 5, 6], 13, 6), draw([1, 2, 5], 2), draw(range(22))
+    if name == "resolve":
+        return puyo.resolve, [fields], reference(name, [13, 6], fields)
+    answer = reference(name, [13, 6], fields, np.c_[pairs, actions])
+    return puyo.place, [fields, pairs, actions], answer
+
+
+def case(name, dtype):
+    name, _, units = name.partition(" ")
+    colour, exponent = DTYPES[dtype]
+    if name in ("settle", "groups"):
+        return colour_case(name, colour)
+    if name in ("resolve", "place"):
+        return puyo_case(name)
+    return tile_case(name, 48 if units else exponent, bool(units))
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "settle",
+        "groups",
+        "move",
+        "move exponents",
+        "afterstates",
+        "step",
+        "step exponents",
+        "resolve",
+        "place",
+    ],
+)
+def test_every_dtype_and_layout_gives_the_references_answer(name, dtype):
+    function, arrays, answer = case(name, dtype)
+    # Objects and long doubles are read one by one, whatever their layout.
+    for layout in ["plain", "reversed"] if dtype in "gO" else LAYOUTS.keys() - {"broadcast"}:
+        result = function(*(LAYOUTS[layout](array.astype(dtype)) for array in arrays))
+        for ours, right in zip(result, answer, strict=True):
+            assert_array_equal(ours.ravel(), right, layout)
