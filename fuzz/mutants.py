@@ -43,7 +43,8 @@ def main() -> None:
     listed = cargo_mutants("--list", "--json", stdout=subprocess.PIPE, check=True).stdout
     names = sorted(mutant["name"] for mutant in json.loads(listed) if can_show(mutant))
     random.Random(options.seed).shuffle(names)
-    chosen = [f"--re=^{re.escape(name)}$" for name in names[: options.count][shard::shards]]
+    sample = names[: options.count][shard::shards]
+    chosen = [f"--re=^{re.escape(name)}$" for name in sample]
     judge = ["--cargo-arg=--test=differential", "--gitignore=true", "--timeout-multiplier=3"]
     RESULTS.parent.mkdir(exist_ok=True)
     # 2 and 3 say that a mutant survived or hung. Anything else means that the run itself failed.
@@ -51,8 +52,13 @@ def main() -> None:
     if status not in (0, 2, 3):
         sys.exit(status)
 
+    # cargo-mutants also runs the few that delete a field, whatever it is asked. They do not count.
     caught, hung, survived = (
-        (RESULTS / f"{kind}.txt").read_text("utf-8").splitlines()
+        [
+            name
+            for name in (RESULTS / f"{kind}.txt").read_text("utf-8").splitlines()
+            if name in sample
+        ]
         for kind in ("caught", "timeout", "missed")
     )
     viable = len(caught) + len(hung) + len(survived)

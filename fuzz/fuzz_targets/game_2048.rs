@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|case: tilefall_fuzz::Game2048Case| case.check());
+tilefall_fuzz::target!(Game2048Case);

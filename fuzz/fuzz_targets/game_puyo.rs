@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|case: tilefall_fuzz::GamePuyoCase| case.check());
+tilefall_fuzz::target!(GamePuyoCase);

@@ -35,3 +35,22 @@ pub use slide::SlideCase;
 #[cfg(fuzzing)]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Makes a fuzz target of a case.
+///
+/// Coverage cannot tell a large number from a small one, and the fuzzer drifts towards small, quick
+/// inputs. So one mutation in sixteen starts afresh from random bytes.
+#[macro_export]
+macro_rules! target {
+    ($Case:ident) => {
+        libfuzzer_sys::fuzz_target!(|case: $crate::$Case| case.check());
+        libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+            let mut rng = tilefall::Rng::new(seed.into());
+            if rng.below(16) != 0 {
+                return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
+            }
+            data[..max_size].fill_with(|| rng.bits() as u8);
+            max_size.min(48)
+        });
+    };
+}

@@ -23,7 +23,7 @@ pub struct PlayoutsCase {
 
 impl PlayoutsCase {
     pub fn check(&self) {
-        self.check_at(Scale::default());
+        self.check_at(self.effort.scale());
     }
 
     pub(crate) fn check_at(&self, scale: Scale) {

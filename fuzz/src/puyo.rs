@@ -122,7 +122,7 @@ fn judge_ends<A: AsRef<[End]>>(right: &Answers<A>, ours: &Chains, legal: Option<
 
 impl PuyoCase {
     pub fn check(&self) {
-        self.check_at(Scale::default());
+        self.check_at(self.effort.scale());
     }
 
     pub(crate) fn check_at(&self, scale: Scale) {
@@ -201,8 +201,10 @@ impl PuyoCase {
         (game.rows, game.columns) = scale.shape.unwrap_or((game.rows, game.columns));
         let each =
             game.rows * game.columns * if self.call == Afterstates { game.actions() } else { 1 };
-        scale.count =
-            scale.count.map(|count| count.min(6_000_000 / each)).filter(|_| self.call != Trace);
+        scale.count = scale
+            .count
+            .map(|count| count.min(80 * count / each).max(2))
+            .filter(|_| self.call != Trace);
         let count = if self.call == Trace {
             1
         } else {

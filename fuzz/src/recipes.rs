@@ -37,6 +37,14 @@ pub struct Scale {
 pub struct Effort(u8);
 
 impl Effort {
+    /// One case in sixteen has enough boards for several tasks of several vectors.
+    pub fn scale(self) -> Scale {
+        Scale {
+            count: (self.0 / 16 == 11).then(|| 35 + 17 * usize::from(self.0 % 16)),
+            shape: None,
+        }
+    }
+
     pub fn of(self, usual: usize) -> usize {
         usual
             << match self.0 {

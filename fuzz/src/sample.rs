@@ -8,8 +8,8 @@ use tilefall::{Boards, Rng, Shape};
 use super::recipes::{Scale, below};
 use super::setup::Fault;
 
-/// How many boards are judged in a batch that has been blown up.
-const JUDGED: usize = 60;
+/// A batch of up to this many boards is judged whole. A larger one is sampled, mostly near its end.
+const JUDGED: usize = 300;
 
 pub struct Sample {
     pub shape: Shape,
@@ -30,7 +30,12 @@ impl Sample {
         };
         let mut cells = cells.repeat(count.div_ceil(boards.len()));
         cells.truncate(count * shape.cells());
-        let judged = (1..JUDGED).map(|_| below(rng, count)).chain([count - 1]).collect();
+        let judged = match count {
+            ..=JUDGED => (0..count).collect(),
+            _ => (0..40)
+                .map(|i| count - 1 - below(rng, 1 + (count >> (i % 20)).min(count - 1)))
+                .collect(),
+        };
         Self { shape, cells, boards, judged }
     }
 

@@ -53,7 +53,7 @@ enum K {
 
 impl SettleCase {
     pub fn check(&self) {
-        self.check_at(Scale::default());
+        self.check_at(self.effort.scale());
     }
 
     pub(crate) fn check_at(&self, scale: Scale) {

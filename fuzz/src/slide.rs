@@ -116,11 +116,19 @@ fn judge_moves<A>(right: &Answers<A>, ours: &Moved, moves: impl Fn(&A) -> &[Move
 
 impl SlideCase {
     pub fn check(&self) {
-        self.check_at(Scale::default());
+        self.check_call(self.call, self.effort.scale());
     }
 
+    /// Large cases are few, so each makes every call.
     pub(crate) fn check_at(&self, scale: Scale) {
-        let Arguments { sample, directions, seeds, four, fault } = self.arguments(scale);
+        use Call::*;
+        for call in [Slide, Afterstates, LegalMoves, Spawn, SpawnOutcomes, Step, Symmetries] {
+            self.check_call(call, scale);
+        }
+    }
+
+    fn check_call(&self, call: Call, scale: Scale) {
+        let Arguments { sample, directions, seeds, four, fault } = self.arguments(call, scale);
         let (boards, setup) = (sample.boards(), self.setup);
         let merges = if self.chained { Merges::Chained } else { Merges::Once };
         let direction = |i: usize| directions[i % directions.len()];
@@ -128,7 +136,7 @@ impl SlideCase {
             let (after, reward) = reference::slide_with(board, direction, merges).unwrap();
             (after.concat(), reward, after != *board)
         };
-        match self.call {
+        match call {
             Call::Slide => {
                 let right = sample.ask(fault, |i, board| [slide(board, direction(i))]);
                 setup.check(
@@ -223,7 +231,7 @@ impl SlideCase {
         }
     }
 
-    fn arguments(&self, scale: Scale) -> Arguments {
+    fn arguments(&self, call: Call, scale: Scale) -> Arguments {
         use Call::*;
         let rng = &mut Rng::new(self.seed.into());
         let cells = if scale.count.is_some() { 24 } else { self.effort.of(96) };
@@ -238,7 +246,7 @@ impl SlideCase {
         let mut four = f64::from(self.four_probability) / 255.0;
 
         let mistake = self.mistake.among(&["boards", "boards", "directions", "seeds", "four"]);
-        let fault = too_long(&sample).or_else(|| match (mistake?, self.call) {
+        let fault = too_long(&sample).or_else(|| match (mistake?, call) {
             (_, Symmetries) => None,
             ("directions", Slide | Step) => {
                 directions.resize(sample.count() + 1, Direction::Up);

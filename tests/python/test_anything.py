@@ -23,6 +23,15 @@ FUNCTIONS = {
     if inspect.isfunction(getattr(module, name)) and name not in {"backend", "load"}
 }
 
+
+def short_playouts(boards, *, seed=None, four_probability=0.1, exponents=False, threads=None):
+    """Any other count or limit could ask for hours of work."""
+    options = {"four_probability": four_probability, "exponents": exponents, "threads": threads}
+    return tilefall.playouts(boards, 2, max_moves=3, seed=seed, **options)
+
+
+FUNCTIONS["tilefall.playouts"] = short_playouts
+
 shapes = npst.array_shapes(min_dims=0, max_dims=4, min_side=0) | st.sampled_from(
     [(2,), (13, 6), (0, 13, 6), (2, 13, 6), (1, 129)]
 )
@@ -60,7 +69,7 @@ def test_any_arguments_give_an_answer_or_an_ordinary_error(function, data):
 def test_a_sound_call_is_not_refused(name):
     """Without this, refusing everything would pass the test above."""
     function, field = FUNCTIONS[name], np.zeros((13, 6), int)
-    sound = {"direction": 0, "count": 1, "pairs": "RG", "actions": 0, "policy": "random"}
+    sound = {"direction": 0, "pairs": "RG", "actions": 0, "policy": "random"}
     sound |= {"text": "12", "text_or_url": "RG....", "url": "puyop.com/s/_1kkq"}
     parameters = inspect.signature(function).parameters.values()
     required = [p for p in parameters if p.default is p.empty and p.kind != p.VAR_KEYWORD]
