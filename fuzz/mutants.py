@@ -35,7 +35,7 @@ def cargo_mutants(*arguments: str, **options: Any) -> subprocess.CompletedProces
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=50, help="mutants in all shards together")
+    parser.add_argument("--count", type=int, default=52, help="mutants in all shards together")
     parser.add_argument("--shard", default="0/1", help="K/N runs part K of N, counted from 0")
     options = parser.parse_args()
     shard, shards = map(int, options.shard.split("/"))
