@@ -212,8 +212,10 @@ impl PuyoCase {
         };
         let mut sample = Sample::new(self.fields.draw(game, count, rng), scale, rng);
         // A field may hold colours that the game does not deal.
-        let (count, colours) =
-            (sample.count(), if self.seed % 4 == 0 { game.garbage() - 1 } else { game.colours });
+        let (count, colours) = (
+            sample.count(),
+            if self.seed.is_multiple_of(4) { game.garbage() - 1 } else { game.colours },
+        );
         let mut pairs = Vec::from_iter(
             (0..count).map(|_| [(); 2].map(|()| 1 + rng.below(colours.into()) as u8)),
         );

@@ -41,7 +41,7 @@ impl<'a> View<'a> {
     /// Each part of the games as it is, each part one-hot, and all parts one-hot together. This is
     /// for the fuzzer.
     #[doc(hidden)]
-    pub fn every_form(&self, engine: &Engine) -> Result<([Vec<Vec<u8>>; 2], Vec<f32>)> {
+    pub fn every_form(&self, engine: &Engine) -> Result<([Parts; 2], Vec<f32>)> {
         let (parts, channels) = (&self.layout.parts, self.layout.channels);
         let (mut plain, mut hot) = (Vec::new(), Vec::new());
         for part in parts {
@@ -115,3 +115,6 @@ impl<'a> View<'a> {
         })
     }
 }
+
+/// An array for each part of an observation.
+type Parts = Vec<Vec<u8>>;
