@@ -11,7 +11,7 @@ from pathlib import Path
 FUZZ = Path(__file__).parent
 
 
-def unpack(run: list[str], target: str) -> None:
+def unpack(_run: list[str], target: str) -> None:
     """Copy the kept inputs into the corpus that the fuzzer starts from."""
     (corpus := FUZZ / "corpus" / target).mkdir(parents=True, exist_ok=True)
     for number, line in enumerate(_file(target).read_text().splitlines()):
@@ -31,6 +31,9 @@ def choose(run: list[str], target: str) -> None:
 def add(run: list[str], failure: str) -> None:
     """Shrink a failing input from fuzz/artifacts, and make it a regression test."""
     path, target = Path(failure), Path(failure).parent.name
+    replay = subprocess.run([*run, target, failure], stderr=subprocess.PIPE, text=True)
+    if "ERROR: libFuzzer" not in replay.stderr:
+        raise SystemExit(f"{replay.stderr}\n{failure} shows no fault, so it was not kept")
     with tempfile.TemporaryDirectory() as folder:
         (small := Path(folder, "small")).write_bytes(path.read_bytes())
         shrink = ["-minimize_crash=1", "-max_total_time=10", f"-exact_artifact_path={small}"]

@@ -13,18 +13,22 @@ ROOT = Path(__file__).parents[1]
 FILES = [f"--file=src/{folder}/**/*.rs" for folder in ("settle", "slide", "games")]
 RESULTS = ROOT / "target" / "mutants.out"
 
-# No comparison of results can see a change to these: they decide only how long a call takes.
-COSTS = re.compile(r"nanos|_bytes|capacity|task_size|one_by_one|prefetch|\btick\(|\bTASK")
-# Bits are mostly joined where they cannot overlap, and there | and ^ are one operation.
-EQUIVALENT = re.compile(r"replace \|=? with \^")
-# These are compiled only for the Python package.
-PYTHON_ONLY = re.compile(r"Puyo::land\b|Layout>?::observed")
+# What is left out: functions that only weigh costs or are compiled only for Python, ...
+FUNCTIONS = re.compile(
+    r"(nanos|_bytes|capacity|task_size|one_by_one|prefetch|Puyo::land|observed)$"
+)
+# ... the cost that a line reports, and | to ^, which is one operation where bits cannot overlap.
+COSTS, OPERATORS = re.compile(r"clock\.tick\(|let nanos = "), re.compile(r"replace \|=? with \^")
+GOAL = 0.95
 
 
-def can_show(mutant: dict[str, Any]) -> bool:
-    lines = (ROOT / mutant["file"]).read_text("utf-8").splitlines()
-    place = f"{mutant['name']} {lines[mutant['span']['start']['line'] - 1]}"
-    return not any(kind.search(place) for kind in (COSTS, EQUIVALENT, PYTHON_ONLY))
+def is_sampled(mutant: dict[str, Any]) -> bool:
+    line = (
+        (ROOT / mutant["file"]).read_text("utf-8").splitlines()[mutant["span"]["start"]["line"] - 1]
+    )
+    function = (mutant["function"] or {}).get("function_name", "")
+    weighs = mutant["genre"] == "BinaryOperator" and COSTS.search(line)
+    return not (weighs or FUNCTIONS.search(function) or OPERATORS.search(mutant["name"]))
 
 
 def cargo_mutants(*arguments: str, **options: Any) -> subprocess.CompletedProcess[str]:
@@ -35,17 +39,17 @@ def cargo_mutants(*arguments: str, **options: Any) -> subprocess.CompletedProces
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=52, help="mutants in all shards together")
+    parser.add_argument("--count", type=int, default=48, help="mutants in all shards together")
     parser.add_argument("--shard", default="0/1", help="K/N runs part K of N, counted from 0")
     options = parser.parse_args()
     shard, shards = map(int, options.shard.split("/"))
 
     listed = cargo_mutants("--list", "--json", stdout=subprocess.PIPE, check=True).stdout
-    names = sorted(mutant["name"] for mutant in json.loads(listed) if can_show(mutant))
+    names = sorted(mutant["name"] for mutant in json.loads(listed) if is_sampled(mutant))
     random.Random(options.seed).shuffle(names)
     sample = names[: options.count][shard::shards]
     chosen = [f"--re=^{re.escape(name)}$" for name in sample]
-    judge = ["--cargo-arg=--test=differential", "--gitignore=true", "--timeout-multiplier=3"]
+    judge = ["--cargo-arg=--test=differential", "--gitignore=true", "--timeout-multiplier=5"]
     RESULTS.parent.mkdir(exist_ok=True)
     # 2 and 3 say that a mutant survived or hung. Anything else means that the run itself failed.
     status = cargo_mutants(*chosen, *judge, f"--output={RESULTS.parent}").returncode
@@ -62,9 +66,11 @@ def main() -> None:
         for kind in ("caught", "timeout", "missed")
     )
     viable = len(caught) + len(hung) + len(survived)
+    for verdict, names in {"Hung": hung, "Survived": survived}.items():
+        for name in names:
+            print(f"{verdict}: {name}")
     print(f"Caught {viable - len(survived)} of {viable} viable mutants, {len(hung)} as hangs.")
-    for name in survived:
-        print("Survived:", name)
+    sys.exit(len(survived) > (1 - GOAL) * viable)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 use arbitrary::Arbitrary;
 
+use super::playouts::MANY_GAMES;
 use super::recipes::Scale;
 use super::{Game2048Case, GamePuyoCase, PlayoutsCase, PuyoCase, SettleCase, SlideCase};
 
@@ -37,10 +38,12 @@ impl LargeCase {
     pub fn check(&self) {
         let [a, b] = self.size.map(usize::from);
         let many = Scale { count: Some(66_000 + 16 * a), shape: None };
-        // The shapes for `Square`, `Tall` and `Wide`.
-        let scale = |shapes: [(usize, usize); 3]| match self.way {
+        let one = |shape| Scale { count: None, shape: Some(shape) };
+        let scale = |[square, tall, wide]: [(usize, usize); 3]| match self.way {
             Way::Many => many,
-            way => Scale { count: None, shape: Some(shapes[way as usize - 1]) },
+            Way::Square => one(square),
+            Way::Tall => one(tall),
+            Way::Wide => one(wide),
         };
         let tiles = scale([
             (128 - a % 4, 128 - b % 4),
@@ -62,6 +65,7 @@ impl LargeCase {
                 ]));
             }
             Case::Slide(case) => case.check_at(tiles),
+            Case::Playouts(case) if a % 2 == 1 => case.check_at(one(MANY_GAMES)),
             Case::Playouts(case) => case.check_at(tiles),
             Case::Puyo(case) => case.check_at(scale([
                 (1024 - a % 2, 32),

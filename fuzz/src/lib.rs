@@ -5,7 +5,7 @@
 //!
 //! ```text
 //!   cases        settle  slide  playouts  puyo  games  players  large
-//!   for games    twins  states
+//!   for games    table  twins  states
 //!   for all      recipes  patterns  sample  setup
 //! ```
 
@@ -21,6 +21,7 @@ mod settle;
 mod setup;
 mod slide;
 mod states;
+mod table;
 mod twins;
 
 pub use games::{Game2048Case, GamePuyoCase};
@@ -50,7 +51,7 @@ macro_rules! target {
                 return libfuzzer_sys::fuzzer_mutate(data, size, max_size);
             }
             data[..max_size].fill_with(|| rng.bits() as u8);
-            max_size.min(48)
+            max_size.min(72)
         });
     };
 }

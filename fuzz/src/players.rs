@@ -30,9 +30,7 @@ enum Player {
 impl PlayersCase {
     pub fn check(&self) {
         let (rng, scale) = (&mut Rng::new(self.seed.into()), Scale::default());
-        let spoil = |sample: &mut Sample, name, max, rng: &mut Rng| {
-            self.mistake.among(&[name]).map(|name| sample.spoil(name, max, rng))
-        };
+        let mistake = self.mistake.among(&["cells", "depth", "setting", "other"]);
         match self.player {
             Player::Expectimax { ref tiles, prune, four_probability } => {
                 let mut sample = Sample::new(
@@ -46,13 +44,30 @@ impl PlayersCase {
                     21..=64 => 2,
                     _ => 1,
                 };
-                let settings = Expectimax {
-                    depth: Some(1 + usize::from(self.depth) % deepest),
+                let mut settings = Expectimax {
+                    depth: Some(1 + usize::from(self.depth) % deepest)
+                        .filter(|_| self.depth < 224 || sample.cells.len() > 6),
                     prune: f64::from(prune) / 1000.0,
                     four_probability: f64::from(four_probability) / 255.0,
                 };
-                let fault =
-                    too_long(&sample).or_else(|| spoil(&mut sample, "boards", MAX_EXPONENT, rng));
+                let fault = too_long(&sample).or_else(|| {
+                    let name = match mistake? {
+                        "cells" => return Some(sample.spoil("boards", MAX_EXPONENT, rng)),
+                        "depth" => {
+                            settings.depth = Some(13 * usize::from(self.depth % 2));
+                            "depth"
+                        }
+                        "setting" => {
+                            settings.prune += 1.5;
+                            "prune"
+                        }
+                        _ => {
+                            settings.four_probability -= 1.5;
+                            "four_probability"
+                        }
+                    };
+                    Some((name, None))
+                });
                 let legal = |board: &Grid| reference::legal_moves(board).into();
                 self.judge(&sample, fault, legal, |engine| {
                     engine.expectimax(sample.boards(), settings)
@@ -62,11 +77,26 @@ impl PlayersCase {
                 let mut sample =
                     Sample::new(fields.draw(Puyo::TSU, self.effort.of(1).min(3), rng), scale, rng);
                 let count = sample.count() * usize::from(1 + in_sight % 3);
-                let pairs =
+                let mut pairs =
                     Vec::from_iter((0..count).map(|_| [(); 2].map(|()| 1 + rng.below(5) as u8)));
                 let depth = 1 + usize::from(self.depth) % self.effort.of(1).min(4);
-                let settings = Beam { width: usize::from(1 + width % 2), depth, seed: rng.bits() };
-                let fault = spoil(&mut sample, "fields", 6, rng);
+                let mut settings =
+                    Beam { width: usize::from(1 + width % 2), depth, seed: rng.bits() };
+                let fault = mistake.map(|mistake| match mistake {
+                    "cells" => sample.spoil("fields", 6, rng),
+                    "depth" => {
+                        settings.depth = 65 * (depth % 2);
+                        ("depth", None)
+                    }
+                    "setting" => {
+                        settings.width = 1001 * (depth % 2);
+                        ("width", None)
+                    }
+                    _ => {
+                        pairs[count - 1][1] = 6;
+                        ("pairs", Some(2 * count - 1))
+                    }
+                });
                 self.judge(&sample, fault, reference::reachable, |engine| {
                     engine.beam(&sample.cells, &pairs, settings)
                 });
@@ -83,7 +113,7 @@ impl PlayersCase {
     ) {
         let right = sample.ask(fault, |_, board| legal(board));
         let portable = choose(&Engine::default().threads(1).backend(Backend::available()[0]));
-        self.setup.check(fault, choose, |ours| {
+        self.setup.over(sample.count()).check(fault, choose, |ours| {
             let values = ours.values.as_flattened();
             assert!(values.iter().all(|&value| value < f64::INFINITY), "{ours:?}");
             right.same(

@@ -8,6 +8,9 @@ use super::sample::Sample;
 use super::setup::Setup;
 use super::slide::{Tiles, too_long};
 
+/// Blown up to this shape, a case has more games on its board than a byte can count.
+pub const MANY_GAMES: (usize, usize) = (2, 2);
+
 #[derive(Arbitrary, Debug)]
 pub struct PlayoutsCase {
     tiles: Tiles,
@@ -42,20 +45,30 @@ impl PlayoutsCase {
             self.max_moves.map(|n| u64::from(n) % (most + 1)).or((!affordable).then_some(most));
         let count =
             self.count.get().min(work / all / limit.map_or(3 * area, |n| 1 + n as usize)).max(1);
-        let (limit, four) = (limit.unwrap_or(u64::MAX), f64::from(self.four_probability) / 255.0);
-        let play = RandomPlay::new(count).max_moves(limit).four_probability(four);
-        let seeds = Seeds::draw(self.seed_each, sample.count(), rng);
+        let count = if scale.shape == Some(MANY_GAMES) { 256 + self.count.get() } else { count };
+        let (limit, mut four) =
+            (limit.unwrap_or(u64::MAX), f64::from(self.four_probability) / 255.0);
+        let mut seeds = Seeds::draw(self.seed_each, sample.count(), rng);
 
         let fault = too_long(&sample)
-            .or_else(|| {
-                self.mistake.among(&["boards"]).map(|name| sample.spoil(name, MAX_EXPONENT, rng))
+            .or_else(|| match self.mistake.among(&["boards", "boards", "seeds", "four"])? {
+                "seeds" => {
+                    seeds = Seeds::Each(vec![0; sample.count() + 1]);
+                    Some(("the number of seeds", None))
+                }
+                "four" => {
+                    four += 1.5;
+                    Some(("four_probability", None))
+                }
+                name => Some(sample.spoil(name, MAX_EXPONENT, rng)),
             })
             .or(heavy.map(|board| ("the sum of the tiles of boards", Some(board))));
+        let play = RandomPlay::new(count).max_moves(limit).four_probability(four);
         let right = sample.ask(fault, |i, board| -> (Vec<_>, Vec<_>) {
             let mut stream = seeds.stream(i);
             (0..count).map(|_| reference::playout(board, &mut stream, limit, four)).unzip()
         });
-        self.setup.check(
+        self.setup.over(if limit == 0 { 0 } else { count * sample.count() }).check(
             fault,
             |engine| engine.playouts(sample.boards(), play, seeds.get()),
             |ours| {

@@ -127,7 +127,8 @@ impl PuyoCase {
 
     pub(crate) fn check_at(&self, scale: Scale) {
         let Arguments { game, sample, pairs, actions, fault } = self.arguments(scale);
-        let (fields, setup, rules) = (&sample.cells, self.setup, reference::puyo_rules(game));
+        let (fields, setup, rules) =
+            (&sample.cells, self.setup.over(sample.count()), reference::puyo_rules(game));
         if scale.shape.is_some()
             && fault.is_none()
             && (self.call == Call::Afterstates || takes_long(sample.first(), rules))
@@ -152,7 +153,7 @@ impl PuyoCase {
                     |ours| judge_ends(&right, &ours, None),
                 );
             }
-            Call::Trace => setup.check(
+            Call::Trace => self.setup.check(
                 fault,
                 |engine| game.trace(engine, fields),
                 |(trace, scores)| {
@@ -199,6 +200,10 @@ impl PuyoCase {
         use Call::*;
         let (mut game, rng) = (self.variant.game(), &mut Rng::new(self.seed.into()));
         (game.rows, game.columns) = scale.shape.unwrap_or((game.rows, game.columns));
+        if self.call == Afterstates && scale.shape.is_none() {
+            // The reference runs a whole chain for each of the actions.
+            game.rows = game.rows.min(400 / game.columns);
+        }
         let each =
             game.rows * game.columns * if self.call == Afterstates { game.actions() } else { 1 };
         scale.count = scale

@@ -2,12 +2,12 @@
 
 use arbitrary::Arbitrary;
 use tilefall::reference::{self, Grid};
-use tilefall::{Boards, Rng, SettleRules, Trace};
+use tilefall::{Boards, Engine, Rng, SettleRules, Trace};
 
 use super::patterns::Pattern;
 use super::recipes::{Edit, Effort, Mistake, Scale, Size};
 use super::sample::{Sample, same};
-use super::setup::{Fault, Setup};
+use super::setup::{Fault, Setup, expect};
 
 /// A large board is judged only if its cells times its rounds are fewer than this.
 const CELL_ROUNDS: usize = 500_000;
@@ -69,6 +69,12 @@ impl SettleCase {
         if let Call::Trace = self.call {
             let first = Boards::new(&sample.cells[..sample.shape.cells()], sample.shape).unwrap();
             let judge = |trace| judge_trace(&trace, sample.first(), rules);
+            if sample.count() > 1 {
+                expect(
+                    Some(("the number of boards", None)),
+                    Engine::default().trace(sample.boards(), rules),
+                );
+            }
             return self.setup.check(fault, |engine| engine.trace(first, rules), judge);
         }
         let right = sample.ask(fault, |_, board| {
@@ -77,7 +83,7 @@ impl SettleCase {
             let groups = rounds.iter().flat_map(|round| &round.groups);
             (board.concat(), rounds.len() as i64, groups.map(|group| group.1 as i64).sum())
         });
-        self.setup.check(
+        self.setup.over(sample.count()).check(
             fault,
             |engine| engine.settle(sample.boards(), rules),
             |ours| {
@@ -94,14 +100,14 @@ impl SettleCase {
             reference::fall(&mut fallen);
             (fallen.concat(), groups.into_iter().unzip::<_, _, Vec<_>, Vec<_>>())
         });
-        self.setup.check(
+        self.setup.over(sample.count()).check(
             None,
             |engine| engine.fall(sample.boards()),
             |ours| {
                 right.same("the fall", &ours, |right| &right.0);
             },
         );
-        self.setup.check(
+        self.setup.over(sample.count()).check(
             None,
             |engine| engine.groups(sample.boards()),
             |ours| {

@@ -21,13 +21,21 @@ pub struct Setup {
     backend: u8,
     /// The most items in a task.
     task: Option<Size>,
-    /// From 240 up there are several threads.
+    /// From 240 up there are several threads, and just below that the engine decides.
     threads: u8,
     /// From 224 up, the call is made again and told to stop after a few polls.
     patience: u8,
+    /// The items that the call shares out among its tasks, if known.
+    #[arbitrary(default)]
+    items: usize,
 }
 
 impl Setup {
+    /// For a call on so many items, which must poll before each task.
+    pub fn over(self, items: usize) -> Self {
+        Self { items, ..self }
+    }
+
     /// Calls `check` with an engine: under the fuzzer for one backend, and in a test for each.
     pub fn each_engine(self, mut check: impl FnMut(Engine<'static>)) {
         struct Blame(&'static str);
@@ -56,7 +64,10 @@ impl Setup {
         judge: impl Fn(T),
     ) {
         self.each_engine(|engine| {
-            let answer = call(&engine.stop_when(&self.rendezvous()));
+            let polls = AtomicUsize::new(0);
+            let answer = call(&engine.stop_when(&|| self.rendezvous(&polls)));
+            let tasks = self.items.div_ceil(self.task.map_or(usize::MAX, Size::get));
+            assert!(answer.is_err() || polls.into_inner() >= tasks, "a task began with no poll");
             if let Some(patience) = self.patience.checked_sub(224) {
                 self.interrupt(engine, patience.into(), &call, &answer);
             }
@@ -64,23 +75,25 @@ impl Setup {
         });
     }
 
+    /// With 0, the engine decides.
     fn threads(self) -> usize {
-        if self.threads < 240 { 1 } else { 2 + usize::from(self.threads % 2) }
+        match self.threads {
+            ..232 => 1,
+            232..240 => 0,
+            n => 2 + usize::from(n % 2),
+        }
     }
 
-    /// Never stops a call, but holds each thread at its first task until all have one. Small tasks
-    /// would else be done before a second thread has started.
-    fn rendezvous(self) -> impl Fn() -> bool + Sync {
-        let arrived = AtomicUsize::new(0);
-        move || {
-            if arrived.fetch_add(1, SeqCst) + 1 < self.threads() {
-                let deadline = Instant::now() + Duration::from_micros(200);
-                while arrived.load(SeqCst) < self.threads() && Instant::now() < deadline {
-                    std::thread::yield_now();
-                }
+    /// Counts a poll, and holds each thread at its first task until all have one. Small tasks would
+    /// else be done before a second thread has started.
+    fn rendezvous(self, polls: &AtomicUsize) -> bool {
+        if polls.fetch_add(1, SeqCst) + 1 < self.threads() {
+            let deadline = Instant::now() + Duration::from_micros(200);
+            while polls.load(SeqCst) < self.threads() && Instant::now() < deadline {
+                std::thread::yield_now();
             }
-            false
         }
+        false
     }
 
     fn interrupt<T: Debug + PartialEq>(
@@ -95,7 +108,7 @@ impl Setup {
         let stopped = call(&engine.stop_when(&stop));
         let (told, obeyed) = (polls.load(SeqCst) > patience, stopped == Err(Error::Interrupted));
         // Among threads, the word may come when all work is done.
-        assert!(obeyed == told || (told && self.threads() > 1), "told to stop: {told}");
+        assert!(obeyed == told || (told && self.threads() != 1), "told to stop: {told}");
         assert!(obeyed || stopped == *answer, "a call that could be stopped gave {stopped:?}");
     }
 }
@@ -105,7 +118,17 @@ impl Setup {
 pub fn expect<T>(fault: Option<Fault>, answer: Result<T>) -> Option<T> {
     match (answer, fault) {
         (Ok(answer), None) => Some(answer),
-        (Err(Error::Invalid { name, index, .. }), Some(fault)) if (name, index) == fault => None,
+        (Err(Error::Invalid { name, index, value, allowed }), Some(fault))
+            if (name, index) == fault =>
+        {
+            let numbers = allowed.strip_prefix("from ").and_then(|range| range.split_once(" to "));
+            if let Some((low, high)) = numbers
+                && let [Ok(low), Ok(value), Ok(high)] = [low, &value, high].map(str::parse::<f64>)
+            {
+                assert!(!(low..=high).contains(&value), "{name} is {value}, which is {allowed}");
+            }
+            None
+        }
         (Ok(_), _) => panic!("the engine took what has the fault {fault:?}"),
         (Err(error), _) => panic!("the engine gave {error:?}, and the fault is {fault:?}"),
     }

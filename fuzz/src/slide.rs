@@ -129,7 +129,7 @@ impl SlideCase {
 
     fn check_call(&self, call: Call, scale: Scale) {
         let Arguments { sample, directions, seeds, four, fault } = self.arguments(call, scale);
-        let (boards, setup) = (sample.boards(), self.setup);
+        let (boards, setup) = (sample.boards(), self.setup.over(sample.count()));
         let merges = if self.chained { Merges::Chained } else { Merges::Once };
         let direction = |i: usize| directions[i % directions.len()];
         let slide = |board: &Grid, direction| -> Move {

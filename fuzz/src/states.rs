@@ -8,6 +8,8 @@ use super::recipes::below;
 /// The bytes of a Puyo queue, and those that any slot has besides: stream, score, steps, streak.
 const QUEUE: usize = 23;
 const COUNTERS: usize = 24;
+/// Where the label's length is. The label follows, and then the flag `started`.
+const LABEL: usize = 10;
 
 /// What a slot's bytes may hold.
 #[derive(Clone, Copy)]
@@ -47,14 +49,15 @@ pub fn check_damage(
     rng: &mut Rng,
 ) {
     let (good, count) = (batch.save().unwrap(), batch.count());
-    let (mut state, head) = (good[..good.len() - 4].to_vec(), 11 + usize::from(good[10]));
+    let (mut state, head) = (good[..good.len() - 4].to_vec(), LABEL + 1 + usize::from(good[LABEL]));
     let cells = head + 1..head + 1 + count * batch.shape().cells();
     let queues = cells.end..cells.end + count * limits.colours.map_or(0, |_| QUEUE);
     let ended = queues.end + count * COUNTERS;
 
-    let region = [0..head + 1, cells.clone(), queues.clone(), queues.clone(), ended..state.len()]
-        [below(rng, 5)]
-    .clone();
+    let regions =
+        [0..head + 1, cells.clone(), queues.clone(), queues.end..ended, ended..state.len()];
+    let regions = Vec::from_iter(regions.into_iter().filter(|region| !region.is_empty()));
+    let region = &regions[below(rng, regions.len())];
     let at = region.start + below(rng, region.len());
     let values =
         [state[at].wrapping_add(1), state[at].wrapping_sub(1), limits.channels, rng.bits() as u8];
@@ -76,6 +79,7 @@ pub fn check_damage(
 
     let (before, outcome) = (spare.save().unwrap(), spare.restore(&state));
     assert_eq!(outcome.is_ok(), sound && summed, "byte {at}: {outcome:?}");
+    assert!(matches!(outcome, Ok(()) | Err(Error::Invalid { .. })), "{outcome:?}");
     assert!(spare.save().unwrap() == if outcome.is_ok() { state } else { before });
     for action in 0..3 {
         let step = spare.step(engine, &vec![action; count]);

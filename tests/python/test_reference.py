@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("cargo"), reason="the reference
 # For each dtype, the largest colour and the largest exponent of a tile that it holds exactly.
 DTYPES = {"u1": (255, 7), "i1": (127, 6), "i2": (255, 14), "u4": (255, 31), "f2": (255, 15)}
 DTYPES |= dict.fromkeys(["i8", "u8", "f4", "f8", "g", "O"], (255, 48))
-COUNT = 700  # More than is copied at once, and than one buffer holds.
+COUNT = 1400  # More cells than one buffer, or one task of a conversion, holds.
 
 
 def reference(job, numbers, *inputs):
@@ -68,6 +68,10 @@ def puyo_case(name):
     return puyo.place, [fields, pairs, actions], answer
 
 
+def laid_out(array, layout):
+    return array if layout == "transposed" and array.ndim == 1 else LAYOUTS[layout](array)
+
+
 def case(name, dtype):
     name, _, units = name.partition(" ")
     colour, exponent = DTYPES[dtype]
@@ -97,6 +101,6 @@ def test_every_dtype_and_layout_gives_the_references_answer(name, dtype):
     function, arrays, answer = case(name, dtype)
     # Objects and long doubles are read one by one, whatever their layout.
     for layout in ["plain", "reversed"] if dtype in "gO" else LAYOUTS.keys() - {"broadcast"}:
-        result = function(*(LAYOUTS[layout](array.astype(dtype)) for array in arrays))
+        result = function(*(laid_out(array.astype(dtype), layout) for array in arrays))
         for ours, right in zip(result, answer, strict=True):
             assert_array_equal(ours.ravel(), right, layout)
