@@ -108,3 +108,27 @@ impl Default for Backend {
         })
     }
 }
+
+/// Older compilers allow a prefetch only in `unsafe` code.
+#[rustversion::before(1.93)]
+pub(crate) fn prefetch<S: Simd>(_: S, _: &[u8]) {}
+
+/// Asks for the cache lines of `bytes`. For reads that the CPU cannot see coming.
+#[rustversion::since(1.93)]
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd>(_simd: S, _bytes: &[u8]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(token) = _simd.level().as_sse4_2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn ask(_token: Sse4_2, bytes: &[u8]) {
+                for line in bytes.as_chunks::<64>().0 {
+                    _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+                }
+            }
+        );
+        ask(token, _bytes);
+    }
+}

@@ -13,7 +13,8 @@
 use fearless_simd::prelude::*;
 
 use super::size::{MAX_EXPONENT, Size};
-use super::transpose::{Bytes, TILE, gather, prefetch, scatter};
+use super::transpose::{Bytes, TILE, gather, scatter};
+use crate::backend::prefetch;
 use crate::error::{Result, all_at_most};
 
 /// The most lanes that any backend has.

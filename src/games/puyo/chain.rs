@@ -5,7 +5,7 @@ use std::mem::take;
 use itertools::izip;
 
 use super::scout::Scout;
-use super::settings::Puyo;
+use super::settings::{Puyo, with_shape};
 use crate::backend::{Backend, dispatch};
 use crate::engine::Clock;
 use crate::error::Result;
@@ -140,9 +140,12 @@ impl Resolver {
         if self.game.k < 3 {
             return self.resolve(out, clock);
         }
-        let backend = self.strip.backend;
+        let (backend, shape) = (self.strip.backend, self.game.shape()?);
         let (Self { scout, game, .. }, mut suspects) = (&mut *self, Vec::new());
-        dispatch!(backend, simd => scout.suspects(simd, game, out.fields, &mut suspects));
+        with_shape!(backend, shape, simd, shape => {
+            let game = Puyo { rows: shape.rows(), columns: shape.columns(), ..*game };
+            scout.suspects(simd, &game, out.fields, &mut suspects);
+        });
         out.chains.fill(0);
         out.scores.fill(0);
         self.resolve_some(&suspects, out, clock)

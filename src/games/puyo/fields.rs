@@ -92,15 +92,15 @@ impl Puyo {
         offset: usize,
     ) -> Result<Cow<'a, [u8]>> {
         let shape = self.shape()?;
-        let at_rest = with_shape!(engine.backend, shape, simd, shape => {
+        let (top, at_rest) =
+            with_shape!(engine.backend, shape, simd, shape => survey(simd, cells, shape));
+        if top > self.garbage() {
             all_at_most("fields", cells, self.garbage()).map_err(|error| error.at(offset))?;
-            Ok(at_rest(simd, cells, shape))
-        })?;
-        Ok(if at_rest {
-            cells.into()
-        } else {
-            engine.threads(1).fall(Boards::new(cells, shape)?)?.into()
-        })
+        }
+        if at_rest {
+            return Ok(cells.into());
+        }
+        Ok(engine.threads(1).fall(Boards::new(cells, shape)?)?.into())
     }
 
     pub(crate) fn legal_into(
@@ -141,22 +141,24 @@ impl Puyo {
     }
 }
 
-/// Whether no puyo floats.
+/// The largest cell, and whether no puyo floats.
 #[inline(always)]
-fn at_rest<S: Simd>(simd: S, fields: &[u8], shape: Shape) -> bool {
+fn survey<S: Simd>(simd: S, fields: &[u8], shape: Shape) -> (u8, bool) {
     let (columns, zero) = (shape.columns(), u8x32::splat(simd, 0));
-    let mut fields = fields.chunks_exact(shape.cells());
     let Some(last) = (shape.cells() - columns).checked_sub(32) else {
         let rests = |(&above, &below): (&u8, &u8)| above == 0 || below != 0;
-        return fields.all(|field| field.iter().zip(&field[columns..]).all(rests));
+        let at_rest = |field: &[u8]| field.iter().zip(&field[columns..]).all(rests);
+        let top = fields.iter().fold(0, |top, &cell| top.max(cell));
+        return (top, fields.chunks_exact(shape.cells()).all(at_rest));
     };
-    let mut floating = zero;
-    for field in fields {
+    let (mut top, mut floating) = (zero, zero);
+    for field in fields.chunks_exact(shape.cells()) {
         for first in (0..last + 32).step_by(32).map(|first| first.min(last)) {
+            let above = u8x32::from_slice(simd, &field[first..][..32]);
             let below = u8x32::from_slice(simd, &field[first + columns..][..32]);
-            floating |=
-                below.simd_eq(0).select(u8x32::from_slice(simd, &field[first..][..32]), zero);
+            top = top.max(above.max(below));
+            floating |= below.simd_eq(0).select(above, zero);
         }
     }
-    floating.simd_eq(0).all_true()
+    (top.iter().fold(0, |top, &cell| top.max(cell)), floating.simd_eq(0).all_true())
 }

@@ -7,6 +7,7 @@ use super::chain::{ChainsOut, Resolver};
 use super::fields::{Chains, TASK};
 use super::place::{Placement, Reach};
 use super::settings::{Puyo, with_shape};
+use crate::backend::prefetch;
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, all_within, zeros};
@@ -88,7 +89,7 @@ impl Puyo {
         one_each("the number of actions", actions.len(), fields)?;
         self.check_pairs(pairs)?;
         all_at_most("actions", actions, self.actions() as u8 - 1)?;
-        let (shape, cells, n) = (fields.shape(), fields.shape().cells(), engine.task(TASK));
+        let (shape, cells, n) = (fields.shape(), fields.shape().cells(), engine.task(2 * TASK));
         let placements = Placement::all(self.columns);
         let tasks = izip!(
             fields.chunks(n),
@@ -107,6 +108,14 @@ impl Puyo {
                 after.fields.copy_from_slice(&fallen);
                 with_shape!(engine.backend, shape, simd, shape => {
                     let turns = izip!(pairs, actions).map(|(&pair, &a)| (pair, placements[usize::from(a)]));
+                    // Memory is slow, so the next task's fields are fetched while these land.
+                    let mut ahead = fields.cells().get((i + 1) * n * cells..).unwrap_or_default();
+                    let turns = turns.inspect(|_| {
+                        if let Some(lines) = ahead.first_chunk::<128>() {
+                            prefetch(simd, lines);
+                            ahead = &ahead[shape.cells().min(128)..];
+                        }
+                    });
                     land_each(simd, shape, after.fields, turns, legal);
                 });
                 resolver.resolve_landed(after.reborrow(), clock)?;
@@ -221,9 +230,12 @@ fn undo_illegal(
     copies: usize,
 ) -> Vec<usize> {
     let (cells, fell) = (out.fields.len() / legal.len(), !std::ptr::eq(given, fallen));
-    let changed =
-        izip!(legal, &*out.chains).positions(|(&legal, &links)| !legal & (fell | (links > 0)));
-    let changed = changed.collect_vec();
+    let is_changed = |(&legal, &links): (&bool, &i64)| !legal & (fell | (links > 0));
+    // There are mostly none. The fold vectorises; the search does not.
+    if !legal.iter().zip(&*out.chains).fold(false, |any, field| any | is_changed(field)) {
+        return Vec::new();
+    }
+    let changed = legal.iter().zip(&*out.chains).positions(is_changed).collect_vec();
     for &i in &changed {
         out.fields[i * cells..][..cells].copy_from_slice(&given[i / copies * cells..][..cells]);
         (out.chains[i], out.scores[i]) = (0, 0);

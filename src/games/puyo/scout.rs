@@ -56,9 +56,17 @@ impl Scout {
             *sure |= two & (beside | below);
         }
 
+        // Suspects cannot be guessed, so the words that hold any are first listed without a branch.
+        let (sure, places) = (&if game.k == 3 { two } else { three }[1..=words], &mut south[1..]);
+        let mut count = 0;
+        for (place, &word) in (0..).zip(sure) {
+            places[count] = place;
+            count += usize::from(word != 0);
+        }
         let cells = (game.rows * columns) as u32;
-        for (first, &word) in (0..).step_by(64).zip(&if game.k == 3 { two } else { three }[1..]) {
-            let mut word: u64 = word;
+        found.reserve(count);
+        for &place in &places[..count] {
+            let (first, mut word) = (64 * place as u32, sure[place as usize]);
             while word != 0 {
                 let field = (first + word.trailing_zeros()) / cells;
                 if found.last() != Some(&(field as usize)) {
