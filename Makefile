@@ -18,7 +18,7 @@ CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel co
 
 test: develop
 	cargo test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 develop: .venv/.ready
 	VIRTUAL_ENV="$(CURDIR)/.venv" env -u CONDA_PREFIX $(BIN)/maturin develop --release
@@ -130,5 +130,5 @@ define test-wheel
 	$(CONDA_CREATE) $(TOOLS)/$1 $2 uv
 	$(TOOLS)/$1/bin/uv pip install --python $(TOOLS)/$1 --resolution $3 --only-binary :all: \
 		--requirements pyproject.toml --group test dist/*.whl
-	$(TOOLS)/$1/bin/python -m pytest tests/python
+	$(TOOLS)/$1/bin/python -m pytest --numprocesses 2 tests/python
 endef
