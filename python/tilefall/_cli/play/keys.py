@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import repeat
 from queue import Empty, SimpleQueue
 
 import click
@@ -34,8 +35,11 @@ class Keyboard:
 
     def wait(self, seconds: float | None) -> None:
         """Pause until there is a key to take, but no longer than this."""
-        with suppress(Empty):
-            self._next = self._next or self._queue.get(timeout=seconds)
+        # A signal that comes just as a wait begins does not end it, so no wait is endless.
+        for timeout in repeat(0.1) if seconds is None else [seconds]:
+            with suppress(Empty):
+                self._next = self._next or self._queue.get(timeout=timeout)
+                break
         if self._next == _CTRL_C:
             raise KeyboardInterrupt
 
