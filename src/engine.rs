@@ -55,7 +55,7 @@ impl<'a> Engine<'a> {
         Self { task_limit: NonZeroUsize::new(items), ..self }
     }
 
-    /// The size of a task that is best at `usual` items. Every split of work goes through here.
+    /// The size of a task that is best at `usual` items, or smaller under the fuzzer.
     pub(crate) fn task(&self, usual: usize) -> usize {
         self.task_limit.map_or(usual, |limit| usual.min(limit.get()))
     }

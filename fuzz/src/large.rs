@@ -72,6 +72,8 @@ impl LargeCase {
                 (72 + 2 * a, 2 + b % 3),
                 (3 + a % 20, 32 - b % 4),
             ])),
+            // Only small boards are played in such numbers, and the batch is the same for every game.
+            Case::Game2048(case) if count > 1272 => case.check_for(540_000, 66_000 + b),
             Case::Game2048(case) => case.check_for(work, count),
             Case::GamePuyo(case) => case.check_for(6 * work, count),
         }

@@ -45,6 +45,12 @@ def colour_case(name, top):
     boards = draw([0, 1, 2, top], 9, 6)
     if name == "settle":
         return partial(tilefall.settle, k=3), [boards], reference(name, [9, 6, 3], boards)
+    if name == "fall":
+        return (
+            lambda boards: [tilefall.fall(boards)],
+            [boards],
+            reference("settle", [9, 6, 55], boards)[:1],
+        )
     return tilefall.groups, [boards], reference(name, [9, 6], boards)
 
 
@@ -52,9 +58,15 @@ def colour_case(name, top):
 def tile_case(name, top, exponents):
     boards, directions = draw([0, 1, 1, top - 1, top], 7, 7), draw(range(4))
     arrays = [boards, directions] if name in ("move", "step") else [boards]
-    answer = reference(name, [7, 7], *arrays)
+    answer = reference(name.replace("legal_moves", "afterstates"), [7, 7], *arrays)
     if not exponents:
         arrays[0], answer[0] = values(boards), values(answer[0])
+    if name == "legal_moves":
+        return (
+            lambda boards: [tilefall.legal_moves(boards, exponents=exponents)],
+            arrays,
+            answer[2:],
+        )
     options = {"exponents": exponents} | ({"seed": 0} if name == "step" else {})
     return partial(getattr(tilefall, name), **options), arrays, answer
 
@@ -75,7 +87,7 @@ def laid_out(array, layout):
 def case(name, dtype):
     name, _, units = name.partition(" ")
     colour, exponent = DTYPES[dtype]
-    if name in ("settle", "groups"):
+    if name in ("settle", "fall", "groups"):
         return colour_case(name, colour)
     if name in ("resolve", "place"):
         return puyo_case(name)
@@ -87,10 +99,12 @@ def case(name, dtype):
     "name",
     [
         "settle",
+        "fall",
         "groups",
         "move",
         "move exponents",
         "afterstates",
+        "legal_moves",
         "step",
         "step exponents",
         "resolve",
