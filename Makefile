@@ -13,7 +13,7 @@ PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist test-cpus test-versions
+.PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist tour test-cpus test-wheels
 .PHONY: test-notebook test-integrations test-semver test-oldest-rust bench
 
 test: develop
@@ -41,7 +41,7 @@ lint: develop
 
 lint-workflows: $(TOOLS)/lint
 	PATH="$</bin:$$PATH" actionlint
-	$</bin/shellcheck .ci/run
+	$</bin/shellcheck .ci/*
 
 $(TOOLS)/lint:
 	$(CONDA_CREATE) $@ actionlint shellcheck
@@ -88,10 +88,22 @@ bench: develop
 	$(BIN)/python -m benches.api --naive target/release/examples/naive \
 		--peers $(TOOLS)/peers --chart docs/steps.svg
 
-# The wheel is built from the source distribution, which shows that nothing is missing there.
-dist: .venv/.ready
+# The first wheel is built from the source distribution, which shows that nothing is missing there.
+# Zig links both against glibc 2.17.
+dist: WHEEL := PATH="$(CURDIR)/$(BIN):$$PATH" maturin build --release --locked --out dist \
+	--zig --compatibility manylinux2014
+dist: .venv/.ready $(TOOLS)/free-threaded
 	rm -rf dist
-	$(BIN)/maturin build --release --sdist --out dist
+	$(BIN)/python -m pip install --quiet --group build
+	$(WHEEL) --sdist
+	$(WHEEL) --interpreter $(TOOLS)/free-threaded/bin/python
+
+$(TOOLS)/free-threaded:
+	$(CONDA_CREATE) $@ python-freethreading=3.14
+
+tour: develop
+	$(BIN)/python -m pip install --quiet --group notebook
+	$(BIN)/python tests/notebook/tour.py
 
 # Needs Chromium on the PATH.
 test-notebook: develop
@@ -103,8 +115,8 @@ test-integrations: TRAINERS := .venv-integrations/bin
 test-integrations: dist
 	$(PYTHON) -m venv .venv-integrations
 	$(TRAINERS)/python -m pip install --quiet "pip>=25.1"
-	$(TRAINERS)/python -m pip install --quiet --group integrations dist/*.whl
-	$(TRAINERS)/python -m pip install --quiet --force-reinstall --no-deps dist/*.whl
+	$(TRAINERS)/python -m pip install --quiet --group integrations dist/*abi3*.whl
+	$(TRAINERS)/python -m pip install --quiet --force-reinstall --no-deps dist/*abi3*.whl
 	$(TRAINERS)/pytest tests/integrations tests/python/test_env_api.py tests/python/test_env_vector.py
 
 # Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2.
@@ -120,15 +132,11 @@ test-cpus:
 	env cargo test --target aarch64-unknown-linux-gnu
 	env cargo test --target x86_64-unknown-linux-gnu
 
-# One wheel, with every lower bound in pyproject.toml and then with the newest of everything.
-test-versions: dist
-	$(call test-wheel,oldest,python=3.10,lowest-direct)
-	$(call test-wheel,newest,python,highest)
+# The stable wheel with every lower bound in pyproject.toml, and with the newest of everything.
+test-wheels: dist $(TOOLS)/uv
+	.ci/test-wheel python=3.10 lowest-direct dist/*abi3*.whl
+	.ci/test-wheel python highest dist/*abi3*.whl
+	.ci/test-wheel python-freethreading=3.14 highest dist/*cp314t*.whl
 
-define test-wheel
-	rm -rf $(TOOLS)/$1
-	$(CONDA_CREATE) $(TOOLS)/$1 $2 uv
-	$(TOOLS)/$1/bin/uv pip install --python $(TOOLS)/$1 --resolution $3 --only-binary :all: \
-		--requirements pyproject.toml --group test dist/*.whl
-	$(TOOLS)/$1/bin/python -m pytest --numprocesses 2 tests/python
-endef
+$(TOOLS)/uv:
+	$(CONDA_CREATE) $@ uv

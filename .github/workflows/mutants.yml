@@ -16,11 +16,11 @@ jobs:
         shard: [0, 1, 2, 3]
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
       - name: Judge a new sample each week
         run: make mutants MUTANTS="--seed ${{ github.run_number }} --count 200 --shard ${{ matrix.shard }}/4"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: mutants-${{ matrix.shard }}
           path: target/mutants.out

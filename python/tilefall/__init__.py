@@ -27,6 +27,7 @@ from tilefall._kernels import (
     trace,
 )
 from tilefall._pictures import Replay, Trace, show
+from tilefall._play import Play, play
 from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
 from tilefall._search import playouts, step, symmetries
 from tilefall._text import load, parse
@@ -42,6 +43,7 @@ __all__ = [
     "Groups",
     "Moved",
     "Outcomes",
+    "Play",
     "Playouts",
     "Replay",
     "Settled",
@@ -58,6 +60,7 @@ __all__ = [
     "load",
     "move",
     "parse",
+    "play",
     "players",
     "playouts",
     "puyo",

@@ -7,14 +7,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
-from tilefall._results import Groups, Moved, Outcomes, Settled, result
+from tilefall._results import Afterstates, Groups, Moved, Outcomes, Settled, result
 from tilefall._seeds import BoardSeed, board_seeds
 
 UP: Final = 0
 RIGHT: Final = 1
 DOWN: Final = 2
 LEFT: Final = 3
-DIRECTIONS: Final = ("up", "right", "down", "left")
 
 
 def backend() -> str:
@@ -123,7 +122,7 @@ def afterstates(
     >>> after.board.shape, after.reward.tolist()
     ((4, 2, 2), [0, 4, 0, 4])
     """
-    return result(Moved, _core.afterstates(boards, chain_merges, exponents, threads))
+    return result(Afterstates, _core.afterstates(boards, chain_merges, exponents, threads))
 
 
 def legal_moves(boards: ArrayLike, *, exponents: bool = False) -> NDArray[np.bool_]:

@@ -14,6 +14,13 @@ from numpy.typing import NDArray
 result = tuple.__new__
 """Makes one from a plain tuple. A named tuple's own constructor takes as long as a whole move."""
 
+DIRECTIONS = ("up", "right", "down", "left")
+
+
+def garbage_for(score: Any) -> Any:
+    """Count the garbage that a Puyo chain sends: one for each 70 points, with none carried over."""
+    return score // 70
+
 
 class Settled(NamedTuple):
     """The result of `settle`."""
@@ -44,6 +51,12 @@ class Moved(NamedTuple):
     """The sum of the values of the tiles made (int64)."""
     moved: Any
     """Whether the board changed (bool)."""
+
+
+class Afterstates(Moved):
+    """A `Moved` whose last batch axis is the four directions, so that its picture can name them."""
+
+    __slots__ = ()
 
 
 class Stepped(NamedTuple):
@@ -96,6 +109,11 @@ class Chain(NamedTuple):
     score: Any
     """The sum of the links' scores (int64)."""
 
+    @property
+    def garbage(self) -> Any:
+        """The garbage that each chain sends (int64)."""
+        return garbage_for(self.score)
+
 
 class Placed(NamedTuple):
     """The result of `puyo.place`."""
@@ -111,6 +129,11 @@ class Placed(NamedTuple):
     mask: NDArray[np.bool_]
     """Which placements are legal on `field`. None is, once the game is lost."""
 
+    @property
+    def garbage(self) -> Any:
+        """The garbage that each chain sends (int64)."""
+        return garbage_for(self.score)
+
 
 class Placements(NamedTuple):
     """The result of `puyo.afterstates`, with an axis of placements after the batch axes."""
@@ -123,3 +146,8 @@ class Placements(NamedTuple):
     """The sum of the links' scores."""
     legal: NDArray[np.bool_]
     """Whether the pair can get there."""
+
+    @property
+    def garbage(self) -> Any:
+        """The garbage that each chain sends (int64)."""
+        return garbage_for(self.score)

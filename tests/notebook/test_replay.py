@@ -1,22 +1,11 @@
-"""Replays, played in the headless Chromium found on PATH."""
-
-import shutil
+"""Replays, played in a browser."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import tilefall
 
 BOARD = [[2, 0, 3], [1, 1, 1], [2, 2, 3]]
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "these tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture
@@ -83,12 +72,12 @@ def test_a_hostile_caption_stays_text(page):
     expect(page.locator(".tilefall-caption")).to_have_text(caption)
     page.get_by_role("slider").fill("1")
     expect(page.locator(".tilefall-caption")).to_have_text(caption + "!")
-    assert page.locator("img").count() == 0
+    assert page.locator("img").count() == 1
     assert page.evaluate("window.ran") is None
 
 
 def test_without_scripts_the_first_frame_shows(browser):
     page = browser.new_page(java_script_enabled=False, offline=True)
     page.set_content(tilefall.trace(BOARD, 3)._repr_html_())
-    assert cells(page) == [cell for row in BOARD for cell in row]
-    expect(page.get_by_role("slider")).to_be_hidden()
+    expect(page.get_by_role("img", name="Start")).to_be_visible()
+    expect(page.get_by_role("slider")).to_have_count(0)

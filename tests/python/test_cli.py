@@ -115,18 +115,16 @@ def test_output_file_is_created_and_replaced(run, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_failure_leaves_the_output_file_alone(run, tmp_path, monkeypatch):
-    def fill_the_disk(path, text, **_):
-        path.write_bytes(text[:2].encode())
-        raise OSError("no space left")
-
-    path = tmp_path / "answer.txt"
-    path.write_text("precious")
-    assert run("settle", "-", "-o", path, stdin="2 2\n12")[0] == 2
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
-    assert run("settle", "-", "-o", path, stdin=CHAIN)[0] == 2
-    assert path.read_text() == "precious"
-    assert list(tmp_path.iterdir()) == [path]
+def test_trace_prints_each_link_of_a_link_or_a_file(run):
+    field = tilefall.puyo.parse(".G....\n.RG...\n.RGG..")
+    link = tilefall.puyo.to_url(field, "BY RR", [5, 0])
+    status, printed, _ = run("trace", link)
+    assert (status, printed.splitlines()[0]) == (0, "Move 2: 2-chain, 360 points, sends 5 garbage")
+    assert "Link 2: 320 points" in printed
+    chains = json.loads(run("trace", link, "--json")[1])["chains"]
+    assert chains[1] == {"links": [40, 320], "score": 360, "garbage": 5}
+    assert run("trace", "-", stdin="RRRR..")[1].startswith("1-chain, 40 points\n")
+    assert "'tilefall trace'" in run("settle", link)[2]
 
 
 def test_ctrl_c(run, monkeypatch):

@@ -1,11 +1,13 @@
 import re
 import shutil
+from importlib.metadata import metadata
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+DESCRIPTION = ROOT / "python" / "README.md"
+PAGES = [ROOT / "README.md", DESCRIPTION, *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = [
     pytest.param(code, id=f"{page.name}-{number}")
     for page in PAGES
@@ -30,3 +32,9 @@ def test_example_runs(code, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_packages_description_needs_no_other_file():
+    description = metadata("tilefall").json["description"]
+    assert description.strip() == DESCRIPTION.read_text("utf-8").strip()
+    assert not re.search(r"\]\(|<img", description)

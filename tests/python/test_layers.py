@@ -11,14 +11,15 @@ from tilefall._games import GAMES
 
 PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
-    {"_core", "_results", "_seeds", "_text"},
+    {"_core", "_files", "_placements", "_progress", "_results", "_seeds", "_text"},
     {"_formats"},
     {"_pictures"},
     {"_kernels", "_search", "puyo"},
     {"players"},
     {"_games", "_moved", "testing"},
     {"envs", "_evaluation"},
-    {"sb3", "_cli"},
+    {"_play", "sb3"},
+    {"_cli"},
     {"__init__", "__main__"},
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}

@@ -2,22 +2,28 @@
 
 import pickle
 import re
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import gymnasium
 import numpy as np
 import pytest
+from PIL import Image
 
 import tilefall
 from tilefall import puyo
 from tilefall._pictures import draw, palette
-from tilefall.puyo import Chain, Placements
+from tilefall.puyo import Chain
 
 FIELD = puyo.parse("P.....\n" + "B.....\nG.....\n" * 5 + "Y#....\nRRGGB.")
 
 
 def words(svg):
     return [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+
+def images(html):
+    return [ElementTree.fromstring(f"{tag}/>") for tag in re.findall("<img[^>]*", html)]
 
 
 def test_a_result_is_aligned_text_with_its_figures():
@@ -37,12 +43,96 @@ def test_outcomes_show_only_what_can_happen():
     assert captions.split() == ["probability", "0.9", "probability", "0.1"]
 
 
-def test_puyo_results_show_their_figures():
-    assert str(Chain(FIELD, 2, 360)).endswith("R R G G B .\nchains 2, score 360")
-    actions = np.arange(22)
-    text = str(Placements(np.stack([FIELD] * 22), actions, actions * 10, actions == 7))
-    assert text.startswith("1 legal placement\n")
-    assert text.endswith("action 7: chains 7, score 70")
+def test_a_chain_says_how_much_garbage_it_sends():
+    assert str(Chain(FIELD, 2, 360)).endswith("G B .\n2-chain, 360 points, sends 5 garbage")
+    field = puyo.parse(".G....\n.RG...\n.RGG..")
+    assert puyo.trace(field, "RR", 0).garbage == puyo.place(field, "RR", 0).garbage == 5
+    assert puyo.afterstates(field, "RR").garbage[[0, 5]].tolist() == [5, 0]
+    assert (puyo.resolve(field).garbage, tilefall.trace(field).garbage) == (0, None)
+
+
+def test_the_best_placements_come_first_in_words():
+    after = puyo.afterstates(puyo.parse("G....R\nBY.YRR"), "BR")
+    fired = np.flatnonzero(after.chains).tolist()
+    assert min(fired) > 8
+    captions = [image.get("alt") for image in images(after._repr_html_())]
+    assert captions[0] == "column 5, child below (action 10): 1-chain, 40 points"
+    assert [int(re.search(r"action (\d+)", text)[1]) for text in captions[: len(fired)]] == fired
+    assert captions[len(fired)].endswith("no chain")
+    assert str(after).startswith("8 of 22 legal placements, the best first\n")
+
+
+def test_afterstates_name_their_directions_and_other_moves_do_not():
+    after = pickle.loads(pickle.dumps(tilefall.afterstates([[[2, 2]]] * 2)))
+    assert isinstance(after, tilefall.Moved)
+    expected = ["up: illegal", "right: reward 4", "down: illegal", "left: reward 4"]
+    assert [image.get("alt") for image in images(after._repr_html_())] == expected * 2
+    assert "up" not in str(tilefall.move([[[2, 2]]] * 4, "left"))
+
+
+def test_each_board_is_an_image_with_its_own_caption():
+    captions = ["<b>'1' & \"2\" #%41", "$x$"]
+    picture = tilefall.show([[[1]], [[2]]], caption=captions)
+    shown = [unquote(image.get("src").partition(",")[2]) for image in images(picture._repr_html_())]
+    assert [words(svg) for svg in shown] == [["1", captions[0]], ["2", captions[1]]]
+    with pytest.raises(ValueError, match="caption has length 1, but must have 2"):
+        tilefall.show([[[1]], [[2]]], caption=["one"])
+
+
+def test_any_whole_numbers_are_shown_as_they_are():
+    assert words(tilefall.show([[3, 6, 384, 0, 2**62]]).svg()) == ["3", "6", "384", str(2**62)]
+    replay = tilefall.Replay([[[2, 8]]])
+    for board in [[3, 6]], [[384, 1]]:
+        replay = pickle.loads(pickle.dumps(tilefall.Replay([replay])))
+        replay.add(board)
+    assert [frame.text().split() for frame in replay] == [["2", "8"], ["3", "6"], ["384", "1"]]
+
+
+def test_a_list_of_results_of_any_kinds_is_one_picture():
+    things = [tilefall.settle([[1, 2]]), tilefall.move([[2], [2]], "up"), [[7]]]
+    picture = tilefall.show(things)
+    assert {"3 boards", "chains 0, cleared 0", "reward 4, moved", "7"} <= {*words(picture.svg())}
+    assert picture.rgb().ndim == 3
+    assert words(tilefall.show(things, caption=["a", "b", "c"]).svg())[-3:] == ["a", "b", "c"]
+    assert str(tilefall.show(things * 4)).startswith("8 of 12 boards")
+    with pytest.raises(ValueError, match="single boards"):
+        tilefall.show([tilefall.afterstates([[2]])])
+
+
+def test_evaluations_are_compared_in_a_table_and_a_chart():
+    results = [tilefall.evaluate("random", games=games, seed=games) for games in (1, 30)]
+    picture = tilefall.show(results, caption=["<one>", "many"])
+    heading, one, many = picture.text().splitlines()
+    assert heading.split()[:4] == ["Policy", "Games", "Mean", "score"]
+    assert one.split()[:3] == ["<one>", "1", f"{results[0].mean:,.0f}"]
+    assert "{:,.0f} to {:,.0f}".format(*results[1].interval) in many
+    assert f"many: {results[1].mean:,.0f}" in words(picture.svg())
+    assert "<td>&lt;one&gt;</td>" in picture._repr_html_()
+    with pytest.raises(ValueError, match="of one game"):
+        tilefall.show([results[0], tilefall.evaluate("random", "puyo", games=1)])
+
+
+def test_a_picture_is_saved_in_the_form_that_its_name_asks_for(tmp_path):
+    picture = tilefall.show([[2, 1024]], caption="kept")
+    for name in ["a.svg", "a.txt", "a.html", "a.PNG", "a.gif"]:
+        picture.save(tmp_path / name)
+    assert words((tmp_path / "a.svg").read_text()) == ["2", "1024", "kept"]
+    assert (tmp_path / "a.txt").read_text() == "   2 1024\nkept\n"
+    assert picture._repr_html_() in (tmp_path / "a.html").read_text()
+    for name, form in {"a.PNG": "PNG", "a.gif": "GIF"}.items():
+        with Image.open(tmp_path / name) as image:
+            assert image.format == form
+            assert image.convert("RGB").getpixel((30, 25)) == palette.power(1)
+    with pytest.raises(ValueError, match="must end in"):
+        picture.save(tmp_path / "a.jpg")
+
+
+def test_a_bare_field_marks_its_death_cell_and_has_no_preview():
+    pixels = tilefall.show(np.zeros((13, 6)), "puyo").rgb()
+    wells = np.flatnonzero((pixels == palette.WELL).all(axis=2).any(axis=0))
+    assert np.diff(wells).max() == 1
+    y, x = np.argwhere((pixels == palette.DANGER).all(axis=2)).mean(axis=0)
+    assert (int(y - 14) // 32, int(x - wells[0] - 4) // 32) == (1, 2)
 
 
 def test_a_result_stays_a_plain_tuple():

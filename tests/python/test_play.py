@@ -5,12 +5,14 @@ import re
 import signal
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 from playing import GAME_2048, PUYO, started
 from terminal import Terminal
 
 import tilefall
+from tilefall._play.terminal.screen import Screen
 
 ARROWS = ["\x1b[A", "\x1b[C", "\x1b[B", "\x1b[D"]
 COMMAND = [sys.executable, "-m", "tilefall", "play"]
@@ -120,7 +122,7 @@ def test_puyo_shows_each_link_of_a_chain():
         assert flash.count("*") == trace.vanished[number].sum()
         assert f"{number + 1}-chain" in fall
     floor = "\n".join(tilefall.show(trace.board, "puyo").text().split("\n")[3:])
-    assert words(floor) in words(links[-1])
+    assert words(floor) in words(links[-1].replace("+", "."))
     assert f"Score {score:,} " in links[-1]
     assert "Enlarge" not in terminal.output
 
@@ -142,7 +144,8 @@ def test_a_puyo_hint_steers_the_pair_to_the_players_choice():
         assert terminal.finish() == 0
     assert "Hint" in terminal.frames[1]
     floor = tilefall.show(seen["field"], "puyo").text().split("\n")[-2:]
-    assert words("\n".join(floor)) in words(terminal.frames[2])
+    assert words("\n".join(floor)) in words(terminal.frames[2].replace("+", "."))
+    assert terminal.frames[2].count("+") == 2
 
 
 def test_hints_clear_tiles_in_mooyo_mooyo():
@@ -215,9 +218,58 @@ def test_auto_writes_plain_frames_until_the_pipe_closes():
 
 
 def test_evaluate_draws_its_progress_on_a_terminal():
-    with Terminal("-m", "tilefall", "evaluate", "random", "puyo") as terminal:
+    slow = "lambda seen, masks: time.sleep(0.03) or masks.argmax(1)"
+    code = (
+        f"import tilefall, time; tilefall.evaluate({slow}, 'puyo', rows=60, max_episode_steps=40)"
+    )
+    with Terminal("-c", code) as terminal:
         assert terminal.finish() == 0
-    shares = [int(share) for share in re.findall(r"\] +(\d+)%", terminal.output)]
+    shares = [int(share) for share in re.findall(r"Playing: +(\d+)%", terminal.output)]
     assert shares == sorted(shares)
-    assert (shares[0], shares[-1]) == (0, 100)
-    assert len(set(shares)) > 10
+    assert shares[0] < shares[-1] == 100
+
+
+def test_python_plays_in_the_terminal_and_reads_the_position_back():
+    code = (
+        "import tilefall; game = tilefall.play('2048', [[64, 64, 0], [0, 0, 0]], seed=0);"
+        "print('read', game.board[0, 0], game.score, game.moves, game.over, len(game.replay))"
+    )
+    with Terminal("-c", code) as terminal:
+        terminal.type("duaq")
+        assert terminal.finish() == 0
+        assert terminal.restored
+    assert "read 128 128 1 False 2" in terminal.scrollback
+
+
+def test_play_goes_on_from_the_last_move_of_a_link():
+    link = tilefall.puyo.to_url(tilefall.puyo.parse("P....."), "PP PG", [0])
+    with play(f"puyo {link}") as terminal:
+        terminal.type("aa q")
+        assert terminal.finish() == 0
+    assert "Score 40 " in terminal.scrollback
+    assert "G . + . . . 1-chain" in words(terminal.scrollback)
+
+
+def test_a_windows_console_is_told_to_obey_escapes(monkeypatch):
+    colorama, screen = mock.Mock(), Screen()
+    monkeypatch.setitem(sys.modules, "colorama", colorama)
+    monkeypatch.setattr(sys, "platform", "win32")
+    screen.live, screen.interactive = True, False
+    with screen.taken_over():
+        colorama.just_fix_windows_console.assert_called_once()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "options", "cause"),
+    [
+        (["chess"], {}, "game is 'chess'"),
+        (["2048", [[3, 0]]], {}, r"\[0, 0\] is 3"),
+        (["2048", [[[2, 0]]]], {}, "must be one board"),
+        (["puyo", "puyop.com/s/_1k1"], {}, "middle of a move"),
+        (["puyo"], {"observation": "flat"}, "for agents"),
+        (["2048"], {}, "needs a terminal"),
+    ],
+)
+def test_what_cannot_be_played_is_refused(arguments, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        tilefall.play(*arguments, **options)

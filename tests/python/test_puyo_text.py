@@ -81,6 +81,28 @@ def test_moves_give_pairs_and_actions():
     assert actions.tolist() == [0, 11, 12, 21]
 
 
+def test_a_link_may_end_in_pairs_that_are_not_placed():
+    link = f"https://www.puyop.com/s/K0asx_{move(0, 1, 1, 0)}{move(4, 2, 0, 0)}{move(0, 0, 0, 0)}"
+    game = parse_moves(link)
+    assert (game.pairs.tolist(), game.actions.tolist()) == ([[1, 2], [5, 3], [1, 1]], [0])
+    assert to_url(*game) == link
+
+
+def test_every_move_is_written_and_read_back():
+    pairs, actions = np.random.default_rng(0).integers(1, 6, (88, 2)), [*range(22)] * 4
+    _, read_pairs, read_actions = parse_moves(to_url(FIELD, pairs, actions))
+    assert (read_pairs.tolist(), read_actions.tolist()) == (pairs.tolist(), actions)
+    assert to_url(FIELD, "RG", 0).endswith("_" + move(0, 1, 1, 0))
+    for wrong, cause in [
+        (("RG", 22), r"actions\[0\] is 22"),
+        (("RG", [0, 0]), "there are 1 pairs"),
+        (("R6", 0), r"pairs\[0, 1\] is 6"),
+        (([1, 2, 3], 0), "pairs has shape"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            to_url(FIELD, *wrong)
+
+
 def test_a_link_may_have_no_moves():
     _, pairs, actions = parse_moves("puyop.com/s/K0asx")
     assert (pairs.shape, actions.shape) == ((0, 2), (0,))
@@ -93,6 +115,7 @@ def test_a_link_may_have_no_moves():
         ("puyop.com/s/_1k" + move(0, 0, 6, 1), "move 2"),
         ("puyop.com/s/_" + move(0, 0, 1, 3), "move 1"),
         ("puyop.com/s/_" + move(5, 0, 3, 0), "move 1"),
+        ("puyop.com/s/_" + move(0, 0, 0, 0) + "1k", "follows a pair that is not placed"),
         ("ishikawapuyo.net/simu/ps.html?K0asx_c1", "only those give moves"),
     ],
 )

@@ -3,6 +3,7 @@
 import inspect
 import json
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -67,7 +68,8 @@ def contents(thing):
     if isinstance(thing, tilefall.Trace):
         return plain([thing.start, thing.vanished, thing.boards, thing.scores, thing._repr_html_()])
     if isinstance(thing, tilefall.Replay):
-        return thing._repr_html_()
+        # Its captions are stored, and so they keep the wording of their day.
+        return re.sub(r", sends \d+ garbage", "", thing._repr_html_())
     if isinstance(thing, tuple):
         return plain([*thing, str(thing)])
     return [str(thing), thing.svg() if hasattr(thing, "svg") else vars(thing)]

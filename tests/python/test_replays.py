@@ -43,10 +43,24 @@ def test_a_trace_flashes_and_falls_in_each_round():
     ]
 
 
+def test_a_trace_is_indexed_by_round():
+    trace = tilefall.trace(BOARD, 3)
+    assert [each.text().splitlines()[-1] for each in trace] == [
+        "Round 1: 3 tiles",
+        "Round 2: 3 tiles",
+    ]
+    assert trace[-1].text() == trace[1].text() == ". . .\n* . 3\n* * 3\nRound 2: 3 tiles"
+    assert trace[::-1].svg() == tilefall.show([trace[1], trace[0]]).svg().replace(
+        "boards", "rounds"
+    )
+    with pytest.raises(IndexError, match="has 2 rounds"):
+        trace[2]
+
+
 def test_a_puyo_trace_lands_a_pair_and_scores_each_link():
     trace = puyo.trace(puyo.parse(".G....\n.RG...\n.RGG.."), [1, 1], 0)
     assert trace.scores.tolist() == [40, 320]
-    assert captions(trace)[-2:] == ["Link 2: 320 points", "2-chain, 360 points"]
+    assert captions(trace)[-2:] == ["Link 2: 320 points", "2-chain, 360 points, sends 5 garbage"]
     with pytest.raises(TypeError, match="together"):
         puyo.trace(trace.board, [1, 1])
 
@@ -120,8 +134,7 @@ def test_a_long_episode_keeps_every_frame_in_a_small_page(tmp_path):
     boards = np.random.default_rng(0).integers(0, 12, (3000, 4, 4))
     Replay(boards, "exponents").save(tmp_path / "long.html")
     page = (tmp_path / "long.html").read_text("utf-8")
-    assert 'data-format="1"' in page
-    assert 'max="2999"' in page
+    assert len(json.loads(re.search('json">(.*?)</script>', page)[1])["frames"]) == 3000
     assert len(page) < 200_000
 
 

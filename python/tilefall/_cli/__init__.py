@@ -1,5 +1,7 @@
 """The `tilefall` command: a module for each subcommand, and one place where failures end."""
 
+import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -16,6 +18,7 @@ from .move import move
 from .options import as_flags
 from .play import play
 from .settle import settle
+from .trace import trace
 
 
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -35,6 +38,7 @@ tilefall.add_command(evaluate)
 tilefall.add_command(move)
 tilefall.add_command(play)
 tilefall.add_command(settle)
+tilefall.add_command(trace)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -44,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     ends quietly on a closed pipe, and turns Ctrl-C into `Abort`.
     """
     try:
+        _check_writes()
         sys.exit(tilefall.main(arguments, "tilefall", standalone_mode=False) or 0)
     except click.Abort:
         sys.exit(130)
@@ -54,10 +59,24 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(error.format_message())
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, MemoryError) as error:
+    except (ValueError, MemoryError, ImportError) as error:
         _fail(as_flags(str(error)) or "out of memory")
 
 
+def _check_writes() -> None:
+    """See to it that output which is lost is an error. Python lets two kinds of loss pass."""
+    if sys.stdout is None:  # Closed: every write to this descriptor fails.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    elif isinstance(
+        raw := getattr(sys.stdout, "buffer", None), io.FileIO
+    ):  # Unbuffered: it ignores a short write.
+        sys.stdout = open(raw.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+
+
 def _fail(message: str) -> NoReturn:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        sys.stdout = io.StringIO()  # Or else Python would try again on its way out, and complain.
     click.echo(f"tilefall: {' '.join(message.split())}", err=True)
     sys.exit(2)

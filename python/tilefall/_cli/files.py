@@ -1,16 +1,22 @@
 """The input and output that commands share."""
 
+import os
 import re
-import shutil
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 
+from tilefall._files import write_whole
+from tilefall._pictures import Picture
+from tilefall._pictures.film import Film
 from tilefall._text import MAX_SIZE, Document, ParseError
+from tilefall.puyo._text import is_link
+
+_PICTURES = {".gif", ".png", ".svg", ".html", ".htm"}
+_OTHER_PICTURES = {".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".pdf", ".mp4", ".webm"}
 
 file_argument = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True))
 output_option = click.option(
@@ -18,7 +24,7 @@ output_option = click.option(
     "--output",
     type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True),
     default="-",
-    help="Write to this file instead of standard output.",
+    help="Write to this file. A .gif, .html, .png or .svg gets a picture.",
 )
 
 
@@ -26,9 +32,16 @@ def read_input(file: str) -> bytes:
     """Read a file or `-`, stopping as soon as it is known to be past the size limit."""
     if file == "-" and sys.stdin is None:
         raise OSError("standard input is closed")
+    if is_link(file) and not os.path.exists(file):  # noqa: PTH110 (a long link is no error here)
+        raise click.UsageError("that is a link: 'tilefall trace' and 'tilefall play puyo' take one")
     with click.open_file(file, "rb") as stream:
         data: bytes = stream.read(MAX_SIZE + 1)
     return data
+
+
+def read_source(source: str) -> str | bytes:
+    """Read a file or `-`, or else pass on a link."""
+    return source if is_link(source) else read_input(source)
 
 
 @contextmanager
@@ -43,17 +56,32 @@ def cells_located(document: Document) -> Iterator[None]:
         raise
 
 
-def write_output(output: str, text: str) -> None:
-    """Write to a file or `-`. An existing file is replaced whole or not at all."""
-    if output == "-":
+def write_output(
+    output: str, text: str, still: Callable[[], Picture], film: Callable[[], Film]
+) -> None:
+    """Write text to a file or `-`, or one of the pictures if the file's name asks for that."""
+    suffix = Path(output).suffix.lower()
+    if suffix in _OTHER_PICTURES:
+        raise click.UsageError(f"-o cannot write {suffix}, but it can write .gif, .png or .svg")
+    if suffix in _PICTURES:
+        if click.get_current_context().params["as_json"]:
+            raise click.UsageError(f"--json writes text, but -o names a {suffix} file")
+        (still() if suffix in (".png", ".svg") else film()).save(output)
+    elif output == "-":
         click.echo(text)
-    elif not Path(output).is_file():  # Nothing to lose: a new file, a device or a pipe.
-        Path(output).write_text(f"{text}\n", encoding="utf-8")
+    elif (descriptor := _open_as(output)) is not None:
+        with open(descriptor, "w", encoding="utf-8", closefd=False) as stream:
+            print(text, file=stream)
     else:
-        # click.open_file(atomic=True) would put a half-written file in place after an error.
-        path = Path(output).resolve()
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            draft.write_text(f"{text}\n", encoding="utf-8")
-            shutil.copymode(path, draft)
-            draft.replace(path)
+        write_whole(output, f"{text}\n".replace("\n", os.linesep).encode())
+
+
+def _open_as(output: str) -> int | None:
+    """Find the descriptor that a name like /dev/stdout stands for. Opening it would truncate."""
+    path = Path(output)
+    numbered = [int(path.name)] if path.name.isdecimal() and path.parent.name == "fd" else []
+    for descriptor in [*numbered, 1, 2]:
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None

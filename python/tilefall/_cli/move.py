@@ -1,11 +1,14 @@
 """`tilefall move`."""
 
 import json
+from functools import partial
 
 import click
 
 from tilefall import _kernels
-from tilefall._kernels import DIRECTIONS
+from tilefall._pictures import Replay, show
+from tilefall._pictures.panel import Kind
+from tilefall._results import DIRECTIONS
 from tilefall._text import format_board, read
 
 from .files import cells_located, file_argument, output_option, read_input, write_output
@@ -31,7 +34,7 @@ def move(
     """
     document = read(read_input(file), headed=False, letters={})
     with cells_located(document):
-        board, reward, moved = _kernels.move(
+        board, reward, moved = result = _kernels.move(
             document.board, direction, chain_merges=chain_merges, exponents=exponents
         )
 
@@ -39,4 +42,6 @@ def move(
         text = json.dumps({"board": board.tolist(), "reward": int(reward), "moved": bool(moved)})
     else:
         text = format_board(board, pack=False)
-    write_output(output, text)
+    frames = [document.board, result]
+    kind: Kind = "exponents" if exponents else "values"
+    write_output(output, text, partial(show, result), partial(Replay, frames, kind, fps=1))

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import click
 import numpy as np
 
 from tilefall import _kernels
-from tilefall._pictures import Trace
+from tilefall._pictures import Trace, show
 from tilefall._text import format_board, read
 
 from .files import cells_located, file_argument, output_option, read_input, write_output
@@ -60,7 +61,7 @@ def settle(
 
     rules: dict[str, Any] = {"k": k, "garbage": garbage, "hidden_rows": hidden_rows}
     with cells_located(document):
-        board, chains, cleared = _kernels.settle(document.board, **rules)
+        board, chains, cleared = settled = _kernels.settle(document.board, **rules)
     trace = _kernels.trace(document.board, **rules) if steps else None
 
     if as_json:
@@ -68,7 +69,8 @@ def settle(
         text = json.dumps(result if trace is None else result | _trace_json(trace))
     else:
         text = format_board(board) if trace is None else "\n\n".join(_trace_text(trace))
-    write_output(output, text)
+    film = partial(_kernels.trace, document.board, **rules)
+    write_output(output, text, lambda: show(trace or settled), film)
 
 
 def _trace_text(trace: Trace) -> Iterator[str]:

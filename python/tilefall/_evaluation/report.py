@@ -1,12 +1,15 @@
 """The results of an evaluation, their statistics and their table."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._games import GAMES
+from tilefall._pictures.charts import Bar, Comparison
+from tilefall._pictures.panel import one_line
 
 _BAR = 30
 
@@ -71,12 +74,39 @@ class Evaluation(NamedTuple):
             figures["Illegal actions"] = f"{self.illegal.sum():,}"
 
         lines = [f"{name:17}{text}" for name, text in figures.items()]
-        heading = GAMES[self.game].headline if self.game in GAMES else "Largest"
+        heading = self._headline
         lines += ["", f"{heading:13}{'Games':>9}{'At least':>10}"]
         for value, rate in self.rates.items():
             reached, bar = (self.largest >= value).mean(), "#" * round(rate * _BAR)
             lines.append(f"{value:{len(heading)}}".ljust(13) + f"{rate:9.1%}{reached:10.1%}  {bar}")
         return "\n".join(map(str.rstrip, lines))
+
+    @staticmethod
+    def _compare(results: Sequence["Evaluation"], names: Sequence[str] | None) -> Comparison:
+        """Set evaluations side by side, for `show`."""
+        if len(games := {each.game for each in results}) > 1:
+            raise ValueError(
+                f"evaluations must be of one game, not of {' and '.join(sorted(games))}"
+            )
+        names = names or [one_line(each.policy) for each in results]
+        # What each policy reaches in half of its games, and the best that any reached.
+        medians = {int(np.sort(each.largest)[len(each.largest) // 2]) for each in results}
+        marks = sorted({*medians, max(int(each.largest.max()) for each in results)})[-4:]
+        reached = [f"{results[0]._headline} {marks[0]}+", *(f"{mark}+" for mark in marks[1:])]
+        table = [["Policy", "Games", "Mean score", "95% interval", "Decisions/s", *reached]]
+        for name, each in zip(names, results, strict=True):
+            interval = "{:,.0f} to {:,.0f}".format(*each.interval) if len(each.scores) > 1 else ""
+            figures = f"{len(each.scores):,}", f"{each.mean:,.0f}", interval
+            shares = (f"{(each.largest >= mark).mean():.0%}" for mark in marks)
+            table.append([name, *figures, f"{each.decisions_per_second:,.0f}", *shares])
+        bars = [
+            Bar(name, each.mean, *each.interval) for name, each in zip(names, results, strict=True)
+        ]
+        return Comparison((), "mean scores, with their 95% intervals", _table=table, _bars=bars)
+
+    @property
+    def _headline(self) -> str:
+        return GAMES[self.game].headline if self.game in GAMES else "Largest"
 
 
 def _student_t(freedom: int) -> float:

@@ -1,16 +1,15 @@
 """Playing seeded games to their ends."""
 
-import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import click
 import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._games import Game, Options, Policy, built_in, find, home_game
 from tilefall._games.observations import row
+from tilefall._progress import progress_bar
 from tilefall._seeds import seed_bits
 
 from .report import Evaluation
@@ -40,7 +39,7 @@ def evaluate(
         depth: A setting of "expectimax" and "beam".
         width: A setting of "beam".
         threads: The most threads to use. Results never depend on it.
-        progress: Whether to draw a progress bar, when standard error is a terminal.
+        progress: Whether to draw a progress bar, in a notebook or a terminal.
         options: Options of the environment. For Puyo, `max_episode_steps` is 60 unless given.
 
     >>> def first_legal(boards, masks):
@@ -138,19 +137,7 @@ class _Match:
 def _watch(steps: Iterator[int], games: int, limit: int | None, shown: bool) -> None:
     """Run a match under a progress bar. With a limit on steps, running games count in part."""
     length = limit or 1
-    notes: Iterable[str] = ()  # Only tells the type of the bar's items.
-    with click.progressbar(
-        notes,
-        length=games * length,
-        label="Playing",
-        hidden=not (shown and sys.stderr and sys.stderr.isatty()),
-        show_eta=False,
-        show_percent=True,
-        item_show_func=lambda note: note,
-        width=24,
-        file=sys.stderr,
-        update_min_steps=0,
-    ) as bar:
+    with progress_bar("Playing", games * length, shown=shown) as bar:
         for step, running in enumerate(steps, 1):
-            done = (games - running) * length + running * (step if limit else 0)
-            bar.update(done - bar.pos, f"step {step:,}, {running:,} still running")
+            bar.set_postfix_str(f"step {step:,}, {running:,} still running", refresh=False)
+            bar.update((games - running) * length + running * (step if limit else 0) - bar.n)

@@ -1,27 +1,31 @@
 """A picture of anything that holds a board."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import prod
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .panel import VALUES, Kind, corner
-from .picture import MAX_BOARDS, Picture, as_boards, batch_index, draw
+from .panel import VALUES, Kind, corner, one_line
+from .picture import MAX_BOARDS, Picture, as_boards, batch_index, draw, side_by_side
 
 
-def show(thing: Any, kind: Kind | None = None, *, caption: str | None = None) -> Picture:
-    """Take a picture of a board, a batch, a result or an environment, which may be wrapped.
+def show(
+    thing: Any, kind: Kind | None = None, *, caption: str | Sequence[str] | None = None
+) -> Picture:
+    """Take a picture of a board, a batch, a result or an environment, or of a list of them.
 
-    A notebook displays the picture as SVG, and `print` writes it as text. A batch shows its first
-    few boards, and a huge board its bottom left corner.
+    A notebook displays the picture, `print` writes it as text, and `save` to a file. A batch shows
+    its first few boards, and a huge board its bottom left corner. Evaluations are compared.
 
     Args:
         thing: What to show. The picture keeps its own copy.
-        kind: What a bare array holds: "colours", "puyo", or for 2048 "values" or "exponents".
-            By default, each tile is labelled with the number in its cell.
-        caption: Text to go with the picture, in place of its own.
+        kind: What a bare array holds: "colours", "puyo", "numbers", or for 2048 "values" or
+            "exponents". By default, each tile is labelled with the number in its cell.
+        caption: Text to go with the picture, in place of its own, or a list with one for each
+            board or evaluation.
 
     >>> show([[0, 1], [1, 11]])
      .  1
@@ -31,21 +35,60 @@ def show(thing: Any, kind: Kind | None = None, *, caption: str | None = None) ->
        2 2048
     A win
     """
-    picture = own_picture(thing) or draw(thing, likely_kind([thing]) if kind is None else kind)
-    return picture if caption is None else picture._captioned(caption)
+    captions = None if caption is None or isinstance(caption, str) else _each(caption)
+    listed = thing if type(thing) in (list, tuple) else [thing]
+    if listed and all(hasattr(each, "_compare") for each in listed):
+        picture: Picture = listed[0]._compare(listed, _one_each(captions, len(listed)))
+    elif listed is thing and any(map(_shows_itself, listed)):
+        _one_each(captions, len(listed))
+        shown = [show(each, kind) for each in listed[:MAX_BOARDS]]
+        picture = _relabelled(side_by_side(shown, len(listed), "board"), captions)
+    elif own := own_picture(thing):
+        picture = _relabelled(own, captions)
+    else:
+        _one_each(captions, prod(as_boards(thing).shape[:-2]))
+        picture = _relabelled(draw(thing, likely_kind([thing]) if kind is None else kind), captions)
+    return picture._captioned(caption) if isinstance(caption, str) else picture
+
+
+def _each(captions: Any) -> list[str]:
+    if not isinstance(captions, Iterable):
+        raise TypeError(f"caption must be a string or a list, not {type(captions).__name__}")
+    return list(map(one_line, captions))
+
+
+def _one_each(captions: list[str] | None, count: int) -> list[str] | None:
+    if captions is not None and len(captions) != count:
+        raise ValueError(f"caption has length {len(captions)}, but must have {count}")
+    return captions
+
+
+def _relabelled(picture: Picture, captions: list[str] | None) -> Picture:
+    if captions is None:
+        return picture
+    _one_each(captions[: len(picture._panels)], len(picture._panels))
+    panels = (
+        panel._replace(caption=text) for panel, text in zip(picture._panels, captions, strict=False)
+    )
+    return replace(picture, _panels=tuple(panels))
+
+
+def _shows_itself(thing: Any) -> bool:
+    return hasattr(getattr(thing, "unwrapped", thing), "_picture")
 
 
 def own_picture(thing: Any) -> Picture | None:
     """Ask a result, an environment or a picture to show itself."""
-    source = getattr(thing, "unwrapped", thing)
-    return source._picture() if hasattr(source, "_picture") else None
+    return getattr(thing, "unwrapped", thing)._picture() if _shows_itself(thing) else None
 
 
 def likely_kind(arrays: Iterable[ArrayLike]) -> Kind:
-    """Choose between the two kinds that label a cell with its own number, so neither misleads."""
+    """Choose among the kinds that label a cell with its own number, so that none misleads."""
     numbers: set[float] = set()
     for boards in map(as_boards, arrays):
         for number in range(min(MAX_BOARDS, prod(boards.shape[:-2]))):
             numbers.update(np.unique(corner(boards[batch_index(boards, number)])).tolist())
     largest = max(numbers, default=0)
-    return "values" if largest > 255 or (largest >= 8 and numbers <= set(VALUES)) else "colours"
+    if largest >= 8 and numbers <= set(VALUES):
+        return "values"
+    return "numbers" if largest > 255 else "colours"

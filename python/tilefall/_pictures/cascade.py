@@ -1,14 +1,15 @@
 """Cascades, round by round."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+from tilefall._results import garbage_for
 
 from .film import Film
 from .panel import Panel
-from .picture import counted, draw
+from .picture import MAX_BOARDS, Picture, counted, draw, side_by_side
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,29 +34,69 @@ class Trace(Film):
         """The final board."""
         return self.boards[-1] if len(self) else self.start
 
+    @property
+    def garbage(self) -> int | None:
+        """The garbage that the chain sends, for Puyo."""
+        return None if self.scores is None else int(garbage_for(self.scores.sum()))
+
     def __len__(self) -> int:
         return len(self.boards)
 
+    def __getitem__(self, index: int | slice) -> Picture:
+        """Take a picture of a round, with what vanishes lit up, or of a slice of the rounds."""
+        try:
+            rounds = range(len(self))[index]
+        except IndexError:
+            raise IndexError(f"index is {index}, but the trace has {len(self)} rounds") from None
+        if isinstance(rounds, int):
+            return self._flash(rounds)
+        return side_by_side([*map(self._flash, rounds[:MAX_BOARDS])], len(rounds), "round")
+
     def _frames(self) -> list[Panel]:
         """The board as given, its first fall if any, then for each round a flash and a fall."""
-        kind, garbage, _ = self._given.style
-        picture = partial(
-            draw, kind=kind, garbage=garbage, hidden_rows=self._hidden_rows, pairs=self._given.pairs
-        )
-        fallen = picture(self.start, caption="Floating tiles fall")._frame()
+        fallen = self._draw(self.start, "Floating tiles fall")._frame()
         frames = [self._given] + [fallen] * (not np.array_equal(fallen.cells, self._given.cells))
-
-        before, total = self.start, 0
-        for number, (vanished, after) in enumerate(zip(self.vanished, self.boards, strict=True)):
-            if self.scores is None:
-                gain = int(np.count_nonzero(before[vanished] != (garbage or 0)))
-                flash = f"Round {number + 1}: {counted(gain, 'tile')}"
-                fall = f"{counted(number + 1, 'round')}, {total + gain:,} cleared"
-            else:
-                gain = int(self.scores[number])
-                flash = f"Link {number + 1}: {gain:,} points"
-                fall = f"{number + 1}-chain, {total + gain:,} points"
-            frames.append(picture(before, caption=flash, vanishing=vanished)._frame())
-            frames.append(picture(after, caption=fall)._frame())
-            before, total = after, total + gain
+        total = 0
+        for number, board in enumerate(self.boards):
+            total += self._gain(number)
+            caption = f"{counted(number + 1, 'round')}, {total:,} cleared"
+            caption = caption if self.scores is None else chain_in_words(number + 1, total)
+            frames += self._flash(number)._frame(), self._draw(board, caption)._frame()
         return frames
+
+    def _before(self, number: int) -> NDArray[np.uint8]:
+        return self.boards[number - 1] if number else self.start
+
+    def _gain(self, number: int) -> int:
+        """The points of a link, or else the coloured tiles that a round clears."""
+        if self.scores is not None:
+            return int(self.scores[number])
+        gone = self._before(number)[self.vanished[number]]
+        return int(np.count_nonzero(gone != (self._given.style.garbage or 0)))
+
+    def _flash(self, number: int) -> Picture:
+        name, unit = ("Round", "tile") if self.scores is None else ("Link", "point")
+        caption = f"{name} {number + 1}: {counted(self._gain(number), unit)}"
+        return self._draw(self._before(number), caption, self.vanished[number])
+
+    def _draw(self, board: ArrayLike, caption: str, vanishing: ArrayLike | None = None) -> Picture:
+        kind, garbage, _ = self._given.style
+        return draw(
+            board,
+            kind,
+            caption=caption,
+            pairs=self._given.pairs,
+            garbage=garbage,
+            hidden_rows=self._hidden_rows,
+            vanishing=vanishing,
+        )
+
+
+def chain_in_words(links: int, score: int) -> str:
+    """Sum up a Puyo chain.
+
+    >>> chain_in_words(2, 360), chain_in_words(1, 40), chain_in_words(0, 0)
+    ('2-chain, 360 points, sends 5 garbage', '1-chain, 40 points', 'no chain')
+    """
+    sent = f", sends {garbage_for(score):,} garbage" if garbage_for(score) else ""
+    return f"{links}-chain, {score:,} points{sent}" if links else "no chain"

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from . import gif, player
+from tilefall._files import write_whole
+
+from . import page, pillow, player
 from .layout import layout
 from .panel import Panel
 from .picture import Picture, counted
@@ -30,17 +32,19 @@ class Film(ABC):
 
         If there are too many frames for the file, it gets evenly spaced ones with their numbers.
         """
-        path, frames = Path(path), self._frames()
-        if path.suffix.lower() not in (".html", ".htm", ".gif"):
+        write_whole(path, self._encoded(path))
+
+    def _encoded(self, path: str | PathLike[str]) -> bytes:
+        suffix, frames = Path(path).suffix.lower(), self._frames()
+        if suffix not in (".html", ".htm", ".gif"):
             raise ValueError(f"path is {str(path)!r}, but must end in .html or .gif")
         if not frames:
             raise ValueError("the replay has no frames to save")
-        if path.suffix.lower() == ".gif":
-            plan = layout(frames)
-            most = _MAX_PIXELS // ((plan.width + 100) * (plan.height + 100))
-            path.write_bytes(gif.encode(_spread(frames, most), self._fps))
-        else:
-            path.write_bytes(player.page(self._repr_html_() or "").encode())
+        if suffix != ".gif":
+            return page.page(self._repr_html_() or "").encode()
+        plan = layout(frames)
+        most = _MAX_PIXELS // ((plan.width + 100) * (plan.height + 100))
+        return pillow.film(_spread(frames, most), self._fps)
 
     def _repr_html_(self) -> str | None:
         if not (frames := self._frames()):

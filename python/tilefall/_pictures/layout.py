@@ -26,15 +26,15 @@ class Layout(NamedTuple):
     slots: tuple[tuple[int, int], ...]
 
 
-def layout(panels: Collection[Panel], *, batch: bool = False, preview: bool = False) -> Layout:
-    """Lay out boards of one shape. Puyo gets a preview if any has pairs, or on request."""
+def layout(panels: Collection[Panel], *, batch: bool = False, roomy: bool = False) -> Layout:
+    """Lay out boards of one shape. Puyo gets a box for each pair, or if `roomy` for the most."""
     style, cells, *_ = next(iter(panels))
-    preview = style.blobs and (preview or any(len(panel.pairs) for panel in panels))
-    return _layout(style, cells.shape, batch, preview)
+    previews = PREVIEWS if roomy else max(len(panel.pairs) for panel in panels)
+    return _layout(style, cells.shape, batch, previews if style.blobs else 0)
 
 
 @lru_cache(maxsize=32)
-def _layout(style: Style, shape: tuple[int, ...], batch: bool, preview: bool) -> Layout:
+def _layout(style: Style, shape: tuple[int, ...], batch: bool, previews: int) -> Layout:
     """Every size comes out even, which video encoders need."""
     rows, columns = shape
     least, in_batch, alone = _PITCHES["values" if style.slides else style.kind]
@@ -45,9 +45,9 @@ def _layout(style: Style, shape: tuple[int, ...], batch: bool, preview: bool) ->
     wells = [Box(0, top, width, height - top, 8, palette.WELL)]
     slots = [(_RIM + x * pitch, _RIM + y * pitch) for y in range(rows) for x in range(columns)]
 
-    if preview:
+    if previews:
         left, tall = width + 6, 2 * pitch + 2 * _RIM
-        for y in range(top, top + PREVIEWS * (tall + 6), tall + 6):
+        for y in range(top, top + previews * (tall + 6), tall + 6):
             wells.append(Box(left, y, pitch + 2 * _RIM, tall, 8, palette.WELL))
             slots += [(left + _RIM, y + _RIM + pitch), (left + _RIM, y + _RIM)]
         width, height = left + pitch + 2 * _RIM, max(height, y + tall)
@@ -60,7 +60,8 @@ def contents(panel: Panel, plan: Layout) -> list[Tile]:
     return listed + [Tile(panel.style, 0, hidden=True)] * (len(plan.slots) - len(listed))
 
 
-def grid(panels: Collection[Panel], *, preview: bool = False) -> tuple[Layout, int]:
-    """Lay out the boards of one picture, and say how many stand side by side."""
-    plan = layout(panels, batch=len(panels) > 1, preview=preview)
-    return plan, min(len(panels), 4 if plan.width <= 280 else 2 if plan.width <= 560 else 1)
+def grid(panels: Collection[Panel], *, roomy: bool = False) -> tuple[int, int, int]:
+    """Give the width and height that suit every board, and how many stand side by side."""
+    plans = [layout([panel], batch=len(panels) > 1, roomy=roomy) for panel in panels]
+    width, height = max(plan.width for plan in plans), max(plan.height for plan in plans)
+    return width, height, min(len(panels), 4 if width <= 280 else 2 if width <= 560 else 1)

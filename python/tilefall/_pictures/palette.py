@@ -10,7 +10,7 @@ def _colours(codes: str) -> list[Colour]:
 
 
 CARD, EDGE, WELL, EMPTY = _colours("222736 3b4358 161a25 2d3447")
-WHITE, MUTED, GARBAGE = _colours("ffffff a9b2c7 9aa3b5")
+WHITE, MUTED, GARBAGE, DANGER = _colours("ffffff a9b2c7 9aa3b5 c2414b")
 
 # Puyo's red, green, blue, yellow and purple come first.
 _COLOURS = _colours("f2555f 3fcf86 4a9df8 fbcf45 b47cf7 ff9548 45d9e0 fb9ac9 c3e35b")

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Kind = Literal["colours", "puyo", "values", "exponents"]
+Kind = Literal["colours", "puyo", "values", "exponents", "numbers"]
 
 MAX_ROWS, MAX_COLUMNS = 100, 64
 CORNER = 24
@@ -28,7 +28,12 @@ class Style(NamedTuple):
 
     @property
     def slides(self) -> bool:
-        return self.kind in ("values", "exponents")
+        """Whether tiles are large, and coloured by how large their number is."""
+        return self.kind in ("values", "exponents", "numbers")
+
+    @property
+    def dtype(self) -> type[np.integer[Any]]:
+        return np.int64 if self.kind == "numbers" else np.uint8
 
     @property
     def blobs(self) -> bool:
@@ -40,11 +45,13 @@ class Panel(NamedTuple):
     """The part of a board that is drawn, and what goes with it."""
 
     style: Style
-    cells: NDArray[np.uint8]
-    """Colours or exponents."""
+    cells: NDArray[Any]
+    """Colours, exponents or numbers."""
     vanishing: NDArray[np.bool_]
     pairs: NDArray[np.uint8]
     caption: str
+    shadow: NDArray[np.uint8] | None = None
+    """In play, the colours of the puyos that would land in each cell."""
 
 
 def corner(board: NDArray[Any]) -> NDArray[Any]:
@@ -53,22 +60,22 @@ def corner(board: NDArray[Any]) -> NDArray[Any]:
     return board[-CORNER if rows > MAX_ROWS else 0 :, : CORNER if columns > MAX_COLUMNS else None]
 
 
-def checked(
-    name: str, board: NDArray[Any], style: Style, index: tuple[int, ...]
-) -> NDArray[np.uint8]:
-    """Copy the corner of a board as colours or exponents. `index` is its place in a batch."""
-    top = len(VALUES) - 1 if style.slides else (style.garbage or 0) if style.blobs else 255
-    values, rule = np.arange(top + 1), f"a whole number from 0 to {top} for kind={style.kind!r}"
-    if style.kind == "values":
-        values = np.array(VALUES, np.int64)
-        rule = "0 or a power of two from 2 up; for exponents, pass kind='exponents'"
-
+def checked(name: str, board: NDArray[Any], style: Style, index: tuple[int, ...]) -> NDArray[Any]:
+    """Copy the corner of a board as a panel holds it. `index` is its place in a batch."""
     cells = corner(board)
-    codes = np.searchsorted(values, cells).clip(max=len(values) - 1)
-    for row, column in np.argwhere(values[codes] != cells):
+    if style.kind == "values":
+        codes = np.searchsorted(VALUES, cells).clip(max=len(VALUES) - 1)
+        right = np.take(VALUES, codes) == cells
+        rule = "0 or a power of two from 2 up; for exponents, pass kind='exponents'"
+    else:
+        tops = {"numbers": VALUES[-1], "exponents": len(VALUES) - 1, "colours": 255}
+        codes, top = cells, tops.get(style.kind, style.garbage or 0)
+        right = (cells >= 0) & (cells.astype(float) <= top) & (np.floor(cells) == cells)
+        rule = f"a whole number from 0 to {top} for kind={style.kind!r}"
+    for row, column in np.argwhere(~right):
         where = ", ".join(map(str, [*index, row + len(board) - len(cells), column]))
         raise ValueError(f"{name}[{where}] is {cells[row, column]}, but must be {rule}")
-    return codes.astype(np.uint8)
+    return codes.astype(style.dtype)
 
 
 def one_line(caption: str) -> str:

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from html import escape
 from math import prod
+from os import PathLike
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall._files import write_whole
 from tilefall._text import COLOURS
 
-from . import raster, svg, terminal
+from . import page, pillow, raster, svg, terminal
 from .panel import PREVIEWS, Kind, Panel, Style, checked, corner, one_line
+from .sheet import Sheet, arrange
 
 MAX_BOARDS, _MAX_CELLS = 8, 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Picture:
-    """Boards to look at: SVG in a notebook, and aligned text elsewhere."""
+    """Boards to look at: images in a notebook, and aligned text elsewhere."""
 
     _panels: tuple[Panel, ...]
     _note: str
@@ -31,7 +36,7 @@ class Picture:
 
     def svg(self) -> str:
         """Write the picture as a self-contained SVG document."""
-        return svg.picture(self._panels, self._title)
+        return svg.card(self._sheet())
 
     def rgb(self) -> NDArray[np.uint8]:
         """Paint the boards, without captions, in a (height, width, 3) array.
@@ -40,11 +45,38 @@ class Picture:
         """
         return raster.picture(self._panels)
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `.svg`, `.html` or `.txt`, or with the `gif` extra `.png` or `.gif`."""
+        write_whole(path, self._encoded(path))
+
+    def _encoded(self, path: str | PathLike[str]) -> bytes:
+        match suffix := Path(path).suffix.lower():
+            case ".png" | ".gif":
+                return pillow.still(self._sheet(), suffix)
+            case ".svg":
+                return self.svg().encode()
+            case ".html" | ".htm":
+                return page.page(self._repr_html_()).encode()
+            case ".txt":
+                return f"{self.text()}\n".encode()
+        raise ValueError(f"path is {str(path)!r}, but must end in .svg, .png, .gif, .html or .txt")
+
     def __repr__(self) -> str:
         return self.text()
 
     def _repr_svg_(self) -> str:
         return self.svg()
+
+    def _repr_html_(self) -> str:
+        """An image for each board, so that a row of them wraps to the width of the page."""
+        if len(self._panels) < 2:
+            return svg.image(self._sheet(), self._title or "".join(self._captions))
+        sheets = (arrange([panel], "", batch=True) for panel in self._panels)
+        images = "".join(map(svg.image, sheets, self._captions))
+        return svg.block(f"<p>{escape(self._title)}</p>" * bool(self._title) + images)
+
+    def _sheet(self) -> Sheet:
+        return arrange(self._panels, self._title, batch=len(self._panels) > 1)
 
     def _picture(self) -> "Picture":
         return self
@@ -60,6 +92,10 @@ class Picture:
             raise ValueError(f"a frame is one board, not a batch ({self._note})")
         caption = ", ".join(filter(None, (self._panels[0].caption, self._title)))
         return self._panels[0]._replace(caption=caption)
+
+    @property
+    def _captions(self) -> list[str]:
+        return [panel.caption for panel in self._panels]
 
     @property
     def _title(self) -> str:
@@ -163,3 +199,12 @@ def batch_index(boards: NDArray[Any], number: int) -> tuple[int, ...]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def side_by_side(pictures: Sequence[Picture], count: int, noun: str) -> Picture:
+    """Join the pictures of the first few of `count` things."""
+    panels = [panel for each in pictures for panel in each._panels]
+    if len(panels) != len(pictures):
+        raise ValueError("a list to show must hold single boards; show a batch by itself")
+    some = f"{len(panels)} of " if len(panels) < count else ""
+    return Picture(tuple(each._frame() for each in pictures), some + counted(count, noun))

@@ -8,7 +8,11 @@ function startReplays(format) {
   function start(root) {
     const part = (name) => root.querySelector(`.tilefall-${name}`);
     const data = root.querySelector("script[type='application/json']");
-    const { fps, tiles, frames } = JSON.parse(data.textContent);
+    const { player, fps, tiles, frames } = JSON.parse(data.textContent);
+    // The image stays in the markup, so that a copy of the page starts in the same way.
+    root.querySelector("img").style.display = "none";
+    part("card")?.remove();
+    root.insertAdjacentHTML("beforeend", player);
     const slots = root.querySelectorAll("svg > g");
     const scrubber = root.querySelector("input");
     const last = frames.length - 1;
@@ -55,7 +59,6 @@ function startReplays(format) {
 
     root.started = true;
     part("count").style.minWidth = `${2 * total.length + 2}ch`;
-    part("controls").hidden = false;
     show(0);
   }
 }

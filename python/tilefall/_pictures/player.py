@@ -1,20 +1,20 @@
 """Frames as HTML that plays with no network and no kernel.
 
 The page holds each kind of tile once, as SVG, and a frame is the number of the tile in each slot.
-The first frame is also there in full, for viewers that run no scripts.
+Until its script runs, a replay is an image of the first frame, which an untrusted notebook keeps.
 """
 
 import json
-from html import escape
-from importlib.resources import files
 from string import Template
 
-from . import palette, svg
+from . import svg
 from .layout import contents, layout
+from .page import COLOURS, asset
 from .panel import Panel
+from .sheet import arrange
 from .tiles import Tile, shapes
 
-FORMAT = 1
+FORMAT = 2
 """A script starts only the replays of its own format, so two releases can share a page."""
 
 
@@ -27,32 +27,21 @@ def fragment(frames: dict[int, Panel], fps: float) -> str:
         for number, frame in frames.items()
     ]
     drawn = [svg.markup(shapes(tile, plan.pitch)) for tile in codes]
-    data = json.dumps({"fps": fps, "tiles": drawn, "frames": coded}, separators=(",", ":"))
-    colours = {"card": palette.CARD, "edge": palette.EDGE, "muted": palette.MUTED}
-    return Template(_asset("player.html")).substitute(
-        format=FORMAT,
-        width=plan.width,
-        colours=";".join(f"--{name}:rgb{colour}" for name, colour in colours.items()),
-        style=_asset("player.css"),
-        board=svg.document(plan.width, plan.height, svg.board(first, plan)),
-        caption=escape(first.caption),
+    slots = "".join(svg.at(x, y, "") for x, y in plan.slots)
+    stage = svg.document(plan.width, plan.height, svg.markup(plan.wells) + slots)
+    player = Template(asset("player.html")).substitute(
+        look=f"--width:{plan.width}px;{COLOURS}",
+        style=asset("card.css") + asset("player.css"),
+        stage=stage,
         last=len(frames) - 1,
-        # With no "<" in the data, no caption can end its element.
-        data=data.replace("<", r"\u003c"),
-        script=_asset("player.js"),
     )
-
-
-def page(body: str) -> str:
-    """Put a fragment in a page of its own."""
+    parts = {"player": player, "fps": fps, "tiles": drawn, "frames": coded}
+    # With no "<" in the data, no caption can end its element.
+    data = json.dumps(parts, separators=(",", ":")).replace("<", r"\u003c")
+    note = f"frame 1 of {max(frames):,}"
     return (
-        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta name="color-scheme" content="light dark">\n'
-        '<link rel="icon" href="data:,">\n<title>tilefall replay</title>\n'
-        f'<body style="display:flex;justify-content:center">\n{body}</body>\n</html>\n'
+        f'<div class="tilefall-replay tex2jax_ignore mathjax_ignore" data-format="{FORMAT}">'
+        f"{svg.image(arrange([first], note, batch=False), first.caption)}\n"
+        f'<script type="application/json">{data}</script>\n'
+        f"<script>({asset('player.js')})({FORMAT})</script></div>\n"
     )
-
-
-def _asset(name: str) -> str:
-    return files("tilefall._pictures").joinpath(name).read_text("utf-8")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import font, palette
-from .layout import MARGIN, Layout, contents, grid
+from .layout import MARGIN, Layout, contents, grid, layout
 from .panel import Panel
 from .shapes import Box, Colour, Number, Shape, Stroke
 from .tiles import Tile, shapes
@@ -22,13 +22,15 @@ from .tiles import Tile, shapes
 def picture(panels: tuple[Panel, ...]) -> NDArray[np.uint8]:
     """Paint boards in a grid, at a size that does not depend on whether there are pairs."""
     if not panels:
-        return _paint((), MARGIN, MARGIN, palette.CARD)
-    plan, across = grid(panels, preview=True)
-    wide, high = plan.width + MARGIN, plan.height + MARGIN
+        return paint((), MARGIN, MARGIN, palette.CARD)
+    width, height, across = grid(panels, roomy=True)
+    wide, high = width + MARGIN, height + MARGIN
     line = np.full((MARGIN + across * wide, 3), palette.CARD, np.uint8)
     image = np.tile(line, (MARGIN + ceil(len(panels) / across) * high, 1, 1))
     for number, panel in enumerate(panels):
-        top, left = MARGIN + number // across * high, MARGIN + number % across * wide
+        plan = layout([panel], batch=len(panels) > 1)
+        top = MARGIN + number // across * high
+        left = MARGIN + number % across * wide + (width - plan.width) // 2
         image[top : top + plan.height, left : left + plan.width] = board(panel, plan)
     return image
 
@@ -43,15 +45,15 @@ def board(panel: Panel, plan: Layout) -> NDArray[np.uint8]:
 
 @lru_cache(maxsize=4)
 def _backdrop(plan: Layout) -> NDArray[np.uint8]:
-    return _paint(plan.wells, plan.width, plan.height, palette.CARD)
+    return paint(plan.wells, plan.width, plan.height, palette.CARD)
 
 
 @lru_cache(maxsize=1024)
 def _sprite(tile: Tile, pitch: int, behind: Colour) -> NDArray[np.uint8]:
-    return _paint(shapes(tile, pitch), pitch, pitch, behind)
+    return paint(shapes(tile, pitch), pitch, pitch, behind)
 
 
-def _paint(drawn: Iterable[Shape], width: int, height: int, behind: Colour) -> NDArray[np.uint8]:
+def paint(drawn: Iterable[Shape], width: int, height: int, behind: Colour) -> NDArray[np.uint8]:
     image = np.full((height, width, 3), behind, np.float32)
     # Points are complex numbers, x + iy, so that `abs` is a distance.
     pixels = np.arange(0.5, width) + 1j * np.arange(0.5, height)[:, None]

@@ -15,11 +15,11 @@ from tilefall._formats import Format
 from .anything import likely_kind, own_picture
 from .film import Film
 from .layout import layout
-from .panel import VALUES, Kind, Panel, Style, one_line
+from .panel import VALUES, Kind, Panel, Style, checked, one_line
 from .picture import Picture, as_boards, draw
 
 _FORMAT = Format("replay")
-_COLOURS, _VALUES = Style("colours"), Style("values")
+_COLOURS, _VALUES, _NUMBERS = Style("colours"), Style("values"), Style("numbers")
 
 
 class Replay(Film):
@@ -28,7 +28,7 @@ class Replay(Film):
     Args:
         frames: The first frames: anything that `add` takes.
         kind: What bare arrays hold, as for `show`. By default they are colours until
-            the frames so far look like 2048 values.
+            the frames so far look like 2048 values, or a number is too large for a colour.
         captions: One for each of `frames`.
         fps: Frames a second, from 0.1 to 50.
 
@@ -53,12 +53,12 @@ class Replay(Film):
         if not isinstance(fps, Real) or not 0.1 <= float(fps) <= 50:
             raise ValueError(f"fps is {fps!r}, but must be a number from 0.1 to 50")
 
-        bare = (thing for thing in things if isinstance(thing, np.ndarray))
-        self._kind: Kind | None = (
-            "values" if kind is None and likely_kind(bare) == "values" else kind
-        )
+        likely = likely_kind(thing for thing in things if isinstance(thing, np.ndarray))
+        self._kind: Kind | None = likely if kind is None and likely != "colours" else kind
         self._fps = float(fps)
         self._panels: list[Panel] = []
+        self._may_be_values: bool = True
+        """Whether the frames so far were taken for colours only for want of a large tile."""
         for thing, text in zip(things, texts, strict=True):
             self.add(thing, text)
 
@@ -76,27 +76,31 @@ class Replay(Film):
             new = [(picture if caption is None else picture._captioned(caption))._frame()]
 
         earlier = self._panels
-        if new and new[0].style == _VALUES and self._may_be_values():
-            earlier = [_as_values(panel) for panel in earlier]
         if earlier and new:
+            grown = new[0].style == _NUMBERS or (new[0].style == _VALUES and self._may_be_values)
+            if grown and self._kind is None and earlier[0].style == _COLOURS:
+                earlier = [_recast(panel, new[0].style) for panel in earlier]
             first, frame = earlier[0], new[0]
-            if layout([frame], preview=True) != layout([first], preview=True):
+            if layout([frame], roomy=True) != layout([first], roomy=True):
                 raise ValueError(f"the frame is {_describe(frame)}, but must be {_describe(first)}")
         self._panels = earlier
-        self._panels += new
+        self._extend(new)
+
+    def _extend(self, panels: list[Panel]) -> None:
+        self._may_be_values = self._may_be_values and all(
+            panel.style == _COLOURS and np.isin(panel.cells, VALUES).all() for panel in panels
+        )
+        self._panels += panels
 
     def _bare_kind(self, board: Any) -> Kind:
         if self._kind is not None:
             return self._kind
-        if self._panels and self._panels[0].style == _VALUES:
-            return "values"
-        return "values" if likely_kind([board]) == "values" and self._may_be_values() else "colours"
-
-    def _may_be_values(self) -> bool:
-        """Tell whether the frames so far were taken for colours only for want of a large tile."""
-        return self._kind is None and all(
-            panel.style == _COLOURS and np.isin(panel.cells, VALUES).all() for panel in self._panels
-        )
+        likely = likely_kind([board])
+        if self._panels and self._panels[0].style in (_VALUES, _NUMBERS):
+            return "values" if np.isin(as_boards(board), VALUES).all() else "numbers"
+        if likely == "values" and not self._may_be_values:
+            return "numbers" if as_boards(board).max() > 255 else "colours"
+        return likely
 
     def __len__(self) -> int:
         return len(self._panels)
@@ -111,7 +115,7 @@ class Replay(Film):
         """A format version, then JSON under zlib, whose checksum reveals damage."""
         frames = [
             (style, cells.tolist(), np.flatnonzero(vanishing).tolist(), pairs.tolist(), caption)
-            for style, cells, vanishing, pairs, caption in self._panels
+            for style, cells, vanishing, pairs, caption, _ in self._panels
         ]
         return _FORMAT.version, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
 
@@ -121,7 +125,8 @@ class Replay(Film):
         contents = _FORMAT.current(version, contents)
         with _reading():
             self._kind, self._fps, frames = json.loads(zlib.decompress(*contents))
-            self._panels = [_restore(*frame) for frame in frames]
+            self._panels, self._may_be_values = [], True
+            self._extend([_restore(*frame) for frame in frames])
 
 
 @contextmanager
@@ -137,13 +142,13 @@ def _snapshot(thing: Any) -> Any:
     return thing if isinstance(thing, Film) else own_picture(thing) or as_boards(thing).copy()
 
 
-def _as_values(panel: Panel) -> Panel:
-    exponents = np.searchsorted(VALUES, panel.cells).astype(np.uint8)
-    return panel._replace(style=_VALUES, cells=exponents)
+def _recast(panel: Panel, style: Style) -> Panel:
+    """Draw the numbers of a frame of colours in another style."""
+    return panel._replace(style=style, cells=checked("frame", panel.cells, style, ()))
 
 
 def _restore(style: Any, cells: Any, lit: list[int], pairs: Any, caption: str) -> Panel:
-    board = np.array(cells, np.uint8)
+    board = np.array(cells, Style(*style).dtype)
     vanishing = np.zeros(board.shape, bool)
     vanishing.flat[lit] = True
     return Panel(Style(*style), board, vanishing, np.array(pairs, np.uint8).reshape(-1, 2), caption)

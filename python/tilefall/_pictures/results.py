@@ -1,14 +1,17 @@
-"""How results show themselves: as SVG in a notebook, and as aligned text elsewhere."""
+"""How results show themselves: as images in a notebook, and as aligned text elsewhere."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall._placements import in_words
 from tilefall._results import (
+    DIRECTIONS,
+    Afterstates,
     Chain,
     Groups,
     Moved,
@@ -21,8 +24,9 @@ from tilefall._results import (
     Symmetries,
 )
 
-from . import svg
 from .anything import likely_kind
+from .cascade import chain_in_words
+from .charts import Histogram
 from .panel import Kind
 from .picture import Picture, counted, draw
 
@@ -43,8 +47,12 @@ def _shows(result: type[Any]) -> Callable[[_Drawing], _Drawing]:
     def markup(self: Any) -> str | None:
         return drawn.svg() if (drawn := picture(self)) else None
 
+    def html(self: Any) -> str | None:
+        return drawn._repr_html_() if (drawn := picture(self)) else None
+
     def attach(drawing: _Drawing) -> _Drawing:
-        for name, method in {"_picture": drawing, "__repr__": text, "_repr_svg_": markup}.items():
+        methods = {"__repr__": text, "_repr_svg_": markup, "_repr_html_": html}
+        for name, method in {"_picture": drawing, **methods}.items():
             setattr(result, name, method)
         return drawing
 
@@ -87,19 +95,11 @@ def _moved(result: Moved | Stepped) -> Picture:
     rewards, moved = _figures(reward=result.reward), np.ravel(result.moved)
 
     def caption(number: int) -> str:
+        if isinstance(result, Afterstates):
+            return f"{DIRECTIONS[number % 4]}: {rewards(number) if moved[number] else 'illegal'}"
         return f"{rewards(number)}, {'moved' if moved[number] else 'not moved'}"
 
     return draw(result.board, _tile_kind(result.board), caption=caption)
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class _Histogram(Picture):
-    """A picture with no boards: its title, and in SVG also how some scores are spread."""
-
-    _scores: NDArray[np.int64]
-
-    def svg(self) -> str:
-        return svg.histogram(self._scores, self._title)
 
 
 @_shows(Playouts)
@@ -109,7 +109,7 @@ def _playouts(result: Playouts) -> Picture:
         raise ValueError("there are no playouts to show")
     games = f"{counted(score.shape[-1], 'playout')} from {counted(score[..., 0].size, 'board')}"
     means = f"mean score {score.mean():,.1f}, mean moves {moves.mean():,.1f}"
-    return _Histogram((), f"{games}: {means}", _scores=score)
+    return Histogram((), f"{games}: {means}", _scores=score)
 
 
 @_shows(Symmetries)
@@ -143,26 +143,34 @@ def _draw_fields(fields: NDArray[np.uint8], **options: Any) -> Picture:
         return draw(fields, "colours", hidden_rows=1, **options)
 
 
+def _chains(result: Chain | Placed | Placements) -> Callable[[int], str]:
+    chains, scores = np.ravel(result.chains), np.ravel(result.score)
+    return lambda number: chain_in_words(chains[number], scores[number])
+
+
 @_shows(Chain)
 def _chain(result: Chain) -> Picture:
-    return _draw_fields(result.field, caption=_figures(chains=result.chains, score=result.score))
+    return _draw_fields(result.field, caption=_chains(result))
 
 
 @_shows(Placed)
 def _placed(result: Placed) -> Picture:
-    figures, legal = _figures(chains=result.chains, score=result.score), np.ravel(result.legal)
+    chain, legal = _chains(result), np.ravel(result.legal)
     return _draw_fields(
-        result.field, caption=lambda number: figures(number) if legal[number] else "illegal"
+        result.field, caption=lambda number: chain(number) if legal[number] else "illegal"
     )
 
 
 @_shows(Placements)
 def _placements(result: Placements) -> Picture:
-    field, chains, score, legal = result
-    figures, actions = _figures(chains=chains, score=score), np.shape(legal)[-1]
-    return _draw_fields(
-        field,
-        caption=lambda number: f"action {number % actions}: {figures(number)}",
-        only=np.flatnonzero(legal),
-        noun="legal placement",
-    )
+    chain, legal = _chains(result), np.flatnonzero(result.legal)
+    *batch, actions, _, columns = np.shape(result.field)
+
+    def caption(number: int) -> str:
+        field, action = divmod(number, actions)
+        place = f"field {field}, " * bool(batch) + f"action {action}"
+        return f"{in_words(action, columns)} ({place}): {chain(number)}"
+
+    best = legal[np.argsort(-np.ravel(result.score)[legal], kind="stable")]
+    picture = _draw_fields(result.field, caption=caption, only=best, noun="legal placement")
+    return replace(picture, _note=f"{picture._note}, the best first")

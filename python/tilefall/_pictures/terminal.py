@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from itertools import product, zip_longest
+from textwrap import wrap
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from .panel import Panel
 from .shapes import Colour
 from .tiles import Tile, tiles
 
-_WIDTH, _GAP = 100, "    "
+_WIDTH, _CAPTION, _GAP = 100, 21, "    "
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
 # A terminal's colours from number 16 up: a cube, then a ramp of greys.
 _CUBE = product((0, 95, 135, 175, 215, 255), repeat=3)
@@ -22,6 +23,8 @@ _GREY = (48, 48, 48)
 def picture(panels: tuple[Panel, ...], title: str, colour: bool) -> str:
     """Write boards side by side, each above its caption, all under a title."""
     blocks = [_board(panel, colour) for panel in panels]
+    for block, panel in zip(blocks, panels, strict=True):
+        block += wrap(panel.caption, max(_width(block[0]), _CAPTION if panels[1:] else 1000))
     width = max((_width(line) for block in blocks for line in block), default=0)
     across = next((count for count in (4, 2) if count * (width + len(_GAP)) <= _WIDTH), 1)
     bands = [title] if title else []
@@ -34,7 +37,9 @@ def picture(panels: tuple[Panel, ...], title: str, colour: bool) -> str:
 
 def _board(panel: Panel, colour: bool) -> list[str]:
     rows, columns = panel.cells.shape
-    cells = tiles(panel)
+    # Plain text of a picture holds only the board, so that it reads back.
+    marked = colour or panel.shadow is not None
+    cells = [tile._replace(deadly=tile.deadly and marked) for tile in tiles(panel)]
     width = max(len(_label(tile)) for tile in cells)
     roomy = colour and panel.style.slides and max(rows, columns) <= 4
     if colour:
@@ -59,12 +64,12 @@ def _board(panel: Panel, colour: bool) -> list[str]:
         for line, half in ((1, 1), (2, 0)):
             coming = [write([Tile(panel.style, cell)]) for cell in panel.pairs[:, half].tolist()]
             lines[line] += "   " + " ".join(coming)
-    return [*lines, panel.caption] if panel.caption else lines
+    return lines
 
 
 def _label(tile: Tile) -> str:
     if not tile.cell:
-        return "_" if tile.hidden else "."
+        return "+" if tile.shadow else "x" if tile.deadly else "_" if tile.hidden else "."
     if tile.vanishing:
         return "*"
     return tile.label().lower() if tile.hidden else tile.label()
@@ -74,6 +79,8 @@ def _paint(tile: Tile, label: str, width: int) -> str:
     ink, fill = palette.MUTED, _GREY
     if tile.cell:
         ink, fill = (0, 0, 0), palette.WHITE if tile.vanishing else tile.fill
+    elif tile.shadow or tile.deadly:
+        ink = palette.colour(tile.shadow) if tile.shadow else palette.DANGER
     return f"\x1b[38;5;{_nearest(ink)};48;5;{_nearest(fill)}m{label:^{width}}\x1b[0m"
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilefall._placements import entry_column
 from tilefall._text import COLOURS
 
 from . import palette
@@ -37,15 +38,23 @@ class Tile(NamedTuple):
     hidden: bool = False
     joins: int = 0
     """A bit for each side, clockwise from the top, on which a puyo touches its own colour."""
+    deadly: bool = False
+    """Whether a puyo that stays here ends the game."""
+    shadow: int = 0
+    """The colour of the puyo that would land here."""
 
     @property
     def fill(self) -> Colour:
         if self.cell == self.style.garbage:
             return palette.GARBAGE
+        if self.style.kind == "numbers":
+            return palette.power(max(1, self.cell.bit_length() - 1))
         return palette.power(self.cell) if self.style.slides else palette.colour(self.cell)
 
     def label(self, room: int = 7) -> str:
         """Name the tile. A value with more digits than there is room for becomes a power."""
+        if self.style.kind == "numbers":
+            return str(self.cell)
         if self.style.slides:
             value = str(2**self.cell)
             return value if len(value) <= room else f"2^{self.cell}"
@@ -68,15 +77,24 @@ def tiles(panel: Panel) -> list[Tile]:
         joins[:, :-1] |= beside << 1
         joins[:-1] |= above << 2
         joins[:, 1:] |= beside << 3
-    traits = (trait.ravel().tolist() for trait in (cells, panel.vanishing, hidden, joins))
-    return [Tile(style, *each) for each in zip(*traits, strict=True)]
+    deadly = np.zeros(cells.shape, bool)
+    if style.blobs and 0 < style.hidden_rows < len(cells):
+        deadly[style.hidden_rows, entry_column(cells.shape[1])] = True
+    shadow = np.zeros_like(cells) if panel.shadow is None else panel.shadow
+    traits = cells, panel.vanishing, hidden, joins, deadly, shadow
+    listed = (trait.ravel().tolist() for trait in traits)
+    return [Tile(style, *each) for each in zip(*listed, strict=True)]
 
 
 @lru_cache(maxsize=2048)
 def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     """Draw a tile in the square from the origin to (pitch, pitch)."""
-    puyo, middle = tile.style.blobs, pitch / 2
+    puyo = tile.style.blobs
     if not tile.cell:
+        if tile.shadow:
+            return _shadow(Tile(tile.style, tile.shadow), pitch)
+        if tile.deadly:
+            return _marks(_CROSS, pitch, 0.32, palette.DANGER)
         if tile.hidden:
             return ()
         return (_square(pitch, 0.45, 1, palette.EDGE) if puyo else _block(pitch, palette.EMPTY),)
@@ -90,13 +108,26 @@ def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
 
     garbage = tile.cell == tile.style.garbage
     if puyo or garbage:
-        for path in _CROSS if garbage else _SYMBOLS[(tile.cell - 1) % len(_SYMBOLS)]:
-            drawn.append(Stroke(place(path, middle, middle, pitch * 0.16), pitch * 0.075, ink))
+        drawn += _marks(_CROSS if garbage else _symbol(tile), pitch, 0.16, ink)
     else:
         label = tile.label(room=min(6, pitch // 10))
         size = min(10 + pitch * 0.25, pitch * 0.6, pitch * 1.1 / len(label))
-        drawn.append(Number(middle, middle, size, label, ink))
+        drawn.append(Number(pitch / 2, pitch / 2, size, label, ink))
     return tuple(drawn)
+
+
+def _symbol(tile: Tile) -> tuple[Path, ...]:
+    return _SYMBOLS[(tile.cell - 1) % len(_SYMBOLS)]
+
+
+def _marks(paths: tuple[Path, ...], pitch: int, size: float, ink: Colour) -> tuple[Shape, ...]:
+    middle, pen = pitch / 2, pitch * 0.075
+    return tuple(Stroke(place(path, middle, middle, pitch * size), pen, ink) for path in paths)
+
+
+def _shadow(tile: Tile, pitch: int) -> tuple[Shape, ...]:
+    faint = _square(pitch, 0.14, 1, palette.mix(palette.WELL, tile.fill, 0.25))
+    return faint, *_marks(_symbol(tile), pitch, 0.14, tile.fill)
 
 
 def _square(pitch: int, margin: float, radius: float, colour: Colour) -> Box:

@@ -99,3 +99,6 @@ class Base:
 
     def _repr_svg_(self) -> str:
         return self._picture().svg()
+
+    def _repr_html_(self) -> str:
+        return self._picture()._repr_html_()

@@ -1,13 +1,18 @@
 """Chains and placements, on one field or any batch of fields."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
+from tilefall._placements import in_words
 from tilefall._results import Chain, Placed, Placements, result
 
 from ._pairs import as_pairs
+from ._text import Game
 
 
 def resolve(
@@ -100,3 +105,15 @@ def trace(
     caption = "Start" if action is None else f"Action {action}"
     given = draw(field, "puyo", caption=caption, pairs=preview, garbage=max(colours, 5) + 1)
     return Trace(**links, _given=given._frame(), _hidden_rows=1)
+
+
+def trace_moves(game: Game) -> Iterator[Trace]:
+    """Trace each move of a link in turn."""
+    field = game.field
+    for turn, action in enumerate(game.actions.tolist()):
+        where = in_words(action, field.shape[1])
+        if not legal_placements(field)[action]:
+            raise ValueError(f"move {turn + 1} of the link cannot reach {where}")
+        links = trace(field, game.pairs[turn : turn + 3], action)
+        yield replace(links, _given=links._given._replace(caption=f"Move {turn + 1}: {where}"))
+        field = links.board

@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 from reprlib import repr as brief
 from string import ascii_lowercase, ascii_uppercase, digits
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall._placements import CLOCKWISE, placements
 from tilefall._text import COLOURS, ParseError, decode, read
 
-from ._placements import CLOCKWISE, placements
+from ._pairs import as_pairs
 
 ROWS, COLUMNS = 13, 6
 GARBAGE = COLOURS["#"]
@@ -25,10 +26,11 @@ _PUYOP_LINK = r"puyop\.com/s/(?P<field>[^_]*)(?:_(?P<moves>.*))?"
 
 # Action numbers by puyop's code for a placement: 4 * column (from 1) + rotation (from up).
 _PLACEMENTS = [4 * (column + 1) + CLOCKWISE.index(side) for column, side in placements(COLUMNS)]
+_UNPLACED = 0
 
 
 class Game(NamedTuple):
-    """A starting field, the pairs dealt (axis colour first) and the action taken with each."""
+    """A starting field, the pairs dealt (axis colour first) and the actions taken so far."""
 
     field: NDArray[np.uint8]
     pairs: NDArray[np.uint8]
@@ -48,7 +50,7 @@ def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
     [[2, 0, 0, 0, 0, 0], [1, 1, 3, 6, 0, 0]]
     """
     text = decode(text_or_url)
-    if not _LINK.match(text):
+    if not is_link(text):
         return _typed_field(text)
     for pattern, cells in _SITES.items():
         if link := _match(pattern, text):
@@ -57,8 +59,14 @@ def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
     raise ParseError(f"{brief(text)} is not a link to a field on {sites}")
 
 
+def is_link(text: str) -> bool:
+    return bool(_LINK.match(text))
+
+
 def parse_moves(url: str) -> Game:
-    """Read a puyop.com link as its starting field, its (n, 2) pairs and its n actions.
+    """Read a puyop.com link as its starting field, its (n, 2) pairs and their actions.
+
+    If the link ends in pairs that are not yet placed, there are fewer actions than pairs.
 
     >>> field, pairs, actions = parse_moves("https://www.puyop.com/s/_1kkq")
     >>> pairs.tolist(), actions.tolist()
@@ -71,13 +79,17 @@ def parse_moves(url: str) -> Game:
     if len(sextets) % 2:
         raise ParseError("the link ends in the middle of a move")
 
-    pairs, actions = [], []
+    pairs: list[tuple[int, int]] = []
+    actions: list[int] = []
     for number, (low, high) in enumerate(zip(sextets[::2], sextets[1::2], strict=True), 1):
         placement, colours = divmod(low | high << 6, 1 << 7)
-        if colours >= 25 or placement not in _PLACEMENTS:
+        if colours >= 25 or placement not in (_UNPLACED, *_PLACEMENTS):
             raise ParseError(f"move {number} of the link is not a pair placed inside the field")
+        if placement != _UNPLACED:
+            if len(actions) < len(pairs):
+                raise ParseError(f"move {number} of the link follows a pair that is not placed")
+            actions.append(_PLACEMENTS.index(placement))
         pairs.append(divmod(colours, 5))
-        actions.append(_PLACEMENTS.index(placement))
     return Game(
         _field(_paired_cells(link["field"], _PUYOP)),
         np.array(pairs, np.uint8).reshape(-1, 2) + np.uint8(1),
@@ -85,23 +97,51 @@ def parse_moves(url: str) -> Game:
     )
 
 
-def to_url(field: ArrayLike) -> str:
-    r"""Write a (13, 6) field as a puyop.com link.
+def read_game(text: str | bytes) -> Game:
+    """Read a typed field or any link, with its moves if it gives some."""
+    text = decode(text)
+    if is_link(text) and _match(_PUYOP_LINK, text):
+        return parse_moves(text)
+    return Game(parse(text), np.zeros((0, 2), np.uint8), np.zeros(0, np.int64))
+
+
+def to_url(field: ArrayLike, pairs: ArrayLike = (), actions: ArrayLike = ()) -> str:
+    r"""Write a (13, 6) field as a puyop.com link, with moves as `parse_moves` returns them.
 
     >>> to_url(parse("G.....\nRRBO.."))
     'https://www.puyop.com/s/g009u0'
+    >>> to_url(parse("......"), "RG PR", [7, 14])
+    'https://www.puyop.com/s/_1kkq'
     """
     cells = np.asarray(field)
-    if cells.dtype.kind not in "iuf":
-        raise TypeError(f"field must hold integers, not {cells.dtype}")
+    _check("field", cells, range(GARBAGE + 1))
     if cells.shape != (ROWS, COLUMNS):
         raise ValueError(f"field must have shape {ROWS, COLUMNS}, not {cells.shape}")
-    for row, column in np.argwhere(~np.isin(cells, range(GARBAGE + 1))):
-        raise ValueError(
-            f"field[{row}, {column}] is {cells[row, column]}; cells are 0 to {GARBAGE}"
-        )
     code = "".join(_PUYOP[8 * left + right] for left, right in cells.astype(int).reshape(-1, 2))
-    return f"https://www.puyop.com/s/{code.lstrip('0')}"
+    moves = _move_codes(np.asarray(as_pairs(pairs)), np.atleast_1d(actions))
+    return f"https://www.puyop.com/s/{code.lstrip('0')}{'_' * bool(moves)}{moves}"
+
+
+def _move_codes(pairs: NDArray[Any], actions: NDArray[Any]) -> str:
+    if pairs.size and (pairs.ndim > 2 or pairs.shape[-1:] != (2,)):
+        raise ValueError(f"pairs has shape {pairs.shape}, but must have (2,) or (n, 2)")
+    pairs = pairs.reshape(-1, 2)
+    if actions.ndim > 1 or len(actions) > len(pairs):
+        raise ValueError(f"actions has shape {actions.shape}, but there are {len(pairs)} pairs")
+    _check("pairs", pairs, range(1, GARBAGE))
+    _check("actions", actions, range(len(_PLACEMENTS)))
+    places = np.full(len(pairs), _UNPLACED)
+    places[: len(actions)] = np.take(_PLACEMENTS, actions.astype(int))
+    codes = (pairs.astype(int) - 1) @ [5, 1] | places << 7
+    return "".join(_PUYOP[code & 63] + _PUYOP[code >> 6] for code in codes)
+
+
+def _check(name: str, array: NDArray[Any], allowed: range) -> None:
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{name} must hold integers, not {array.dtype}")
+    for index in np.argwhere(~np.isin(array, allowed)).tolist():
+        rule = f"a whole number from {allowed[0]} to {allowed[-1]}"
+        raise ValueError(f"{name}{index} is {array[tuple(index)]}, but must be {rule}")
 
 
 def _typed_field(text: str) -> NDArray[np.uint8]:

@@ -1,7 +1,6 @@
 """The command's arguments and its report."""
 
 import math
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +9,7 @@ from itertools import zip_longest
 import click
 
 from tilefall._pictures.picture import counted
+from tilefall._progress import progress_bar
 from tilefall._text import format_board
 
 from ..options import seed_option
@@ -56,10 +56,13 @@ def check(
     if math.isnan(timeout):  # It passes every range check.
         raise click.UsageError("--timeout is nan, but must be more than 0")
     solution = Solution(command, timeout)
-    with click.progressbar(
-        generate(cases, seed), cases, "Checking", show_pos=True, show_eta=False, file=sys.stderr
-    ) as progress:
-        failed = next(((case, why) for case in progress if (why := solution.judge(case))), None)
+    failed = None
+    with progress_bar("Checking", cases) as bar:
+        for case in generate(cases, seed):
+            if why := solution.judge(case):
+                failed = case, why
+                break
+            bar.update()
     if failed is None:
         click.echo(f"Passed {cases} of {cases} cases.")
     else:

@@ -1,25 +1,37 @@
-"""Frames as an animated GIF. This is the one module that needs Pillow."""
+"""Pictures and frames as image files. This is the one module that needs Pillow."""
 
 from io import BytesIO
 from textwrap import wrap
+from typing import Any
 
 import numpy as np
 
 from . import palette, raster
 from .layout import MARGIN, layout
 from .panel import Panel
+from .sheet import Sheet
 
 _MIN_WIDTH, _LINE, _LETTER, _BAR = 240, 20, 8, 3
 _LAST_PAUSE = 1500
 
 
-def encode(frames: dict[int, Panel], fps: float) -> bytes:
-    """Write numbered frames, each above its caption and a progress bar."""
-    try:
-        from PIL import Image, ImageDraw, ImageFont
-    except ImportError as error:
-        raise ImportError("saving a GIF needs Pillow: pip install 'tilefall[gif]'") from error
+def still(sheet: Sheet, suffix: str) -> bytes:
+    """Write a picture as a `.png` or a `.gif`."""
+    pil, file = _pillow(), BytesIO()
+    image = pil.Image.fromarray(raster.paint(sheet.shapes, sheet.width, sheet.height, palette.CARD))
+    for x, y, panel, plan in sheet.boards:
+        image.paste(pil.Image.fromarray(raster.board(panel, plan)), (x, y))
+    pen, font = pil.ImageDraw.Draw(image), pil.ImageFont.load_default(13)
+    for middle, top, text, ink in sheet.words:
+        pen.text((middle, top), text, ink, font, anchor="ma")
+    image.save(file, suffix.removeprefix("."))
+    return file.getvalue()
 
+
+def film(frames: dict[int, Panel], fps: float) -> bytes:
+    """Write numbered frames as a GIF, each above its caption and a progress bar."""
+    pil = _pillow()
+    Image, ImageDraw, ImageFont = pil.Image, pil.ImageDraw, pil.ImageFont
     last, font = max(frames), ImageFont.load_default(14)
     plan = layout(frames.values())
     width, high = max(plan.width + 2 * MARGIN, _MIN_WIDTH), plan.height + 2 * MARGIN
@@ -31,7 +43,7 @@ def encode(frames: dict[int, Panel], fps: float) -> bytes:
     lines = max(map(len, captions.values()))
     height = high + (lines * _LINE + MARGIN if lines else 0) + _BAR
 
-    def paint(number: int) -> Image.Image:
+    def paint(number: int) -> Any:
         image = Image.new("RGB", (width, height), palette.CARD)
         board = Image.fromarray(raster.board(frames[number], plan))
         image.paste(board, ((width - plan.width) // 2, MARGIN))
@@ -52,10 +64,20 @@ def encode(frames: dict[int, Panel], fps: float) -> bytes:
     return file.getvalue()
 
 
+def _pillow() -> Any:
+    try:
+        import PIL.Image
+        import PIL.ImageDraw
+        import PIL.ImageFont
+    except ImportError as error:
+        raise ImportError("a GIF or PNG needs Pillow: pip install 'tilefall[gif]'") from error
+    return PIL
+
+
 def _varied(frames: dict[int, Panel]) -> list[int]:
     """Pick frames that between them show every colour."""
     first: dict[tuple[int, bool], int] = {}
     for number, frame in frames.items():
-        for cell in {*frame.cells.tobytes(), *frame.pairs.tobytes()}:
+        for cell in {*frame.cells.ravel().tolist(), *frame.pairs.ravel().tolist()}:
             first.setdefault((cell, bool(frame.vanishing.any())), number)
     return sorted(set(first.values()))

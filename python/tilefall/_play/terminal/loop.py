@@ -5,8 +5,10 @@ from contextlib import suppress
 
 import click
 
+from tilefall._pictures import Picture
+
+from ..session import Scene, Session
 from .screen import Screen
-from .session import Session
 
 _FRAME_SECONDS = 0.35
 
@@ -15,20 +17,21 @@ def run(session: Session, auto: bool) -> None:
     """Let the user play, or the built-in player, and leave the last position in the scrollback."""
     screen = Screen()
     if not auto and not screen.interactive:
-        raise click.UsageError("playing needs a terminal for input and output; --auto does not")
+        raise ValueError("playing needs a terminal for input and output, or a notebook")
     try:
         with screen.taken_over():
             _play(session, screen, auto)
     finally:
         with suppress(OSError):  # Whatever ended the game matters more.
-            screen.print(session.frame(screen.colour))
+            screen.print(_frame(session.scene(), screen.colour))
 
 
 def _play(session: Session, screen: Screen, auto: bool) -> None:
-    footer = _legend([{"q": "quit"}] if auto else [session.controls, session.commands])
+    leave = {"q": "quit"}
+    footer = _legend([leave] if auto else [session.controls, {**session.commands, **leave}])
     speed = 1 if screen.live else 0
-    while not (auto and session.over):
-        screen.show(session.frame(screen.colour), footer)
+    while not (auto and session.now.over):
+        screen.show(_frame(session.scene(), screen.colour), footer)
         key = screen.keyboard.take(speed * session.auto_seconds if auto else None)
         if key == "q":
             return
@@ -36,9 +39,20 @@ def _play(session: Session, screen: Screen, auto: bool) -> None:
             session.play(session.best_action())
         elif key:
             session.press(key)
-        for frame in session.animation(screen.colour):
-            screen.show(frame, footer)
+        for scene in session.animation():
+            screen.show(_frame(scene, screen.colour), footer)
             screen.keyboard.wait(speed * _FRAME_SECONDS)
+
+
+def _frame(scene: Scene, colour: bool) -> str:
+    name, score, moves = scene.heading
+    title, points = click.style(name, bold=True), click.style(f"{score:,}", bold=True)
+    board = Picture((scene.board,), "").text(colour)
+    if scene.hand is not None:
+        hand = Picture((scene.hand,), "").text(colour)
+        board = f"{hand}\n\n" + board.replace("\n", "   Next\n", 1)
+    status = click.style(scene.status, bold=True) if scene.over else scene.status
+    return f"{title}   Score {points}   Moves {moves:,}\n\n{board}\n\n{status}"
 
 
 def _legend(rows: list[Mapping[str, str]]) -> str:

@@ -32,6 +32,7 @@ class Screen:
             if self.interactive:
                 stack.enter_context(self.keyboard.listening())
             if self.live:
+                _allow_escapes()
                 stack.callback(click.echo, _LEAVE, nl=False)
                 click.echo(_ENTER, nl=False)
             yield
@@ -56,6 +57,14 @@ class Screen:
 
     def _styled(self, text: str) -> str:
         return text if self.colour else click.unstyle(text)
+
+
+def _allow_escapes() -> None:
+    """A Windows console prints escape sequences as they are, until it is told otherwise."""
+    if sys.platform == "win32":
+        from colorama import just_fix_windows_console
+
+        just_fix_windows_console()
 
 
 def _is_terminal(stream: TextIO | None) -> bool:

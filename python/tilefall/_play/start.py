@@ -1,0 +1,98 @@
+"""Starting a game wherever the person is, and reading it afterwards."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tilefall._games import find
+from tilefall._pictures import Picture, Replay
+from tilefall._progress import notebook
+
+from . import terminal
+from .puyo import PuyoSession
+from .session import Session
+from .twenty48 import Twenty48Session
+
+_KINDS: list[type[Session]] = [Twenty48Session, PuyoSession]
+SESSIONS = {kind.game.name: kind for kind in _KINDS}
+
+
+class Play:
+    """What `play` returns. Its attributes follow the game as it goes on."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._widget: Any = None
+        self._shown_by = None
+
+    @property
+    def board(self) -> NDArray[Any]:
+        """The tile values of 2048, or the field of Puyo."""
+        return np.asarray(self._session.position()["board"])
+
+    @property
+    def pairs(self) -> NDArray[np.uint8] | None:
+        """For Puyo, the pair in hand and the next two."""
+        return self._session.position().get("pairs")
+
+    @property
+    def score(self) -> int:
+        return self._session.now.score
+
+    @property
+    def moves(self) -> int:
+        return self._session.now.moves
+
+    @property
+    def over(self) -> bool:
+        return self._session.now.over
+
+    @property
+    def replay(self) -> Replay:
+        """The game so far, without the moves that were undone."""
+        return self._session.replay()
+
+    def __repr__(self) -> str:
+        return self._picture().text()
+
+    def _picture(self) -> Picture:
+        return self._session.picture()
+
+    def _ipython_display_(self) -> None:
+        """Show the game once in a cell, though `play` has shown it and the cell ends in it."""
+        if not (shell := notebook()):
+            print(self)
+        elif self._shown_by != shell.execution_count:
+            from .notebook import Widget
+
+            self._widget = self._widget or Widget(self._session)
+            self._shown_by = shell.execution_count
+            self._widget.show()
+
+
+def play(
+    game: str = "2048",
+    board: ArrayLike | str | None = None,
+    *,
+    seed: int | None = None,
+    **options: Any,
+) -> Play:
+    """Play a game yourself: in a notebook's cell, with the `notebook` extra, or else in a terminal.
+
+    In a notebook this returns at once, and in a terminal when you quit.
+
+    Args:
+        game: "2048" or "puyo".
+        board: Where to start, as an array or as text: 2048's tile values, or a Puyo field or link.
+        seed: Play the environment's game for this seed, after a restart too.
+        options: The game's rules, as for its environment. With a board, 2048 also takes
+            `exponents=True`. Puyo takes its first `pairs`.
+    """
+    session = SESSIONS[find(game).name](seed, options, board)
+    played = Play(session)
+    if notebook():
+        played._ipython_display_()
+    else:
+        terminal.run(session, auto=False)
+    return played
