@@ -23,7 +23,9 @@ def notebook(browser, lab, request):
     def start(*cells):
         name = f"{request.node.name}.ipynb"
         cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-        nbformat.write(new_notebook(cells=[*cells, new_code_cell()], metadata=KERNEL), folder / name)
+        nbformat.write(
+            new_notebook(cells=[*cells, new_code_cell()], metadata=KERNEL), folder / name
+        )
         page.goto(f"{url}doc/tree/{name}?token={token}")
         # Until then, Lab drops a request to run a cell.
         expect(page.get_by_role("button", name="| Idle")).to_be_visible()

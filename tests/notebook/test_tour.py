@@ -1,23 +1,24 @@
-"""The tour notebook, executed and then exported as a user would."""
-
-from pathlib import Path
+"""The tour notebook, as it is stored, and executed and then exported as a user would."""
 
 import nbformat
-from nbclient import NotebookClient
 from nbconvert import HTMLExporter
+from tour import TOUR, executed
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
-def test_the_tour_runs_and_its_replays_survive_export():
-    notebook = nbformat.read(EXAMPLES / "tour.ipynb", as_version=4)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": EXAMPLES}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert not [output for output in outputs if output.get("name") == "stderr"]
-    shown = [kind for output in outputs for kind in output.get("data", {})]
-    assert (shown.count("image/png"), shown.count("text/html")) == (1, 4)
-    assert shown.count("image/svg+xml") >= 5
-    assert int(notebook.cells[-1].outputs[0].text.split()[0]) >= 10
+def kinds(notebook):
+    return [kind for output in outputs(notebook) for kind in output.get("data", {})]
+
+
+def test_the_tour_runs_and_is_stored_with_all_its_pictures():
+    notebook = executed()
+    assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
+    assert (kinds(notebook).count("image/png"), kinds(notebook).count("text/html")) == (1, 13)
+    assert kinds(nbformat.read(TOUR, as_version=4)) == kinds(notebook), "run make tour"
+    assert TOUR.stat().st_size < 600_000
 
     page, _ = HTMLExporter().from_notebook_node(notebook)
-    assert page.count('type="range"') == 4
+    assert page.count("function startReplays") == 4
