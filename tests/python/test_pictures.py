@@ -95,8 +95,10 @@ def test_a_list_of_results_of_any_kinds_is_one_picture():
     assert picture.rgb().ndim == 3
     assert words(tilefall.show(things, caption=["a", "b", "c"]).svg())[-3:] == ["a", "b", "c"]
     assert str(tilefall.show(things * 4)).startswith("8 of 12 boards")
-    with pytest.raises(ValueError, match="single boards"):
-        tilefall.show([tilefall.afterstates([[2]])])
+    assert len(images(tilefall.show([tilefall.afterstates([[2]]), [[4]]])._repr_html_())) == 5
+    assert words(tilefall.show([[[1]], [[2], [3]]]).svg()) == ["2 boards", "2", "3", "1"]
+    with pytest.raises(ValueError, match="caption has length 2, but must have 1"):
+        tilefall.show(things[0], caption=["a", "b"])
 
 
 def test_evaluations_are_compared_in_a_table_and_a_chart():

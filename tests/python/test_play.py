@@ -12,6 +12,7 @@ from playing import GAME_2048, PUYO, started
 from terminal import Terminal
 
 import tilefall
+from tilefall._play import SESSIONS
 from tilefall._play.terminal.screen import Screen
 
 ARROWS = ["\x1b[A", "\x1b[C", "\x1b[B", "\x1b[D"]
@@ -250,6 +251,17 @@ def test_play_goes_on_from_the_last_move_of_a_link():
     assert "G . + . . . 1-chain" in words(terminal.scrollback)
 
 
+def test_every_pair_of_a_link_is_dealt_and_the_score_adds_up():
+    link = tilefall.puyo.to_url(tilefall.puyo.parse("#....."), "RR RR GG GG BY YB")
+    session, dealt = SESSIONS["puyo"](0, {"colours": 6}, link), []
+    assert session.position()["board"][-1, 0] == 7
+    for key in "  u   ":
+        session.press(key)
+        dealt.append(session.position()["pairs"][0].tolist())
+    assert dealt == [[1, 1], [2, 2], [1, 1], [2, 2], [2, 2], [3, 4]]
+    assert (session.now.score, session.position()["pairs"][1].tolist()) == (80, [4, 3])
+
+
 def test_a_windows_console_is_told_to_obey_escapes(monkeypatch):
     colorama, screen = mock.Mock(), Screen()
     monkeypatch.setitem(sys.modules, "colorama", colorama)
@@ -264,6 +276,7 @@ def test_a_windows_console_is_told_to_obey_escapes(monkeypatch):
     [
         (["chess"], {}, "game is 'chess'"),
         (["2048", [[3, 0]]], {}, r"\[0, 0\] is 3"),
+        (["2048", [[64, 0]]], {}, "no game of its size can reach"),
         (["2048", [[[2, 0]]]], {}, "must be one board"),
         (["puyo", "puyop.com/s/_1k1"], {}, "middle of a move"),
         (["puyo"], {"observation": "flat"}, "for agents"),

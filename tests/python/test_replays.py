@@ -53,6 +53,7 @@ def test_a_trace_is_indexed_by_round():
     assert trace[::-1].svg() == tilefall.show([trace[1], trace[0]]).svg().replace(
         "boards", "rounds"
     )
+    assert len(Replay(trace)) == len(Replay([trace])) == 5
     with pytest.raises(IndexError, match="has 2 rounds"):
         trace[2]
 

@@ -88,7 +88,12 @@ class Evaluation(NamedTuple):
             raise ValueError(
                 f"evaluations must be of one game, not of {' and '.join(sorted(games))}"
             )
-        names = names or [one_line(each.policy) for each in results]
+        if names is None:
+            names = [one_line(each.policy) for each in results]
+            names = [
+                f"{name} ({n})" if names.count(name) > 1 else name
+                for n, name in enumerate(names, 1)
+            ]
         # What each policy reaches in half of its games, and the best that any reached.
         medians = {int(np.sort(each.largest)[len(each.largest) // 2]) for each in results}
         marks = sorted({*medians, max(int(each.largest.max()) for each in results)})[-4:]

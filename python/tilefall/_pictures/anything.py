@@ -1,5 +1,6 @@
 """A picture of anything that holds a board."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import prod
@@ -39,15 +40,14 @@ def show(
     listed = thing if type(thing) in (list, tuple) else [thing]
     if listed and all(hasattr(each, "_compare") for each in listed):
         picture: Picture = listed[0]._compare(listed, _one_each(captions, len(listed)))
-    elif listed is thing and any(map(_shows_itself, listed)):
-        _one_each(captions, len(listed))
-        shown = [show(each, kind) for each in listed[:MAX_BOARDS]]
-        picture = _relabelled(side_by_side(shown, len(listed), "board"), captions)
-    elif own := own_picture(thing):
-        picture = _relabelled(own, captions)
+    elif listed is thing and _is_mixed(listed):
+        first = listed[:MAX_BOARDS]
+        kind = kind or likely_kind(each for each in first if not _shows_itself(each))
+        picture = side_by_side([show(each, kind) for each in first], len(listed), "board")
+        picture = _relabelled(picture, captions)
     else:
-        _one_each(captions, prod(as_boards(thing).shape[:-2]))
-        picture = _relabelled(draw(thing, likely_kind([thing]) if kind is None else kind), captions)
+        picture = own_picture(thing) or draw(thing, likely_kind([thing]) if kind is None else kind)
+        picture = _relabelled(picture, captions)
     return picture._captioned(caption) if isinstance(caption, str) else picture
 
 
@@ -66,11 +66,24 @@ def _one_each(captions: list[str] | None, count: int) -> list[str] | None:
 def _relabelled(picture: Picture, captions: list[str] | None) -> Picture:
     if captions is None:
         return picture
-    _one_each(captions[: len(picture._panels)], len(picture._panels))
+    # The note says how many boards there are, if not all are shown.
+    total = re.match(r"\d+ of ([\d,]+) ", picture._note)
+    if len(captions) != len(picture._panels):
+        _one_each(captions, int(total[1].replace(",", "")) if total else len(picture._panels))
     panels = (
         panel._replace(caption=text) for panel, text in zip(picture._panels, captions, strict=False)
     )
     return replace(picture, _panels=tuple(panels))
+
+
+def _is_mixed(things: Sequence[Any]) -> bool:
+    """Tell a list of pictures, or of boards of several sizes, from one array."""
+    if any(map(_shows_itself, things)):
+        return True
+    try:
+        return len({as_boards(each).shape for each in things}) > 1
+    except (TypeError, ValueError):
+        return False
 
 
 def _shows_itself(thing: Any) -> bool:

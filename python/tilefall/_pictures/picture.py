@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from tilefall._files import write_whole
 from tilefall._text import COLOURS
 
-from . import page, pillow, raster, svg, terminal
+from . import page, palette, pillow, raster, svg, terminal
 from .panel import PREVIEWS, Kind, Panel, Style, checked, corner, one_line
 from .sheet import Sheet, arrange
 
@@ -43,7 +43,10 @@ class Picture:
 
         Its size depends only on the kind and shape of the boards, so it suits video.
         """
-        return raster.picture(self._panels)
+        if self._panels:
+            return raster.picture(self._panels)
+        sheet = self._sheet()
+        return raster.paint(sheet.shapes, sheet.width, sheet.height, palette.CARD)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write `.svg`, `.html` or `.txt`, or with the `gif` extra `.png` or `.gif`."""
@@ -176,6 +179,8 @@ def draw(
 
 def as_boards(board: ArrayLike) -> NDArray[Any]:
     """View anything as an array of numbers with rows and columns."""
+    if np.ma.is_masked(board):
+        raise ValueError("board has masked cells, but must hold numbers; try board.filled(0)")
     try:
         boards = np.asarray(board)
         # NumPy 1.23 only warns about ragged rows, and takes them for objects.
@@ -202,9 +207,11 @@ def counted(count: int, noun: str) -> str:
 
 
 def side_by_side(pictures: Sequence[Picture], count: int, noun: str) -> Picture:
-    """Join the pictures of the first few of `count` things."""
-    panels = [panel for each in pictures for panel in each._panels]
-    if len(panels) != len(pictures):
-        raise ValueError("a list to show must hold single boards; show a batch by itself")
-    some = f"{len(panels)} of " if len(panels) < count else ""
+    """Join the pictures of the first few of `count` things, as far as there is room."""
+    if not all(each._panels for each in pictures):
+        raise ValueError("a list to show must hold boards; show a chart by itself")
+    if any(len(each._panels) > 1 for each in pictures):
+        panels = [panel for each in pictures for panel in each._panels][:MAX_BOARDS]
+        return Picture(tuple(panels), f"the first {len(panels)} boards of {count:,} pictures")
+    some = f"{len(pictures)} of " if len(pictures) < count else ""
     return Picture(tuple(each._frame() for each in pictures), some + counted(count, noun))

@@ -21,8 +21,6 @@ from .tiles import Tile, shapes
 
 def picture(panels: tuple[Panel, ...]) -> NDArray[np.uint8]:
     """Paint boards in a grid, at a size that does not depend on whether there are pairs."""
-    if not panels:
-        return paint((), MARGIN, MARGIN, palette.CARD)
     width, height, across = grid(panels, roomy=True)
     wide, high = width + MARGIN, height + MARGIN
     line = np.full((MARGIN + across * wide, 3), palette.CARD, np.uint8)

@@ -13,6 +13,7 @@ import numpy as np
 from tilefall._formats import Format
 
 from .anything import likely_kind, own_picture
+from .cascade import Trace
 from .film import Film
 from .layout import layout
 from .panel import VALUES, Kind, Panel, Style, checked, one_line
@@ -46,6 +47,7 @@ class Replay(Film):
         captions: Iterable[str] | None = None,
         fps: float = 5,
     ) -> None:
+        frames = [frames] if isinstance(frames, Trace) else frames  # Its items are only rounds.
         things = [_snapshot(thing) for thing in frames]
         texts = [None] * len(things) if captions is None else list(captions)
         if isinstance(captions, str) or len(texts) != len(things):

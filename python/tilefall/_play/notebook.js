@@ -79,6 +79,7 @@ function render({ model, el }) {
     stage.onpointerdown = (start) => {
       stage.setPointerCapture(start.pointerId);
       stage.onpointerup = (end) => {
+        stage.onpointerup = null;
         const [x, y] = [end.clientX - start.clientX, end.clientY - start.clientY];
         const [across, down] = [x > 0 ? "right" : "left", y > 0 ? "down" : "up"];
         if (Math.hypot(x, y) > SWIPE_PIXELS) press({ key: Math.abs(x) > Math.abs(y) ? across : down });

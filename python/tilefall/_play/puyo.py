@@ -11,6 +11,7 @@ from tilefall._pictures import Replay, draw
 from tilefall._pictures.panel import Panel
 from tilefall._pictures.picture import as_boards
 from tilefall._placements import ABOVE, BELOW, CLOCKWISE, Side, entry_column, placements
+from tilefall.envs import Env
 from tilefall.puyo._fields import trace_moves
 from tilefall.puyo._pairs import as_pairs
 from tilefall.puyo._text import GARBAGE, read_game
@@ -69,16 +70,18 @@ class PuyoSession(Session):
         game = read_game(board)
         field = [game.field, *(links.board for links in trace_moves(game))][-1]
         colours = max({4, *np.ravel(game.field).tolist(), *game.pairs.ravel().tolist()} - {GARBAGE})
-        waiting = game.pairs[len(game.actions) :][:3]
-        return sized(field) | {"colours": colours, "pairs": waiting} | options
+        options = {"colours": colours, "pairs": game.pairs[len(game.actions) :]} | options
+        garbage = Env(self.game.name, colours=options["colours"])._batch.channels - 1
+        return sized(np.where(field == GARBAGE, garbage, field)) | options
 
-    def _restart(self) -> None:
-        """If fewer than three pairs were given, the rest are dealt."""
+    def _dealt(self, seen: Any, moves: int) -> Any:
+        """Deal the pairs that were given, for as long as they last."""
         given = self._start["pairs"]
-        if given is not None and np.size(given := as_pairs(given)) in (0, 2, 4):
-            dealt, _ = self._env.reset(seed=self._seed)
-            self._start["pairs"] = [*np.reshape(given, (-1, 2)), *dealt["pairs"]][:3]
-        super()._restart()
+        given = np.reshape([] if given is None else as_pairs(given), (-1, 2))
+        if len(given) <= (moves + 2 if moves else 0):
+            return seen
+        pairs = [*given[moves:], *seen["pairs"]][:3]
+        return self._env.reset(options={"board": seen["field"], "pairs": pairs})[0]
 
     def _begin_turn(self) -> None:
         super()._begin_turn()

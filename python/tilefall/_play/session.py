@@ -89,8 +89,10 @@ class Session(ABC):
 
     def play(self, action: int) -> None:
         """Make a legal move."""
-        observation, _, over, _, info = self._env.step(action)
-        self._record(observation, info["score"], self.now.moves + 1, over, action)
+        before, moves = self._env._batch.scores(), self.now.moves + 1
+        seen, _, over, _, info = self._env.step(action)
+        score = self.now.score + info["score"] - before
+        self._record(seen if over else self._dealt(seen, moves), score, moves, over, action)
 
     def best_action(self) -> int:
         """Ask the built-in player."""
@@ -137,6 +139,10 @@ class Session(ABC):
     @abstractmethod
     def _ending(self) -> str: ...
 
+    def _dealt(self, seen: Any, moves: int) -> Any:
+        """Change what the environment has dealt after so many moves, if the start says otherwise."""
+        return seen
+
     def _replay_move(self, replay: Replay, before: Position, after: Position) -> None:
         replay.add(self._picture(after))
 
@@ -151,8 +157,8 @@ class Session(ABC):
         self._note = ""
 
     def _restart(self) -> None:
-        observation, info = self._env.reset(seed=self._seed, options=self._start)
-        self._record(observation, info["score"], 0, not info["action_mask"].any(), None)
+        seen, info = self._env.reset(seed=self._seed, options={"board": self._start["board"]})
+        self._record(self._dealt(seen, 0), 0, 0, not info["action_mask"].any(), None)
 
     def _record(self, seen: Any, score: int, moves: int, over: bool, action: int | None) -> None:
         self._history.append(Position(seen, score, moves, over, action, self._env.save_state()))

@@ -32,6 +32,14 @@ class Twenty48Session(Session):
         legal_moves(board, exponents=exponents)  # Refuses what is no board.
         return sized(np.array(board) if exponents else np.searchsorted(VALUES, board)) | options
 
+    def _restart(self) -> None:
+        try:
+            super()._restart()
+        except ValueError as error:
+            if str(error).startswith("board["):  # It speaks of exponents.
+                raise ValueError("board has a tile that no game of its size can reach") from None
+            raise
+
     def _steer(self, key: str) -> None:
         if key not in DIRECTIONS:
             return
