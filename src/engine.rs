@@ -7,11 +7,16 @@ use std::time::Duration;
 
 use crate::backend::Backend;
 use crate::error::{Error, Result};
+use crate::memory::{SUNDRIES, headroom};
 
 /// A thread takes about 40 µs to start, so by default each must have this much to do.
 const NANOS_PER_THREAD: usize = 200_000;
 /// The work between two polls within a task.
 const POLL_NANOS: usize = 100_000;
+/// The address space of a thread: its stack, and with glibc what its allocator reserves.
+const THREAD_BYTES: usize = if cfg!(target_env = "gnu") { 132 << 20 } else { 4 << 20 };
+/// Less work than this allocates too little to ask first.
+const NANOS_UNASKED: usize = 5000;
 const MAX_THREADS: usize = 1024;
 const POLL_WHILE_WAITING: Duration = Duration::from_millis(10);
 
@@ -24,6 +29,9 @@ pub struct Engine<'a> {
     threads: Option<NonZeroUsize>,
     task_limit: Option<NonZeroUsize>,
     stop: Option<&'a (dyn Fn() -> bool + Sync)>,
+    /// Memory that must be free before work starts: for each thread, and once.
+    working_bytes: usize,
+    later_bytes: usize,
 }
 
 impl<'a> Engine<'a> {
@@ -60,6 +68,16 @@ impl<'a> Engine<'a> {
         self.task_limit.map_or(usual, |limit| usual.min(limit.get()))
     }
 
+    /// For work on which each thread allocates up to `bytes` without asking.
+    pub(crate) fn working_in(&self, bytes: usize) -> Self {
+        Self { working_bytes: bytes, ..*self }
+    }
+
+    /// For work that must not start unless `bytes` more can be allocated after it.
+    pub(crate) fn leaving(&self, bytes: usize) -> Self {
+        Self { later_bytes: self.later_bytes.saturating_add(bytes), ..*self }
+    }
+
     /// For work that must not be left half done.
     pub(crate) fn unstoppable(&self) -> Self {
         Self { stop: None, ..*self }
@@ -89,7 +107,7 @@ impl<'a> Engine<'a> {
         scratch: impl Fn() -> Result<Scratch> + Sync,
         work: impl Fn(&mut Scratch, usize, Task) -> Result<()> + Sync,
     ) -> Result<()> {
-        let threads = self.threads_for(nanos).min(tasks.len());
+        let threads = self.affordable(self.threads_for(nanos).min(tasks.len()), nanos)?;
         if threads == 1 {
             let mut scratch = scratch()?;
             let mut run =
@@ -113,6 +131,19 @@ impl<'a> Engine<'a> {
         };
         let failure = if threads == 0 { None } else { self.share(threads, &drain) };
         failure.map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    /// The most threads, up to `threads`, for which there is memory.
+    fn affordable(&self, threads: usize, nanos: usize) -> Result<usize> {
+        let (each, later) = (self.working_bytes, self.later_bytes);
+        if threads <= 1 && nanos < NANOS_UNASKED && each.max(later) < SUNDRIES / 16 {
+            return Ok(threads);
+        }
+        let all = threads.saturating_mul(each + SUNDRIES).saturating_add(later);
+        match headroom(all.saturating_add(threads.saturating_sub(1).saturating_mul(THREAD_BYTES))) {
+            Err(_) if threads > 1 => self.affordable(threads / 2, nanos),
+            outcome => outcome.map(|()| threads),
+        }
     }
 
     /// Runs `drain` here and on `threads - 1` new threads, and returns the earliest failure.

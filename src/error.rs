@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use std::collections::TryReserveError;
 use std::fmt::{Debug, Display};
 use std::ops::RangeInclusive;
 
@@ -28,6 +29,12 @@ pub enum Error {
     /// The callback given to [`Engine::stop_when`](crate::Engine::stop_when) asked to stop.
     #[error("interrupted")]
     Interrupted,
+}
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
 }
 
 impl Error {
@@ -78,17 +85,4 @@ pub(crate) fn all_within(
     }
     let check = |(i, &byte)| within(name, byte, min..=max).map(drop).map_err(|error| error.at(i));
     bytes.iter().enumerate().try_for_each(check)
-}
-
-/// Allocates zeros, and reports a refusal where `vec!` would abort the process.
-pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory)
-}
-
-/// Collects `len` items, and reports a refusal likewise.
-pub(crate) fn collect<T>(len: usize, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
-    let mut all = Vec::new();
-    all.try_reserve_exact(len).map_err(|_| Error::OutOfMemory)?;
-    all.extend(items);
-    Ok(all)
 }

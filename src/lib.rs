@@ -30,6 +30,7 @@ mod boards;
 mod engine;
 mod error;
 pub mod games;
+mod memory;
 #[cfg(feature = "python")]
 mod numbers;
 mod players;

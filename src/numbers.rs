@@ -1,5 +1,7 @@
 //! Between the numbers that users write and the bytes that the kernels take.
 
+use std::ops::RangeInclusive;
+
 use fearless_simd::{f64x8, prelude::*, u8x64, u64x8};
 
 use crate::backend::dispatch;
@@ -25,6 +27,15 @@ pub(crate) enum Domain {
 impl Domain {
     pub fn of_2048(exponents: bool) -> Self {
         if exponents { Self::UpTo(MAX_EXPONENT) } else { Self::Values }
+    }
+
+    /// The numbers allowed, if they are bytes that mean themselves.
+    pub fn range(self) -> Option<RangeInclusive<u8>> {
+        match self {
+            Self::UpTo(max) => Some(0..=max),
+            Self::Colours(max) => Some(1..=max),
+            Self::Values => None,
+        }
     }
 
     fn refuse(self, name: &'static str) -> Error {

@@ -18,6 +18,7 @@ class _Rounds(TypedDict):
     boards: NDArray[np.uint8]
     scores: NDArray[np.int64] | None
 
+def array_of(value: object, name: str, /) -> NDArray[Any]: ...
 def backend() -> str: ...
 def settle(
     boards: ArrayLike, k: int, garbage: int | None, hidden_rows: int, threads: int | None

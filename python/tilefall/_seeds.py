@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall import _core
+
 BoardSeed = int | np.random.Generator | ArrayLike | None
 SlotSeed = int | Sequence[int | None] | NDArray[Any] | None
 
@@ -36,8 +38,7 @@ def board_seeds(seed: BoardSeed) -> int | NDArray[np.uint64]:
         return int(seed.integers(2**64, dtype=np.uint64))
     if seed is None or isinstance(seed, int):
         return seed_bits(seed)
-    if isinstance(seed, np.ma.MaskedArray):
-        seed = seed.tolist()  # A masked entry becomes None, which is refused.
+    _core.array_of(seed, "seed")  # Refuses a masked entry.
     seeds = np.asarray(seed, object if isinstance(seed, Sequence) else None)
     if seeds.dtype.kind == "u" or (seeds.dtype.kind == "i" and seeds.min(initial=0) == 0):
         return np.require(seeds, np.uint64, ["C", "A"]) if seeds.ndim else int(seeds)

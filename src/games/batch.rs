@@ -8,7 +8,8 @@ use super::slots::Slots;
 use super::view::View;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, all_at_most, all_within, within, zeros};
+use crate::error::{Error, Result, all_at_most, all_within, within};
+use crate::memory::{headroom, zeros};
 use crate::random::Rng;
 
 /// Where the slots of a reset get their random streams.
@@ -113,6 +114,7 @@ impl Batch {
     /// If memory is short.
     pub fn masks(&self, engine: &Engine) -> Result<Vec<u8>> {
         let mut masks = zeros(self.count() * self.actions())?;
+        headroom(self.rules.working_bytes(1))?;
         self.rules.masks(engine, &self.slots.boards, &mut masks);
         Ok(masks)
     }

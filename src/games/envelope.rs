@@ -6,7 +6,8 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Error, Result, collect};
+use crate::error::{Error, Result};
+use crate::memory::collect;
 
 const MAGIC: &[u8] = b"tilefall";
 

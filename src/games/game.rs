@@ -90,6 +90,9 @@ pub struct Turn<'a> {
 pub trait Rules: Send + Sync {
     fn layout(&self) -> &Layout;
 
+    /// The most that [`play`](Self::play) or [`masks`](Self::masks) allocates for `count` games.
+    fn working_bytes(&self, count: usize) -> usize;
+
     /// Starts a game.
     fn deal(&self, board: &mut [u8], extra: &mut [u8], rng: &mut Rng);
 

@@ -3,7 +3,8 @@
 use super::game::Part;
 use super::view::View;
 use crate::engine::Engine;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// The bytes of one-hot observations in a task.
 const TASK_BYTES: usize = 1 << 14;

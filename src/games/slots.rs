@@ -1,7 +1,8 @@
 //! All that a batch remembers.
 
 use super::game::{Layout, Rules};
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 use crate::random::Rng;
 
 /// An entry or a row for each slot.

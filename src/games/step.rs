@@ -1,7 +1,6 @@
 //! One step of a whole batch: action, reward, mask, truncation and autoreset.
 
 use std::hint::select_unpredictable;
-use std::mem::take;
 
 use itertools::{Itertools, izip};
 
@@ -12,7 +11,8 @@ use super::slots::{Run, front};
 use super::view::View;
 use crate::backend::dispatch;
 use crate::engine::Engine;
-use crate::error::{Error, Result, all_at_most, zeros};
+use crate::error::{Error, Result, all_at_most};
+use crate::memory::zeros;
 
 /// The slots in a task: few enough that all their state stays in a near cache.
 const TASK: usize = 1024;
@@ -75,8 +75,15 @@ pub(crate) struct StepOut<'a> {
     pub notes: &'a mut [i64],
 }
 
-#[cfg(feature = "python")]
 impl Layout {
+    /// The memory that replacing one finished game takes.
+    pub(crate) fn finished_bytes(&self) -> usize {
+        2 * (self.shape.cells() + self.actions)
+            + self.extra
+            + self.step_bytes()
+            + 3 * size_of::<usize>()
+    }
+
     /// The memory that one slot's share of a step takes, with its score.
     pub(crate) fn step_bytes(&self) -> usize {
         size_of::<(f64, i64)>()
@@ -108,7 +115,8 @@ impl Batch {
     /// Takes one action in each slot. A step that has begun is not interrupted.
     ///
     /// # Errors
-    /// If an action is out of range, or [`Episodes`] forbids the step. No game has moved then.
+    /// If an action is out of range, [`Episodes`] forbids the step, or memory is short. No game has
+    /// moved then.
     pub fn step(&mut self, engine: &Engine, actions: &[u8]) -> Result<Step> {
         let (count, layout) = (self.count(), self.rules.layout());
         let mut step = Step {
@@ -140,13 +148,14 @@ impl Batch {
         let tasks = actions
             .chunks(n)
             .map(|actions| (actions, slots.split_off(layout, n), rest.split_off(n, layout)));
-        engine.each(nanos, tasks, |_, (actions, run, out)| {
+        let replaces = episodes.autoreset == Some(Autoreset::SameStep);
+        let finished = if replaces { actions.len() * layout.finished_bytes() } else { 0 };
+        let careful =
+            engine.working_in(rules.working_bytes(n.min(actions.len()))).leaving(finished);
+        careful.each(nanos, tasks, |_, (actions, run, out)| {
             step_run(engine, rules, episodes, actions, run, out)
         })?;
-        Ok(match self.episodes.autoreset {
-            Some(Autoreset::SameStep) => self.replace_finished(engine, out),
-            _ => Finished::default(),
-        })
+        Ok(if replaces { self.replace_finished(engine, out) } else { Finished::default() })
     }
 
     /// All that can refuse a step, before any game moves.
@@ -182,18 +191,21 @@ impl Batch {
         let (rules, mut slots) = (&*self.rules, self.slots.all());
         let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
         let (actions, notes, masks) = (rules.layout().actions, rules.layout().notes(), out.masks);
-        let (mut old, mut new_boards) = (Finished::default(), Vec::new());
         let ended = izip!(&*out.terminated, &*out.truncated).map(|(&a, &b)| a | b).collect_vec();
+        let mut old = Finished::default();
         each_true(&ended, |slot| old.slots.push(slot));
+        old.masks = rows(masks, &old.slots, actions);
+        old.illegal = rows(out.illegal, &old.slots, 1);
+        old.notes = rows(out.notes, &old.slots, notes);
+        old.boards = rows(slots.boards, &old.slots, cells);
+        old.extras = rows(slots.extras, &old.slots, extra);
+        old.scores = rows(slots.scores, &old.slots, 1);
         for &slot in &old.slots {
-            old.masks.extend(&masks[slot * actions..][..actions]);
-            old.illegal.push(take(&mut out.illegal[slot]));
-            old.notes.extend(out.notes[slot * notes..][..notes].iter_mut().map(take));
-            old.boards.extend(&slots.boards[slot * cells..][..cells]);
-            old.extras.extend(&slots.extras[slot * extra..][..extra]);
-            old.scores.push(slots.scores[slot]);
-            new_boards.extend_from_slice(slots.restart(rules, slot));
+            slots.restart(rules, slot);
+            out.illegal[slot] = false;
+            out.notes[slot * notes..][..notes].fill(0);
         }
+        let new_boards = rows(slots.boards, &old.slots, cells);
         let mut new_masks = old.masks.clone();
         rules.masks(engine, &new_boards, &mut new_masks);
         for (&slot, mask) in old.slots.iter().zip(new_masks.chunks(actions)) {
@@ -257,6 +269,13 @@ fn step_run(
         }
     }
     Ok(())
+}
+
+/// The rows of some slots, each of `len` items.
+fn rows<T: Copy>(all: &[T], slots: &[usize], len: usize) -> Vec<T> {
+    let mut rows = Vec::with_capacity(slots.len() * len);
+    slots.iter().for_each(|slot| rows.extend_from_slice(&all[slot * len..][..len]));
+    rows
 }
 
 /// Visits the places of the flags that are set. Quick when those are few.

@@ -6,7 +6,8 @@ use itertools::izip;
 use super::game::{Game, Layout, Part, Rules, SKIP, Turn};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, collect, within};
+use crate::error::{Error, Result, within};
+use crate::memory::collect;
 use crate::random::{Rng, scale};
 use crate::slide::{Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_lanes};
 
@@ -177,6 +178,10 @@ impl Checked {
 impl Rules for Checked {
     fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    fn working_bytes(&self, _: usize) -> usize {
+        self.layout.shape.lane_bytes()
     }
 
     /// Two spawns, with no need to look for the empty cells.

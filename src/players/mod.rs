@@ -6,7 +6,8 @@ mod expectimax;
 pub use beam::Beam;
 pub use expectimax::Expectimax;
 
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// What a player makes of a batch of positions, in a game of `ACTIONS` actions.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,24 +1,24 @@
 //! A batch of games, answering as a Gymnasium environment does. `_core.pyi` documents it.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pyo3::prelude::*;
-use pyo3::sync::MutexExt;
 use pyo3::types::{PyBytes, PyTuple};
 
-use super::input::{Cells, Input, tuple};
+use super::input::{Input, tuple};
+use super::lock::Lock;
 use super::memory::afford;
 use super::observer::Observer;
 use super::options::Options;
 use super::output::{Named, Output};
+use super::process::Busy;
 use super::report::{Entries, Reporter};
 use super::run::run_to_end;
 use super::scalars::{Object, engine, shown, wrong_type};
-use crate::error::collect;
 use crate::games::observe::Form;
-use crate::games::{Batch, Seeds, Start, StepOut};
+use crate::games::{Autoreset, Batch, Seeds, Start, StepOut};
+use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::{Engine, Error};
 
@@ -41,7 +41,7 @@ pub(super) struct PyBatch {
     /// Python threads that share an environment take turns. No Python code may run under this lock:
     /// a signal handler that saves the games would wait for it for ever. Making any object may run
     /// the garbage collector, so results get their room before, and are put together after.
-    batch: Mutex<Batch>,
+    batch: Lock<Batch>,
     engine: Engine<'static>,
     reporter: Reporter,
 }
@@ -51,19 +51,23 @@ impl PyBatch {
     #[new]
     fn new(game: &str, options: Object, entropy: u64) -> PyResult<Self> {
         let (py, options) = (options.py(), Options(options));
+        let _busy = Busy::enter(py);
         let (form, count) = (options.form()?, options.integer("num_envs", 1..=u32::MAX as usize)?);
         let (episodes, rules) = (options.episodes()?, options.rules(game)?);
         let layout = rules.layout().clone();
-        let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form);
-        afford("num_envs", count.saturating_mul(each))?;
         let engine = engine(options.optional("threads")?.as_ref())?;
         let keys = [options.optional("observation_key")?, options.optional("mask_key")?];
         let observer = Observer::new(py, engine, &layout, form, keys);
         let axes = Vec::from_iter(episodes.autoreset.map(|_| count));
+        let replaces = episodes.autoreset == Some(Autoreset::SameStep);
+        let after = observer.late_bytes(&layout, replaces);
+        let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form) + after;
+        let each = each + if replaces { layout.finished_bytes() } else { 0 };
+        afford(py, "num_envs", count.saturating_mul(each))?;
         Ok(Self {
-            batch: Mutex::new(Batch::with_rules(rules, count, episodes, entropy)?),
+            batch: Lock::new(Batch::with_rules(rules, count, episodes, entropy)?),
             reporter: Reporter::new(py, layout, axes, observer)?,
-            engine,
+            engine: engine.leaving(count * after),
         })
     }
 
@@ -91,24 +95,25 @@ impl PyBatch {
         boards: Option<&Object>,
         previews: Option<&Object>,
     ) -> PyResult<Named<'py>> {
+        let _busy = Busy::enter(py);
         let mask = mask.map(|mask| self.read_mask(mask)).transpose()?;
         let boards = boards.map(|boards| self.read_boards(boards)).transpose()?;
         let previews = previews.map(|previews| self.read_previews(previews)).transpose()?;
         let start = Start {
-            boards: boards.as_ref().map(|(_, cells)| &**cells),
+            boards: boards.as_ref().map(|(_, cells)| &cells[..]),
             previews: previews.as_deref(),
         };
         let (seeds, mask, mut report) =
             (seeds(given_seeds.as_ref()), mask.as_deref(), self.reporter.room(py)?);
 
-        let outcome = self.locked(py, |batch| {
+        let outcome = self.batch.with(py, |batch| {
             self.run(py, |engine| batch.reset_from(engine, seeds, mask, start))?;
             let Entries { masks, illegal, notes, .. } = &mut report.entries;
             masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
             illegal.slice().fill(false);
             notes.iter_mut().for_each(|notes| notes.slice().fill(0));
             self.reporter.fill(py, &mut report, batch.view())
-        });
+        })?;
         outcome.map_err(|error| match &boards {
             Some((input, _)) => input.explain(error),
             None => error.into(),
@@ -118,13 +123,14 @@ impl PyBatch {
     }
 
     fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Named<'py>> {
+        let _busy = Busy::enter(actions.py());
         let (py, reporter, (input, actions)) =
             (actions.py(), &self.reporter, self.read_actions(actions)?);
         let (actions, mut report, mut rewards) =
             (&*actions, reporter.room(py)?, reporter.output(py)?);
         let (mut terminated, mut truncated) = (reporter.output(py)?, reporter.output(py)?);
 
-        let outcome = self.locked(py, |batch| {
+        let outcome = self.batch.with(py, |batch| {
             let Entries { masks, illegal, notes, .. } = &mut report.entries;
             let out = StepOut {
                 rewards: rewards.slice(),
@@ -136,7 +142,7 @@ impl PyBatch {
             };
             let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
             reporter.fill(py, &mut report, batch.view()).map(|()| finished)
-        });
+        })?;
         let finished = outcome.map_err(|error| input.explain(error))?;
         let (observation, info) = reporter.finish(py, report, None)?;
         if !finished.slots.is_empty() {
@@ -150,27 +156,31 @@ impl PyBatch {
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
-        let masks = self.locked(py, |batch| batch.masks(&self.engine))?;
+        let _busy = Busy::enter(py);
+        let masks = self.batch.with(py, |batch| batch.masks(&self.engine))??;
         let mut out = Output::new(py, &self.reporter.axes, &[self.actions()])?;
         out.slice().iter_mut().zip(masks).for_each(|(legal, byte)| *legal = byte != 0);
         out.finish()
     }
 
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let _busy = Busy::enter(py);
         let Reporter { layout, axes, observer, .. } = &self.reporter;
         let mut room = observer.room(py, layout, Form::Default, axes)?;
-        self.locked(py, |batch| observer.fill(py, &mut room, batch.view()))?;
+        self.batch.with(py, |batch| observer.fill(py, &mut room, batch.view()))??;
         observer.arrays(py, room)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let _busy = Busy::enter(py);
         let mut out = self.reporter.output(py)?;
-        self.locked(py, |batch| out.slice().copy_from_slice(batch.view().scores));
+        self.batch.with(py, |batch| out.slice().copy_from_slice(batch.view().scores))?;
         out.finish()
     }
 
     fn save<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
-        let state = self.locked(py, |batch| batch.save())?;
+        let _busy = Busy::enter(py);
+        let state = self.batch.with(py, |batch| batch.save())??;
         PyBytes::new_with(py, state.len(), |bytes| {
             bytes.copy_from_slice(&state);
             Ok(())
@@ -178,40 +188,38 @@ impl PyBatch {
     }
 
     fn restore(&self, state: &Object, given_seeds: Option<GivenSeeds>) -> PyResult<()> {
+        let _busy = Busy::enter(state.py());
         let bytes =
             state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
         Ok(self
-            .locked(state.py(), |batch| batch.restore_with(&bytes, seeds(given_seeds.as_ref())))?)
+            .batch
+            .with(state.py(), |batch| batch.restore_with(&bytes, seeds(given_seeds.as_ref())))??)
     }
 }
 
 impl PyBatch {
-    fn locked<T>(&self, py: Python, work: impl FnOnce(&mut Batch) -> T) -> T {
-        work(&mut self.batch.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner))
-    }
-
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
         let nanos = self.reporter.count() * self.reporter.layout.shape.cells();
         run_to_end(py, nanos, || work(&self.engine))
     }
 
     fn read_mask(&self, mask: &Object) -> PyResult<Vec<bool>> {
-        let bytes = Input::new("reset_mask", mask)?.read(self.engine, Domain::UpTo(1))?;
+        let bytes = Input::new("reset_mask", mask)?.copy(self.engine, Domain::UpTo(1))?;
         Ok(collect(bytes.len(), bytes.iter().map(|&byte| byte != 0))?)
     }
 
-    fn read_boards<'py>(&self, boards: &Object<'py>) -> PyResult<(Input<'py>, Cells<'py>)> {
+    fn read_boards<'py>(&self, boards: &Object<'py>) -> PyResult<(Input<'py>, Vec<u8>)> {
         let input = self.once_or_each("board", boards, &self.reporter.layout.parts[0].dims)?;
-        let cells = input.read(self.engine, Domain::UpTo(self.channels() as u8 - 1))?;
+        let cells = input.copy(self.engine, Domain::UpTo(self.channels() as u8 - 1))?;
         Ok((input, cells))
     }
 
-    fn read_previews<'py>(&self, previews: &Object<'py>) -> PyResult<Cells<'py>> {
+    fn read_previews(&self, previews: &Object) -> PyResult<Vec<u8>> {
         let layout = &self.reporter.layout;
         let part =
             layout.parts.get(1).ok_or_else(|| wrong_type("the preview", previews, "None"))?;
         self.once_or_each(part.name, previews, &part.dims)?
-            .read(self.engine, Domain::Colours(layout.preview_kinds))
+            .copy(self.engine, Domain::Colours(layout.preview_kinds))
     }
 
     /// An array of shape `one` for all games, or one for each.
@@ -228,7 +236,7 @@ impl PyBatch {
         Ok(input)
     }
 
-    fn read_actions<'py>(&self, given: &Object<'py>) -> PyResult<(Input<'py>, Cells<'py>)> {
+    fn read_actions<'py>(&self, given: &Object<'py>) -> PyResult<(Input<'py>, Vec<u8>)> {
         let (axes, last) = (&self.reporter.axes, self.actions() as u8 - 1);
         let input = Input::new(if axes.is_empty() { "action" } else { "actions" }, given)?;
         if axes.is_empty() && !(input.dims().is_empty() && input.holds_numbers()) {
@@ -238,7 +246,7 @@ impl PyBatch {
         if input.dims() != axes {
             return Err(input.wrong_shape(&tuple(axes)));
         }
-        let actions = input.read(self.engine, Domain::UpTo(last))?;
+        let actions = input.copy(self.engine, Domain::UpTo(last))?;
         Ok((input, actions))
     }
 }

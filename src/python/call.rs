@@ -11,7 +11,7 @@ use super::memory::afford;
 use super::output::{Number, Output};
 use super::run::run_to_end;
 use super::scalars::{Object, engine};
-use crate::error::zeros;
+use crate::memory::zeros;
 use crate::numbers::Domain;
 use crate::{Boards, Engine, Shape};
 
@@ -45,7 +45,7 @@ impl<'py> Call<'py> {
     /// Fails unless there is room for `bytes` more.
     pub fn claim(&self, bytes: usize) -> PyResult<()> {
         self.claimed.set(self.claimed.get().saturating_add(bytes));
-        afford(self.input.name, self.claimed.get())
+        afford(self.py(), self.input.name, self.claimed.get())
     }
 
     /// Room for a result with the axes of `each` for every board.
@@ -81,32 +81,35 @@ impl<'py> Call<'py> {
         Ok(())
     }
 
-    /// Reads an argument that was broadcast, with its last `each` axes once for every board.
-    pub fn read_each(
-        &self,
-        input: &Input<'py>,
-        each: usize,
-        domain: Domain,
-    ) -> PyResult<Cells<'py>> {
+    /// Copies an argument that was broadcast, with its last `each` axes once for every board.
+    pub fn copy_each(&self, input: &Input<'py>, each: usize, domain: Domain) -> PyResult<Vec<u8>> {
         let dims = [&self.batch, &input.dims()[input.dims().len() - each..]].concat();
+        self.claim(input.len())?;
         if input.dims() == dims {
-            // The engine's errors are placed in the boards, so any other argument is checked here.
-            let own = std::ptr::eq(input, &self.input);
-            return if own { self.read(domain) } else { input.read_checked(self.engine, domain) };
+            return input.copy(self.engine, domain);
         }
         let len = dims.iter().fold(1, |len: usize, &axis| len.saturating_mul(axis));
         self.claim(len)?;
-        let (given, mut all) = (input.read_checked(self.engine, domain)?, zeros(len)?);
+        let (given, mut all) = (input.copy(self.engine, domain)?, zeros(len)?);
         run_to_end(self.py(), len / 8, {
             let from = ArrayView::from_shape(input.dims(), &given).expect("the shape is its own");
             let mut to = ArrayViewMut::from_shape(dims, &mut all).expect("so is this");
             move || to.assign(&from)
         });
-        Ok(Cells::Owned(all))
+        Ok(all)
     }
 
+    /// Reads the boards, broadcast if the batch was widened.
     pub fn read(&self, domain: Domain) -> PyResult<Cells<'py>> {
-        self.input.read(self.engine, domain)
+        if self.input.dims()[..self.input.dims().len() - 2] == *self.batch {
+            return self.input.read(self.engine, domain);
+        }
+        self.copy(domain).map(Cells::Owned)
+    }
+
+    /// Like [`read`](Self::read), for a kernel that checks all its boards before it starts.
+    pub fn copy(&self, domain: Domain) -> PyResult<Vec<u8>> {
+        self.copy_each(&self.input, 2, domain)
     }
 
     /// Runs `work` on the boards that were read. It may take `nanos`.

@@ -9,11 +9,13 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use super::nested::{MAX_AXES, as_array, subscript};
+use super::nested::{MAX_AXES, as_array, is_masked, subscript};
 use super::output::SMALL_BYTES;
+use super::process::detach;
 use super::run::run;
-use super::scalars::{Object, shown};
-use crate::error::{all_at_most, all_within, zeros};
+use super::scalars::{Object, blames_value, shown};
+use crate::error::all_within;
+use crate::memory::zeros;
 use crate::numbers::{Domain, whole};
 use crate::{Engine, Error, Shape};
 
@@ -122,19 +124,28 @@ impl<'py> Input<'py> {
         if self.plain::<u8>().is_some() { 0 } else { self.len() }
     }
 
+    /// Borrows plain bytes, which are not yet checked, and converts anything else.
+    ///
+    /// Another thread may overwrite what is borrowed. So that suits only boards, and only a kernel
+    /// that checks each where it has copied it.
     pub fn read(&self, engine: Engine, domain: Domain) -> PyResult<Cells<'py>> {
-        if let (Some(bytes), Domain::UpTo(_)) = (self.plain::<u8>(), domain) {
+        match (self.plain::<u8>(), domain) {
             // Tracking a borrow costs more than copying a board or two.
-            return Ok(match self.len() {
-                ..=SMALL_BYTES => Cells::Owned(bytes.to_vec()?),
-                _ => Cells::Borrowed(bytes.try_readonly()?),
-            });
+            (Some(bytes), Domain::UpTo(_)) if self.len() <= SMALL_BYTES => {
+                Ok(Cells::Owned(bytes.to_vec()?))
+            }
+            (Some(bytes), Domain::UpTo(_)) => Ok(Cells::Borrowed(bytes.try_readonly()?)),
+            _ => self.copy(engine, domain).map(Cells::Owned),
         }
+    }
+
+    /// The values, checked, in memory that no other thread can change.
+    pub fn copy(&self, engine: Engine, domain: Domain) -> PyResult<Vec<u8>> {
         let (name, mut bytes) = (self.name, zeros(self.len())?);
-        if let (Some(plain), Domain::Colours(max)) = (self.plain::<u8>(), domain) {
+        if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range()) {
             bytes.copy_from_slice(plain.try_readonly()?.as_slice()?);
-            if all_within(name, &bytes, 1..=max).is_ok() {
-                return Ok(Cells::Owned(bytes));
+            if all_within(name, &bytes, range).is_ok() {
+                return Ok(bytes);
             }
         }
         if let Some(numbers) = self.plain::<i64>() {
@@ -151,16 +162,7 @@ impl<'py> Input<'py> {
                 Ok(())
             })?;
         }
-        Ok(Cells::Owned(bytes))
-    }
-
-    /// Like [`read`](Self::read), for an argument whose errors the engine could not place.
-    pub fn read_checked(&self, engine: Engine, domain: Domain) -> PyResult<Cells<'py>> {
-        let cells = self.read(engine, domain)?;
-        if let Domain::UpTo(max) = domain {
-            all_at_most(self.name, &cells, max).map_err(|error| self.explain(error))?;
-        }
-        Ok(cells)
+        Ok(bytes)
     }
 
     /// [`run`], with errors in this argument explained.
@@ -233,12 +235,12 @@ impl<'py> Input<'py> {
                 let floats = floats.try_readonly()?;
                 take(&contiguous(&floats).iter().map(|&float| whole(float)).collect_vec())?;
             } else {
-                let items = buffer.try_iter()?.map_ok(|item| whole_object(&item).unwrap_or(-1));
+                let items = buffer.try_iter()?.map(|item| whole_object(&item?));
                 take(&items.collect::<PyResult<Vec<_>>>()?)?;
             }
             py.check_signals()?;
             if i % 64 == 63 {
-                py.detach(|| ());
+                detach(py, || ());
             }
         }
         Ok(())
@@ -249,10 +251,16 @@ fn contiguous<'a, T: numpy::Element + Copy>(buffer: &'a PyReadonlyArray1<T>) -> 
     buffer.as_slice().map_or_else(|_| buffer.as_array().to_vec().into(), Cow::from)
 }
 
-fn whole_object(item: &Object) -> Option<i64> {
-    let is_real = item.hasattr("as_integer_ratio").ok()? || item.hasattr("__index__").ok()?;
-    let whole = is_real.then(|| item.call_method0("__int__").ok())??;
-    item.eq(&whole).ok()?.then(|| whole.extract().ok())?
+/// A whole number as it is, and anything else as -1.
+fn whole_object(item: &Object) -> PyResult<i64> {
+    let whole = || {
+        if !item.hasattr("as_integer_ratio")? && !item.hasattr("__index__")? || is_masked(item)? {
+            return Ok(-1);
+        }
+        let whole = item.call_method0("__int__")?;
+        if item.eq(&whole)? { whole.extract() } else { Ok(-1) }
+    };
+    whole().or_else(|error| if blames_value(item.py(), &error) { Ok(-1) } else { Err(error) })
 }
 
 /// A shape as Python prints it.

@@ -3,19 +3,21 @@
 //! ```text
 //!   what Python calls    settle  slide  symmetries  puyo  players  batch
 //!   one kind of call     call  tiles  options  report  observer  info
-//!   in and out           scalars  input  nested  output  memory  run
+//!   in and out           scalars  input  nested  output  memory  run  process  lock
 //! ```
 
 mod batch;
 mod call;
 mod info;
 mod input;
+mod lock;
 mod memory;
 mod nested;
 mod observer;
 mod options;
 mod output;
 mod players;
+mod process;
 mod puyo;
 mod report;
 mod run;
@@ -33,6 +35,8 @@ mod extension {
 
     #[pymodule_export]
     use super::batch::PyBatch;
+    #[pymodule_export]
+    use super::nested::array_of;
     #[pymodule_export]
     use super::players::{beam, expectimax};
     #[pymodule_export]
@@ -55,6 +59,11 @@ mod extension {
     const BEAM_DEPTH: usize = Beam::DEFAULT.depth;
     #[pymodule_export]
     const EXPECTIMAX_PRUNE: f64 = Expectimax::DEFAULT.prune;
+
+    #[pymodule_init]
+    fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::process::watch(module.py())
+    }
 
     #[pyfunction]
     fn backend() -> &'static str {

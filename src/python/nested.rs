@@ -5,8 +5,9 @@ use numpy::PyUntypedArray;
 use numpy::prelude::*;
 use pyo3::exceptions::{PyValueError, PyWarning};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyRange, PyTuple};
+use pyo3::types::{PyList, PyMemoryView, PyRange, PySequence, PyTuple};
 
+use super::process::Busy;
 use super::scalars::{Object, shown};
 
 /// The `numpy` crate handles 32 axes, and results add up to two.
@@ -18,9 +19,6 @@ pub(super) fn as_array<'py>(
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let py = object.py();
     let numpy = py.import("numpy")?;
-    if object.is_instance_of::<PyUntypedArray>() {
-        refuse_masked(name, object)?;
-    }
     let mut array = numpy.call_method1("asarray", (object,));
     // One string or complex number in a list makes all the others so. Objects keep the blame exact.
     if let Ok(Ok(made)) = array.as_ref().map(|array| array.cast::<PyUntypedArray>())
@@ -43,19 +41,52 @@ pub(super) fn as_array<'py>(
         Err(error) if suspect => {
             Err(PyValueError::new_err(format!("{name} is not an array: {}", error.value(py))))
         }
-        array => Ok(array?.cast_into()?),
+        array => {
+            let array = array?.cast_into::<PyUntypedArray>()?;
+            refuse_masked(name, object, &mut Vec::new(), array.ndim())?;
+            Ok(array)
+        }
     }
 }
 
-/// `asarray` would drop the mask, and play the values under it.
-fn refuse_masked(name: &str, array: &Object) -> PyResult<()> {
-    let (numpy, masked) = (array.py().import("numpy")?, array.py().import("numpy.ma")?);
-    if !masked.call_method1("is_masked", (array,))?.is_truthy()? {
-        return Ok(());
+/// [`as_array`], for Python's side of the package.
+#[pyfunction]
+pub(super) fn array_of<'py>(
+    object: &Object<'py>,
+    name: &str,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let _busy = Busy::enter(object.py());
+    as_array(name, object)
+}
+
+pub(super) fn is_masked(object: &Object) -> PyResult<bool> {
+    if object.is_exact_instance_of::<PyUntypedArray>() || !object.is_instance_of::<PyUntypedArray>()
+    {
+        return Ok(false);
     }
-    let first = numpy.call_method1("argwhere", (array.getattr("mask")?,))?.get_item(0)?;
-    let place = subscript(name, &first.call_method0("tolist")?.extract::<Vec<usize>>()?);
-    Err(PyValueError::new_err(format!("{place} is masked, but must be a number")))
+    object.py().import("numpy.ma")?.call_method1("is_masked", (object,))?.is_truthy()
+}
+
+/// `asarray` drops every mask in the `axes` that it made, and the values under it would be played.
+fn refuse_masked(name: &str, object: &Object, path: &mut Vec<usize>, axes: usize) -> PyResult<()> {
+    if is_masked(object)? {
+        let numpy = object.py().import("numpy")?;
+        let first = numpy.call_method1("argwhere", (object.getattr("mask")?,))?.get_item(0)?;
+        path.extend(first.call_method0("tolist")?.extract::<Vec<usize>>()?);
+        let place = subscript(name, path);
+        return Err(PyValueError::new_err(format!("{place} is masked, but must be a number")));
+    }
+    // NumPy reads a buffer in place, and it can hold no array.
+    let holds_objects =
+        || object.is_instance_of::<PySequence>() && !object.is_instance_of::<PyMemoryView>();
+    if path.len() < axes && !object.is_instance_of::<PyUntypedArray>() && holds_objects() {
+        for (i, item) in object.try_iter()?.enumerate() {
+            path.push(i);
+            refuse_masked(name, &item?, path, axes)?;
+            path.pop();
+        }
+    }
+    Ok(())
 }
 
 fn is_list(object: &Object) -> bool {

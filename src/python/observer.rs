@@ -43,6 +43,15 @@ impl Observer {
         Self { engine, form, names: names.collect(), key, mask_key }
     }
 
+    /// The most that a step allocates for a game after it has moved: flags, a copy of the mask, and
+    /// if it `replaces` finished games, a last info and a last observation in objects of its own.
+    pub fn late_bytes(&self, layout: &Layout, replaces: bool) -> usize {
+        const OBJECT: usize = 256;
+        let (flags, objects) = (16, layout.parts.len() + 1 + 2 * usize::from(self.key.is_some()));
+        let last = layout.step_bytes() + layout.observed_bytes(self.form) + objects * OBJECT;
+        flags + layout.actions + if replaces { last } else { 0 }
+    }
+
     /// Room for the observation of some games in a `form`. `batch` holds its first axes.
     pub fn room<'py>(
         &self,

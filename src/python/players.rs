@@ -4,24 +4,25 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Call;
-use super::input::{Cells, Input, tuple};
+use super::input::{Input, tuple};
 use super::output::Named;
+use super::process::Busy;
 use super::puyo::Fields;
 use super::scalars::{Object, float, integer};
 use super::tiles::Tiles;
+use crate::numbers::Domain;
 use crate::{Beam, Boards, Engine, Expectimax};
 
-/// Has `search` write an action and the value of every action, for each of the boards that `read`
-/// gives.
+/// Has `search` write an action and the value of every action, for each board of a call.
 fn choice<'py, const ACTIONS: usize>(
     call: &Call<'py>,
-    read: impl FnOnce() -> PyResult<Cells<'py>>,
+    domain: Domain,
     nanos: usize,
     search: impl FnOnce(&Engine, Boards, &mut [i64], &mut [[f64; ACTIONS]]) -> crate::Result<()> + Send,
 ) -> PyResult<Named<'py>> {
     let (mut action, mut values) = (call.output(&[])?, call.output(&[ACTIONS])?);
     let (actions, (rows, _)) = (action.slice(), values.slice().as_chunks_mut());
-    call.run(&read()?, nanos, |engine, boards| search(engine, boards, actions, rows))?;
+    call.run(&call.copy(domain)?, nanos, |engine, boards| search(engine, boards, actions, rows))?;
     PyTuple::new(call.py(), [action.finish()?, values.finish()?])
 }
 
@@ -34,6 +35,7 @@ pub(super) fn expectimax<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, threads)?;
     let settings = Expectimax {
         depth: depth.map(|depth| integer("depth", depth, 1..=Expectimax::MAX_DEPTH)).transpose()?,
@@ -41,12 +43,9 @@ pub(super) fn expectimax<'py>(
         four_probability: float("four_probability", four_probability)?,
     };
     let nanos = settings.nanos(tiles.call.shape, tiles.call.count());
-    choice(
-        &tiles.call,
-        || tiles.read(),
-        nanos,
-        |engine, boards, actions, values| engine.expectimax_into(boards, settings, actions, values),
-    )
+    choice(&tiles.call, tiles.domain(), nanos, |engine, boards, actions, values| {
+        engine.expectimax_into(boards, settings, actions, values)
+    })
 }
 
 #[pyfunction]
@@ -58,6 +57,7 @@ pub(super) fn beam<'py>(
     seed: u64,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(fields.py());
     let width = integer("width", width, 1..=Beam::MAX_WIDTH)?;
     let settings = Beam { width, depth: integer("depth", depth, 1..=Beam::MAX_DEPTH)?, seed };
     let (fields, pairs) = (Fields::standard(fields, threads)?, Input::new("pairs", pairs)?);
@@ -69,12 +69,7 @@ pub(super) fn beam<'py>(
     }
     let (previews, nanos) = (fields.pairs(&pairs, 2)?, settings.nanos(fields.call.count()));
     let (previews, _) = previews.as_chunks();
-    choice(
-        &fields.call,
-        || fields.read(),
-        nanos,
-        |engine, fields, actions, values| {
-            engine.beam_into(fields, previews, settings, actions, values)
-        },
-    )
+    choice(&fields.call, fields.domain(), nanos, |engine, fields, actions, values| {
+        engine.beam_into(fields, previews, settings, actions, values)
+    })
 }

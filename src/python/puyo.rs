@@ -6,6 +6,7 @@ use pyo3::types::PyTuple;
 use super::call::Call;
 use super::input::{Cells, Input};
 use super::output::{Named, Output};
+use super::process::Busy;
 use super::scalars::{Object, integer};
 use super::settle::Rounds;
 use crate::games::Puyo;
@@ -51,14 +52,17 @@ impl<'py> Fields<'py> {
         Ok(Self { call: Call::new(input, Shape::MAX_SIDE, threads)?, game })
     }
 
-    pub fn read(&self) -> PyResult<Cells<'py>> {
-        self.call.read_each(&self.call.input, 2, Domain::UpTo(self.game.garbage()))
+    pub fn domain(&self) -> Domain {
+        Domain::UpTo(self.game.garbage())
+    }
+
+    fn read(&self) -> PyResult<Cells<'py>> {
+        self.call.read(self.domain())
     }
 
     /// Reads pairs that have `each` axes for a field.
-    pub fn pairs(&self, input: &Input<'py>, each: usize) -> PyResult<Cells<'py>> {
-        self.call.claim(input.len())?;
-        self.call.read_each(input, each, Domain::Colours(self.game.garbage() - 1))
+    pub fn pairs(&self, input: &Input<'py>, each: usize) -> PyResult<Vec<u8>> {
+        self.call.copy_each(input, each, Domain::Colours(self.game.garbage() - 1))
     }
 }
 
@@ -96,6 +100,7 @@ pub(super) fn puyo_resolve<'py>(
     rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(fields.py());
     let fields = Fields::new(fields, &rules, threads)?;
     let Fields { call, game } = &fields;
     let (mut after, cells) = (ChainArrays::new(call, None)?, fields.read()?);
@@ -111,6 +116,7 @@ pub(super) fn puyo_legal_placements<'py>(
     fields: &Object<'py>,
     rules: Rules,
 ) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(fields.py());
     let fields = Fields::new(fields, &rules, None)?;
     let Fields { call, game } = &fields;
     let (mut out, cells) = (call.output(&[game.actions()])?, fields.read()?);
@@ -126,6 +132,7 @@ pub(super) fn puyo_afterstates<'py>(
     rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(fields.py());
     let (mut fields, pairs) = (Fields::new(fields, &rules, threads)?, Input::new("pairs", pairs)?);
     fields.call.broadcast(&pairs, &[2])?;
     let (Fields { call, game }, actions) = (&fields, fields.game.actions());
@@ -146,6 +153,7 @@ pub(super) fn puyo_place<'py>(
     rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(fields.py());
     let mut fields = Fields::new(fields, &rules, threads)?;
     let (pairs, input) = (Input::new("pairs", pairs)?, Input::new("actions", actions)?);
     fields.call.broadcast(&pairs, &[2])?;
@@ -154,7 +162,7 @@ pub(super) fn puyo_place<'py>(
     let mut after = ChainArrays::new(call, None)?;
     let (mut legal, mut masks) = (call.output(&[])?, call.output(&[game.actions()])?);
     let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
-    let actions = call.read_each(&input, 0, Domain::UpTo(game.actions() as u8 - 1))?;
+    let actions = call.copy_each(&input, 0, Domain::UpTo(game.actions() as u8 - 1))?;
     let (moves, out) = ((pairs.as_chunks().0, &*actions), after.out());
     let flags = [legal.slice(), masks.slice()];
     call.run(&cells, call.shape.settle_nanos(call.count()), |engine, fields| {
@@ -164,9 +172,9 @@ pub(super) fn puyo_place<'py>(
 }
 
 /// One field, and the game that it belongs to.
-fn one_field<'py>(field: &Input<'py>, rules: &Rules) -> PyResult<(Puyo, Cells<'py>)> {
+fn one_field(field: &Input, rules: &Rules) -> PyResult<(Puyo, Vec<u8>)> {
     let game = game(field, field.one_board()?, rules)?;
-    Ok((game, field.read_checked(Engine::default(), Domain::UpTo(game.garbage()))?))
+    Ok((game, field.copy(Engine::default(), Domain::UpTo(game.garbage()))?))
 }
 
 #[pyfunction]
@@ -176,10 +184,11 @@ pub(super) fn puyo_land<'py>(
     action: &Object,
     rules: Rules,
 ) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(field.py());
     let (input, pair) = (Input::new("field", field)?, Input::new("pair", pair)?);
     let ((game, cells), engine) = (one_field(&input, &rules)?, Engine::default());
     // A trace may land garbage too.
-    let &[axis, child] = &*pair.read(engine, Domain::Colours(game.garbage()))? else {
+    let &[axis, child] = &*pair.copy(engine, Domain::Colours(game.garbage()))? else {
         return Err(pair.wrong_shape("(2,)"));
     };
     let after = game.land(&engine, &cells, [axis, child], integer("action", action, 0..=255)?)?;
@@ -188,6 +197,7 @@ pub(super) fn puyo_land<'py>(
 
 #[pyfunction]
 pub(super) fn puyo_trace<'py>(field: &Object<'py>, rules: Rules) -> PyResult<Rounds<'py>> {
+    let _busy = Busy::enter(field.py());
     let input = Input::new("field", field)?;
     let (game, cells) = one_field(&input, &rules)?;
     let cells = &*cells;

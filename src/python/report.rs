@@ -8,9 +8,9 @@ use super::info::{Info, key};
 use super::observer::{Observer, Room};
 use super::output::{Number, Output};
 use super::scalars::Object;
-use crate::error::{collect, zeros};
 use crate::games::game::Layout;
 use crate::games::{Finished, View};
+use crate::memory::{collect, zeros};
 
 /// The arrays of an info, being written.
 pub(super) struct Entries<'py> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
+use super::process::detach;
 use crate::{Engine, Error};
 
 /// A call that is sure to be shorter keeps the GIL: taking it back could cost milliseconds.
@@ -25,7 +26,7 @@ impl From<Error> for PyErr {
 
 /// Runs `work`, which may take `nanos`. If that is long, other Python threads run meanwhile.
 pub(super) fn run_to_end<T: Send>(py: Python, nanos: usize, work: impl FnOnce() -> T + Send) -> T {
-    if nanos < SHORT_NANOS { work() } else { py.detach(work) }
+    if nanos < SHORT_NANOS { work() } else { detach(py, work) }
 }
 
 /// Like [`run_to_end`], but a signal handler that raises stops the work.
@@ -53,6 +54,6 @@ pub(super) fn run<T: Send>(
         }
         raised.get().is_some()
     };
-    let outcome = py.detach(|| work(&engine.stop_when(&stop)));
+    let outcome = detach(py, || work(&engine.stop_when(&stop)));
     raised.into_inner().map_or(Ok(outcome), Err)
 }

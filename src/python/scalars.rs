@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::exceptions::{
+    PyArithmeticError, PyAttributeError, PyOverflowError, PyTypeError, PyValueError, PyWarning,
+};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt};
 
@@ -21,6 +23,7 @@ pub(super) fn integer(
         Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
             value.gt(0)?.then_some(usize::MAX)
         }
+        Err(error) if !blames_value(value.py(), &error) => return Err(error),
         _ => return Err(wrong_type(name, value, "an integer")),
     };
     number.filter(|number| range.contains(number)).ok_or_else(|| {
@@ -41,7 +44,10 @@ pub(super) fn float(name: &'static str, value: &Object) -> PyResult<f64> {
     if !real || value.is_instance_of::<PyBool>() {
         return Err(wrong_type(name, value, "a number"));
     }
-    Ok(value.extract().map_err(|_| Error::invalid(name, shown(value), "a float"))?)
+    value.extract().map_err(|error| match blames_value(py, &error) {
+        true => Error::invalid(name, shown(value), "a float").into(),
+        false => error,
+    })
 }
 
 pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
@@ -51,6 +57,15 @@ pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
 /// The merges for a `chain_merges` option.
 pub(super) fn merges(chained: &Object) -> PyResult<Merges> {
     Ok(if flag("chain_merges", chained)? { Merges::Chained } else { Merges::Once })
+}
+
+/// Whether a failed conversion speaks of its value. Ctrl-C or a timeout can end one too.
+pub(super) fn blames_value(py: Python, error: &PyErr) -> bool {
+    error.is_instance_of::<PyTypeError>(py)
+        || error.is_instance_of::<PyValueError>(py)
+        || error.is_instance_of::<PyArithmeticError>(py)
+        || error.is_instance_of::<PyAttributeError>(py)
+        || error.is_instance_of::<PyWarning>(py)
 }
 
 pub(super) fn wrong_type(name: &str, value: &Object, allowed: &str) -> PyErr {

@@ -6,6 +6,7 @@ use pyo3::types::PyTuple;
 use super::call::Call;
 use super::input::Input;
 use super::output::{Named, Output};
+use super::process::Busy;
 use super::scalars::{Object, integer};
 use crate::numbers::Domain;
 use crate::settle::SettledOut;
@@ -35,6 +36,7 @@ pub(super) fn settle<'py>(
     hidden_rows: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
     let rules = rules(call.shape, k, garbage, hidden_rows)?;
     call.claim(call.shape.settle_bytes())?;
@@ -50,6 +52,7 @@ pub(super) fn settle<'py>(
 
 #[pyfunction]
 pub(super) fn fall<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(boards.py());
     let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
     call.claim(call.shape.settle_bytes())?;
     let mut out = call.board_output(None)?;
@@ -60,6 +63,7 @@ pub(super) fn fall<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyRes
 
 #[pyfunction]
 pub(super) fn groups<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
     let (mut label, mut size) = (call.board_output(None)?, call.board_output(None)?);
     let (labels, sizes) = (label.slice(), size.slice());
@@ -76,6 +80,7 @@ pub(super) fn trace<'py>(
     garbage: Option<&Object>,
     hidden_rows: &Object,
 ) -> PyResult<Rounds<'py>> {
+    let _busy = Busy::enter(board.py());
     let (engine, input) = (Engine::default(), Input::new("board", board)?);
     let shape = input.one_board()?;
     let (rules, cells) = (rules(shape, k, garbage, hidden_rows)?, input.read(engine, COLOURS)?);

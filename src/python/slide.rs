@@ -1,4 +1,4 @@
-//! 2048 on bare boards. `python/tilefall/_kernels.py` holds the documentation and the defaults.
+//! 2048 on bare boards. `_kernels.py` and `_search.py` hold the documentation and the defaults.
 
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -7,6 +7,7 @@ use pyo3::types::{PyBool, PyInt, PyString, PyTuple};
 use super::call::Call;
 use super::input::{Input, tuple};
 use super::output::Named;
+use super::process::Busy;
 use super::scalars::{Object, float, integer, merges, shown};
 use super::tiles::Tiles;
 use crate::numbers::Domain;
@@ -46,8 +47,8 @@ fn with_directions<T>(
     if !input.dims().is_empty() && input.dims() != call.batch {
         return Err(one_each(call, &input));
     }
-    call.claim(input.read_bytes())?;
-    then(&input.read_checked(call.engine, Domain::UpTo(3))?)
+    call.claim(input.len())?;
+    then(&input.copy(call.engine, Domain::UpTo(3))?)
 }
 
 /// One seed, or a plain array with one for each board.
@@ -96,6 +97,7 @@ pub(super) fn slide<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
     let moved = with_directions(&tiles.call, direction, |directions| {
         moved(&tiles, None, |engine, boards, out| {
@@ -112,6 +114,7 @@ pub(super) fn afterstates<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
     let moved = moved(&tiles, Some(MOVES), |engine, boards, out| {
         engine.afterstates_into(boards, merges, out)
@@ -128,6 +131,7 @@ pub(super) fn step<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, threads)?;
     let (seeds, chance) = (seed.of(&tiles.call)?, float("four_probability", four_probability)?);
     let mut mask = tiles.call.output(&[MOVES])?;
@@ -150,6 +154,7 @@ pub(super) fn playouts<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, threads)?;
     let (call, count) = (&tiles.call, integer("count", count, 0..=u32::MAX as usize)?);
     let limit =
@@ -158,14 +163,17 @@ pub(super) fn playouts<'py>(
     let play = RandomPlay::new(count).max_moves(limit as u64).four_probability(chance);
     let (mut score, mut length) = (call.output(&[count])?, call.output(&[count])?);
     let (seeds, scores, moves) = (seed.of(call)?, score.slice(), length.slice());
-    call.run(&tiles.read()?, play.nanos(call.shape, call.count()), |engine, boards| {
-        engine.playouts_into(boards, play, seeds, scores, moves)
-    })?;
+    call.run(
+        &call.copy(tiles.domain())?,
+        play.nanos(call.shape, call.count()),
+        |engine, boards| engine.playouts_into(boards, play, seeds, scores, moves),
+    )?;
     PyTuple::new(call.py(), [score.finish()?, length.finish()?])
 }
 
 #[pyfunction]
 pub(super) fn legal_moves<'py>(boards: &Object<'py>, exponents: &Object) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, None)?;
     let (mut out, cells) = (tiles.call.output(&[MOVES])?, tiles.read()?);
     let (legal, _) = out.slice().as_chunks_mut();
@@ -180,6 +188,7 @@ pub(super) fn spawn<'py>(
     four_probability: &Object,
     exponents: &Object,
 ) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, None)?;
     let (seeds, chance) = (seed.of(&tiles.call)?, float("four_probability", four_probability)?);
     tiles.write(tiles.output(None)?, |engine, boards, after| {
@@ -193,6 +202,7 @@ pub(super) fn spawn_outcomes<'py>(
     four_probability: &Object,
     exponents: &Object,
 ) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, None)?;
     let chance = float("four_probability", four_probability)?;
     let outcomes = 2 * tiles.call.shape.cells();

@@ -8,11 +8,13 @@ use pyo3::types::PyTuple;
 use super::call::Call;
 use super::input::Input;
 use super::output::{Named, Number, Output};
+use super::process::Busy;
 use super::scalars::Object;
 use crate::slide::{MAX_SIDE, matching_moves};
 
 #[pyfunction]
 pub(super) fn symmetries<'py>(boards: &Object<'py>) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(boards.py());
     let call = Call::new(Input::new("boards", boards)?, MAX_SIDE, None)?;
     let (py, dtype, moves) = (call.py(), call.input.array.dtype(), matching_moves(call.shape));
     let images = match (dtype.itemsize(), call.input.holds_numbers() && !dtype.has_object()) {

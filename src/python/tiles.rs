@@ -41,7 +41,11 @@ impl<'py> Tiles<'py> {
 
     /// Reads the boards as exponents.
     pub fn read(&self) -> PyResult<Cells<'py>> {
-        self.call.read(Domain::of_2048(self.exponents))
+        self.call.read(self.domain())
+    }
+
+    pub fn domain(&self) -> Domain {
+        Domain::of_2048(self.exponents)
     }
 
     /// Reads the boards, has `work` write exponents into `out`, and returns that.

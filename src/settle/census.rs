@@ -47,7 +47,7 @@ impl Vanishing<'_> {
             }
             return Ok(());
         }
-        Flood::new(span, links, flooded, pending).each_group(cells, clock, |group| {
+        Flood::new(span, links, flooded, pending)?.each_group(cells, clock, |group| {
             let (i, word) = group.words().next().expect("a group has a cell");
             let bit = word.trailing_zeros() as usize;
             let colour = colours.planes().rev().fold(0, |c, plane| 2 * c + (plane[i] >> bit & 1));

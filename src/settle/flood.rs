@@ -6,6 +6,7 @@ use std::mem::take;
 use super::grid::{Links, MAX_LANES, Span};
 use crate::engine::Clock;
 use crate::error::Result;
+use crate::memory::with_capacity;
 
 pub(super) struct Flood<'a> {
     span: Span,
@@ -20,10 +21,17 @@ pub(super) struct Flood<'a> {
 }
 
 impl<'a> Flood<'a> {
-    pub fn new(span: Span, links: Links<'a>, cells: &'a mut [u64], pending: &'a mut [u64]) -> Self {
+    pub fn new(
+        span: Span,
+        links: Links<'a>,
+        cells: &'a mut [u64],
+        pending: &'a mut [u64],
+    ) -> Result<Self> {
         cells[span.start..span.end + MAX_LANES].fill(0);
         pending[span.start..span.end + MAX_LANES].fill(0);
-        Self { span, links, cells, words: Vec::new(), pending, stack: Vec::new(), size: 0 }
+        // Neither holds a word twice.
+        let (words, stack) = (with_capacity(cells.len())?, with_capacity(cells.len())?);
+        Ok(Self { span, links, cells, words, pending, stack, size: 0 })
     }
 
     /// The current group, as indices of words and its cells in each.

@@ -16,7 +16,8 @@ use itertools::izip;
 use crate::backend::dispatch;
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// The cells in a task, or in one step of a large board.
 const TASK: usize = 1 << 16;

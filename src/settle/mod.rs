@@ -18,7 +18,8 @@ use itertools::izip;
 
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
-use crate::error::{Result, collect, within, zeros};
+use crate::error::{Result, within};
+use crate::memory::{collect, zeros};
 pub(crate) use census::Census;
 pub use labels::Groups;
 pub use rules::SettleRules;

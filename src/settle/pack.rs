@@ -6,7 +6,8 @@ use super::grid::Span;
 use super::planes::{Colours, with_planes};
 use crate::boards::Shape;
 use crate::engine::Clock;
-use crate::error::{Result, collect};
+use crate::error::Result;
+use crate::memory::collect;
 
 /// Rows go through this many bytes at a time, which stay in the nearest cache.
 const BLOCK: usize = 8192;

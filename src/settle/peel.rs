@@ -88,7 +88,7 @@ pub(super) fn mark_large<S: Simd>(
     if !grid.any(any_open) {
         return Ok(());
     }
-    Flood::new(grid.span, links, group, pending).each_group(open, clock, |group| {
+    Flood::new(grid.span, links, group, pending)?.each_group(open, clock, |group| {
         if group.size >= k {
             group.words().for_each(|(i, cells)| gone[i] |= cells);
         }

@@ -1,7 +1,8 @@
 //! Storage for bit planes.
 
 use super::grid::MAX_LANES;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// Planes of equal size in one allocation, each aligned to a cache line.
 pub(super) struct Planes {

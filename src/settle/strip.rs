@@ -11,7 +11,8 @@ use super::{census, gravity, groups, peel};
 use crate::backend::{Backend, dispatch, enter};
 use crate::boards::Shape;
 use crate::engine::Clock;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// A strip of small boards is one vector wide, and at least this many words. A wider one leaves the
 /// cache, and more of its boards wait for the longest chain.

@@ -3,7 +3,8 @@
 use itertools::izip;
 
 use crate::boards::Shape;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// Where the tiles go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]

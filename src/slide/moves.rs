@@ -10,7 +10,8 @@ use super::tasks::Directions;
 use crate::backend::{Backend, Token};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// Whether boards are quicker one by one. In lanes, a cell costs more the longer its line is, and
 /// lanes cost the same when they are empty. Without vectors they gain nothing.

@@ -11,7 +11,8 @@ use super::tasks::BoardSeeds;
 use super::transpose::Bytes;
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most, zeros};
+use crate::error::{Error, Result, all_at_most};
+use crate::memory::zeros;
 use crate::random::Rng;
 
 /// The games in a task. Lanes stand idle while its last games end, so it is long if it can be.
@@ -107,7 +108,7 @@ impl Engine<'_> {
         let size = scores.len().div_ceil(self.threads_for(nanos)).clamp(*TASK.start(), *TASK.end());
         let size = self.task(size);
         let tasks = scores.chunks_mut(size).zip(moves.chunks_mut(size));
-        self.each(nanos, tasks, |task, (scores, moves)| {
+        self.working_in(shape.lane_bytes()).each(nanos, tasks, |task, (scores, moves)| {
             let games = Games { boards, play, seeds, odds, first: task * size, scores, moves };
             with_lanes!(self.backend, shape, lanes => games.play(lanes, Clock::new(self)))
         })

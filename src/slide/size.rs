@@ -2,6 +2,7 @@
 //!
 //! The same code serves both. Knowing the shape lets a whole 4x4 move stay in registers.
 
+use super::lanes::MAX_WIDTH;
 use super::moved::Merges;
 use crate::boards::Shape;
 use crate::error::Result;
@@ -12,6 +13,13 @@ pub(crate) const MAX_SIDE: usize = 128;
 
 pub(crate) fn check(shape: Shape) -> Result<Shape> {
     Shape::with_limit(shape.rows(), shape.columns(), MAX_SIDE)
+}
+
+impl Shape {
+    /// The most that lanes allocate: a few copies of the boards in them, and room to store four.
+    pub(crate) fn lane_bytes(self) -> usize {
+        12 * MAX_WIDTH * self.cells()
+    }
 }
 
 pub(crate) trait Size: Copy {

@@ -12,7 +12,8 @@ use super::tasks::BoardSeeds;
 use super::transpose::Bytes;
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most, within, zeros};
+use crate::error::{Error, Result, all_at_most, within};
+use crate::memory::zeros;
 use crate::random::{Rng, scale};
 
 /// Empty cells are counted in bytes, so this many at a time. That leaves 255 to mean "not here".

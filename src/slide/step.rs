@@ -9,7 +9,8 @@ use super::spawn::Odds;
 use super::tasks::{BoardSeeds, Directions};
 use crate::boards::Boards;
 use crate::engine::Engine;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// The result of [`Engine::step`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -14,7 +14,8 @@ use super::moved::Direction;
 use super::size::check;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::memory::zeros;
 
 /// The result of [`Engine::symmetries`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -24,10 +24,15 @@ impl Engine<'_> {
         work: impl Fn(usize, &[u8], Out) -> Result<()> + Sync,
     ) -> Result<()> {
         let size = self.task_size(boards.shape());
-        self.each(boards.cells().len() / 4, boards.chunks(size).zip(outs), |task, (cells, out)| {
-            let first = task * size;
-            work(first, cells, out).map_err(|error| error.at(first * boards.shape().cells()))
-        })
+        let engine = self.working_in(boards.shape().lane_bytes());
+        engine.each(
+            boards.cells().len() / 4,
+            boards.chunks(size).zip(outs),
+            |task, (cells, out)| {
+                let first = task * size;
+                work(first, cells, out).map_err(|error| error.at(first * boards.shape().cells()))
+            },
+        )
     }
 }
 

@@ -107,9 +107,9 @@ def test_a_damaged_pickle_is_a_clear_error():
 
 def test_a_newer_pickle_is_a_clear_error(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("tilefall.envs._base._FORMAT", Format("pickle", (dict,)))
+        patch.setattr("tilefall.envs._base._FORMAT", Format("pickle", (dict, dict)))
         newer = pickle.dumps(started(GAME_2048))
-    with pytest.raises(ValueError, match=r"format 2.*newer release"):
+    with pytest.raises(ValueError, match=r"format 3.*newer release"):
         pickle.loads(newer)
 
 
@@ -119,7 +119,7 @@ def test_a_pickle_goes_through_the_upgrades_since_its_format(monkeypatch):
 
     env = midgame(GAME_2048, 2)
     older = pickle.dumps(env)
-    monkeypatch.setattr("tilefall.envs._base._FORMAT", Format("pickle", (label,)))
+    monkeypatch.setattr("tilefall.envs._base._FORMAT", Format("pickle", (dict, label)))
     assert pickle.loads(older).label == "upgraded"
     assert pickle.loads(older).save_state() == env.save_state()
     assert not hasattr(pickle.loads(pickle.dumps(env)), "label")

@@ -11,8 +11,8 @@ from tilefall._games import GAMES
 
 PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
-    {"_core", "_files", "_placements", "_progress", "_results", "_seeds", "_text"},
-    {"_formats"},
+    {"_core"},
+    {"_files", "_memory", "_placements", "_progress", "_results", "_formats", "_seeds", "_text"},
     {"_pictures"},
     {"_kernels", "_search", "puyo"},
     {"players"},

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall import _core
 from tilefall._games import Game, Options, Policy, built_in, find, home_game
 from tilefall._games.observations import row
 from tilefall._progress import progress_bar
@@ -124,7 +125,7 @@ class _Match:
 
     def _ask(self, policy: Policy, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:
         start = time.perf_counter()
-        actions = np.asarray(policy(observations, masks))
+        actions = _core.array_of(policy(observations, masks), "actions")
         self.seconds += time.perf_counter() - start
         if actions.shape != (len(masks),):
             raise ValueError(

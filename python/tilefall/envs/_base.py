@@ -4,6 +4,7 @@ import pickle
 import zlib
 from typing import Any
 
+import cloudpickle
 from gymnasium import Space, spaces
 
 from tilefall._formats import Format
@@ -15,15 +16,46 @@ from tilefall._seeds import SlotSeed
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 
-_FORMAT = Format("pickle")
-# Left out of a pickle, so that its format does not depend on private attributes.
-_REBUILT = ("_arguments", "_game", "_options", "_batch")
+# Checked along with the options. Any other attribute is a user's, and may refer to the environment.
+_CHECKED = {"num_envs", "metadata", "render_mode", "autoreset_mode", "spec", "closed"}
+_CHECKED |= {f"{each}{use}_space" for each in ("", "single_") for use in ("action", "observation")}
+_CHECKED |= {"_np_random", "_np_random_seed"}
+
+
+def _sealed(arguments: tuple[Any, ...], games: bytes, attributes: Options) -> Options:
+    own = {name: value for name, value in attributes.items() if name in _CHECKED}
+    settings = cloudpickle.dumps((arguments, own), protocol=4)  # A `spec` may hold a lambda.
+    return {
+        "settings": settings,
+        "checksum": zlib.crc32(settings),
+        "games": games,
+        "attributes": {name: value for name, value in attributes.items() if name not in own},
+    }
+
+
+def _opened(state: Options, part: str) -> Any:
+    if zlib.crc32(state[part]) != state["checksum"]:
+        raise ValueError("the pickle is damaged: its options are not as they were saved")
+    return pickle.loads(state[part])
+
+
+def _seal_attributes(state: Options) -> Options:
+    """Format 1 had a checksum over the arguments alone."""
+    arguments, attributes = _opened(state, "arguments"), state["attributes"]
+    if arguments[3] is not None and attributes["num_envs"] != arguments[2]:
+        raise ValueError("the pickle is damaged: num_envs is not as it was saved")
+    return _sealed(arguments, state["games"], attributes)
+
+
+_FORMAT = Format("pickle", (_seal_attributes,))
 
 
 class Base:
     """A batch of games with its options, saved state and pictures."""
 
     render_mode: str | None
+    _rebuilt: tuple[str, ...] = ("_arguments", "_game", "_options", "_batch")
+    """Left out of a pickle, so that its format does not depend on private attributes."""
 
     def __init__(self, game: str, given: Options, num_envs: int, autoreset: str | None) -> None:
         self._arguments = game, given, num_envs, autoreset
@@ -55,22 +87,19 @@ class Base:
     __str__ = __repr__
 
     def __getstate__(self) -> dict[str, Any]:
-        arguments = pickle.dumps(self._arguments, protocol=4)
-        return {
-            "format": _FORMAT.version,
-            "arguments": arguments,
-            "checksum": zlib.crc32(arguments),
-            "games": self.save_state(),
-            "attributes": {key: value for key, value in vars(self).items() if key not in _REBUILT},
-        }
+        kept = {name: value for name, value in vars(self).items() if name not in self._rebuilt}
+        return {"format": _FORMAT.version} | _sealed(self._arguments, self.save_state(), kept)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = _FORMAT.current(state.get("format"), state)
-        if zlib.crc32(state["arguments"]) != state["checksum"]:
-            raise ValueError("the pickle is damaged: its options are not as they were saved")
-        Base.__init__(self, *pickle.loads(state["arguments"]))
-        self.restore_state(state["games"])
-        vars(self).update(state["attributes"])
+        try:
+            state = _FORMAT.current(state.get("format"), state)
+            (arguments, own), games = _opened(state, "settings"), state["games"]
+            attributes = state["attributes"] | own
+        except (AttributeError, KeyError, TypeError) as error:
+            raise ValueError(f"the pickle is damaged: {error!r}") from None
+        Base.__init__(self, *arguments)
+        self.restore_state(games)
+        vars(self).update(attributes)
 
     def _seeds(self, seed: Any) -> int | list[int | None] | None:
         raise NotImplementedError

@@ -29,6 +29,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """
 
     metadata = METADATA
+    _rebuilt = (*Base._rebuilt, "observation_space")
     _slot_attributes: Mapping[str, tuple[Any, ...]] = MappingProxyType({})
 
     def __init__(
@@ -56,11 +57,6 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def autoreset_mode(self) -> AutoresetMode:
         """What becomes of a slot whose episode has ended."""
         return AutoresetMode(self.metadata["autoreset_mode"])
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = super().__getstate__()
-        state["attributes"].pop("observation_space", None)
-        return state
 
     def reset(
         self,

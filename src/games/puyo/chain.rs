@@ -7,6 +7,7 @@ use itertools::izip;
 use super::scout::Scout;
 use super::settings::{Puyo, with_shape};
 use crate::backend::{Backend, dispatch};
+use crate::boards::Shape;
 use crate::engine::Clock;
 use crate::error::Result;
 use crate::settle::{Census, Strip};
@@ -111,6 +112,11 @@ impl Resolver {
         let strip = Strip::new(backend, shape, game.settle_rules(), capacity)?;
         let (links, scout) = (Links::new(game.k, capacity), Scout::default());
         Ok(Self { game: *game, strip, links, scout, capacity, cells: shape.cells() })
+    }
+
+    /// The most that it allocates for `count` fields at a time: a strip, its fields, and links.
+    pub fn bytes(shape: Shape, count: usize) -> usize {
+        (4 * count.min(64) + count) * shape.cells()
     }
 
     pub fn runs_on(&self, backend: Backend) -> bool {

@@ -9,7 +9,8 @@ use super::place::Reach;
 use super::settings::{Puyo, with_shape};
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
-use crate::error::{Result, all_at_most, zeros};
+use crate::error::{Result, all_at_most};
+use crate::memory::zeros;
 use crate::settle::Trace;
 
 /// The fields in a task.
@@ -71,7 +72,7 @@ impl Puyo {
         out: ChainsOut,
     ) -> Result<()> {
         let (cells, n) = (fields.shape().cells(), engine.task(TASK));
-        engine.run(
+        engine.working_in(Resolver::bytes(fields.shape(), n)).run(
             fields.cells().len(),
             fields.chunks(n).zip(out.chunks(n, cells)),
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),

@@ -10,7 +10,8 @@ use super::settings::{Puyo, with_shape};
 use crate::backend::prefetch;
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most, all_within, zeros};
+use crate::error::{Error, Result, all_at_most, all_within};
+use crate::memory::zeros;
 
 /// The result of [`Puyo::place`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,7 +100,7 @@ impl Puyo {
             legal.chunks_mut(n),
             masks.chunks_mut(n * self.actions()),
         );
-        engine.run(
+        engine.working_in(Resolver::bytes(fields.shape(), n)).run(
             fields.cells().len() / 2,
             tasks,
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
@@ -154,7 +155,7 @@ impl Puyo {
             out.chunks(n * actions, cells),
             legal.chunks_mut(n * actions),
         );
-        engine.run(
+        engine.working_in(Resolver::bytes(shape, n * actions)).run(
             nanos,
             tasks,
             || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),

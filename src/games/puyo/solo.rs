@@ -55,6 +55,10 @@ impl Rules for Checked {
         &self.layout
     }
 
+    fn working_bytes(&self, count: usize) -> usize {
+        Resolver::bytes(self.layout.shape, count)
+    }
+
     fn deal(&self, field: &mut [u8], extra: &mut [u8], rng: &mut Rng) {
         field.fill(0);
         *bytemuck::from_bytes_mut(extra) = Queue::deal(self.game.colours, rng);

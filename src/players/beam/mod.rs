@@ -12,6 +12,7 @@ use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within};
 use crate::games::Puyo;
+use crate::memory::SUNDRIES;
 use search::Search;
 
 const GAME: Puyo = Puyo::TSU;
@@ -107,7 +108,8 @@ impl Engine<'_> {
         };
         all_at_most("fields", fields.cells(), GAME.garbage())?;
         GAME.check_pairs(previews)?;
-        self.run(
+        // Each field of a beam that is twice as wide is copied a few times for each action.
+        self.working_in(2 * settings.width * ACTIONS * 8 * size_of::<Field>() + SUNDRIES).run(
             settings.nanos(fields.count()),
             izip!(fields.chunks(1), previews.chunks(each), actions, values),
             || Search::new(self, settings),

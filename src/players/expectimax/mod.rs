@@ -109,7 +109,7 @@ impl Engine<'_> {
         within("prune", settings.prune, 0.0..=1.0)?;
         within("four_probability", settings.four_probability, 0.0..=1.0)?;
         all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
-        self.run(
+        self.working_in(shape.lane_bytes()).run(
             settings.nanos(shape, boards.count()),
             izip!(boards.chunks(1), actions, values),
             || Ok(Search::new(self, shape, settings)),

@@ -11,7 +11,7 @@
 use std::hint::select_unpredictable;
 
 use itertools::{Itertools, izip};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::Expectimax;
 use super::judge::Judge;
@@ -19,6 +19,7 @@ use crate::backend::Backend;
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
 use crate::error::Result;
+use crate::memory::{collect, headroom, with_capacity, zeros};
 use crate::slide::{Direction, MAX_WIDTH, with_lanes};
 
 /// The value of a move that is illegal or pruned.
@@ -51,6 +52,19 @@ struct Layer {
 }
 
 impl Layer {
+    /// Adds a position, and returns its copy of the board.
+    #[inline]
+    fn push(&mut self, board: &[u8], reach: f64, origin: (usize, f64)) -> Result<&mut [u8]> {
+        let start = self.boards.len();
+        self.boards.try_reserve(board.len())?;
+        self.reaches.try_reserve(1)?;
+        self.origins.try_reserve(1)?;
+        self.boards.extend_from_slice(board);
+        self.reaches.push(reach);
+        self.origins.push(origin);
+        Ok(&mut self.boards[start..])
+    }
+
     fn is_full(&self) -> bool {
         let limit = if self.depth == 1 { LAST_LAYER_CELLS } else { LAYER_CELLS };
         self.boards.len() >= limit && self.origins.len() >= MAX_WIDTH
@@ -86,9 +100,11 @@ impl<'a> Search<'a> {
         moves: &mut [[f64; 4]],
         depth: usize,
     ) -> Result<()> {
-        let after = self.slide_all(boards);
-        let mut cache = FxHashMap::with_capacity_and_hasher(2 * moves.len(), FxBuildHasher);
-        let (mut distinct, mut links) = (Vec::new(), Vec::new());
+        let after = self.slide_all(boards)?;
+        let count = moves.as_flattened().iter().filter(|&&value| value != SKIPPED).count();
+        let mut cache = FxHashMap::default();
+        cache.try_reserve(count)?;
+        let (mut distinct, mut links) = (with_capacity(count)?, with_capacity(count)?);
         for (direction, after) in after.chunks(boards.len()).enumerate() {
             for (position, board) in after.chunks(self.shape.cells()).enumerate() {
                 if moves[position][direction] != SKIPPED {
@@ -111,9 +127,9 @@ impl<'a> Search<'a> {
     /// The value of each afterstate: the average over its spawns of the best move that follows.
     fn spawn(&mut self, afterstates: &[Afterstate], depth: usize) -> Result<Vec<f64>> {
         let Expectimax { prune, four_probability: four, .. } = self.settings;
-        let mut values = vec![0.0; afterstates.len()];
+        let mut values = zeros(afterstates.len())?;
         let [mut last, mut deep] = [1, depth].map(|depth| Layer { depth, ..Layer::default() });
-        let mut empty = Vec::new();
+        let mut empty = with_capacity(self.shape.cells())?;
         for (origin, &Afterstate { board, reach }) in afterstates.iter().enumerate() {
             empty.clear();
             empty.extend(board.iter().positions(|&cell| cell == 0));
@@ -123,12 +139,9 @@ impl<'a> Search<'a> {
             let four = if unlikely(four.min(1.0 - four)) { f64::from(four > 0.5) } else { four };
             for (tile, chance) in [(1, 1.0 - four), (2, four)].into_iter().filter(|t| t.1 > 0.0) {
                 let layer = if depth == 1 || unlikely(chance) { &mut last } else { &mut deep };
-                for cell in &empty {
-                    let start = layer.boards.len();
-                    layer.boards.extend_from_slice(board);
-                    layer.boards[start + cell] = tile;
-                    layer.reaches.push(reach * share * chance);
-                    layer.origins.push((origin, share * chance));
+                for &cell in &empty {
+                    layer.push(board, reach * share * chance, (origin, share * chance))?[cell] =
+                        tile;
                     if layer.is_full() {
                         self.drain(layer, &mut values)?;
                     }
@@ -164,8 +177,9 @@ impl<'a> Search<'a> {
     }
 
     /// All boards moved up, then all moved right, and so on.
-    fn slide_all(&self, boards: &[u8]) -> Vec<u8> {
-        let mut after = vec![0; 4 * boards.len()];
+    fn slide_all(&self, boards: &[u8]) -> Result<Vec<u8>> {
+        let mut after = zeros(4 * boards.len())?;
+        headroom(self.shape.lane_bytes())?;
         with_lanes!(self.backend, self.shape, mut lanes => {
             let step = lanes.width() * lanes.area();
             for (direction, after) in izip!(Direction::ALL, after.chunks_mut(boards.len())) {
@@ -176,13 +190,15 @@ impl<'a> Search<'a> {
                 }
             }
         });
-        after
+        Ok(after)
     }
 
     /// The health of the board after each move in each position.
     fn judge_moves(&mut self, boards: &[u8]) -> Result<Vec<[f64; 4]>> {
         self.clock.tick(2 * boards.len())?;
-        let mut values = vec![[SKIPPED; 4]; boards.len() / self.shape.cells()];
+        let count = boards.len() / self.shape.cells();
+        let mut values = collect(count, std::iter::repeat_n([SKIPPED; 4], count))?;
+        headroom(self.shape.lane_bytes())?;
         with_lanes!(self.backend, self.shape, mut lanes => {
             let mut judge = Judge::new(&lanes);
             let (width, step) = (lanes.width(), lanes.width() * lanes.area());

@@ -1,0 +1,267 @@
+"""At the edges of a process: no memory, other threads, forks, exits and interruptions."""
+
+import math
+import pickle
+from collections import deque
+
+import numpy as np
+import pytest
+from boundary import in_new_process, linux
+from playing import GAME_2048, PUYO, plain, play, started
+
+import tilefall
+from tilefall._memory import free_bytes
+
+# Tries a call with more and more room, each time in a fork, until it has worked a few times.
+SQUEEZE = """
+    import os, resource, traceback
+    from tilefall.envs import VectorEnv
+
+    def squeeze(call, unharmed=lambda: True):
+        room, outcomes = 100_000, []
+        while outcomes[-3:] != [0] * 3:
+            if not (child := os.fork()):
+                limits = resource.getrlimit(resource.RLIMIT_AS)
+                used = int(Path("/proc/self/statm").read_text().split()[0]) * 4096
+                resource.setrlimit(resource.RLIMIT_AS, (used + room, limits[1]))
+                try:
+                    call()
+                    os._exit(0)
+                except MemoryError:
+                    resource.setrlimit(resource.RLIMIT_AS, limits)
+                    os._exit(10 if unharmed() else 11)
+            outcomes.append(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+            assert outcomes[-1] in (0, 10), (room, outcomes)
+            room = int(room * 1.25)
+        print(outcomes[0])
+"""
+TILES = "np.resize(np.uint8([1, 0, 2, 0, 0, 3, 1]), {}), exponents=True"
+
+
+@linux
+@pytest.mark.parametrize(
+    "call",
+    [
+        f"afterstates({TILES.format((64, 128, 128))}, threads=2)",
+        f"step(direction=0, boards={TILES.format((2, 128, 128))})",
+        f"playouts(count=64, max_moves=1, boards={TILES.format((128, 128))})",
+        f"players.expectimax({TILES.format((2, 5, 5))}, depth=3, prune=0, threads=2)",
+        "players.beam(np.zeros((13, 6), 'u1'), 'RG BY RB', width=1000, depth=3)",
+        "settle(serpent(3000), 10**6)",
+        "trace(tower(200, 1000), 2)",
+        "puyo.afterstates(np.zeros((32, 1024, 32), 'u1'), 'RG')",
+    ],
+    ids=lambda call: call.partition("(")[0],
+)
+def test_with_no_memory_a_call_raises_and_never_aborts(call):
+    assert in_new_process(f"{SQUEEZE}\n    squeeze(lambda: tilefall.{call})") == "10"
+
+
+@linux
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "'2048', 30_000, threads=1, observation='flat', observation_key='seen', mask_key='legal'",
+        "'2048', 200, rows=100, columns=100, autoreset_mode='SameStep', max_episode_steps=1",
+        "'puyo', 20_000, autoreset_mode='SameStep', max_episode_steps=1, threads=2",
+    ],
+    ids=["flat", "large", "many"],
+)
+def test_with_no_memory_a_step_moves_no_game(arguments):
+    script = f"""{SQUEEZE}
+    envs = VectorEnv({arguments})
+    held = envs.reset(seed=0)  # Or else the step would find room where these were.
+    before, actions = envs.save_state(), np.zeros(envs.num_envs, np.uint8)
+    squeeze(lambda: envs.step(actions), lambda: envs.save_state() == before)
+    """
+    assert in_new_process(script) == "10"
+
+
+GB = 2**30
+MACHINE = {"proc/meminfo": f"MemAvailable: {8 * 2**20} kB\nSwapFree: 0 kB\n"}
+V2 = {
+    "proc/self/cgroup": "0::/pod/job\n",
+    "sys/fs/cgroup/pod/job/memory.max": "max\n",
+    "sys/fs/cgroup/pod/memory.max": f"{4 * GB}\n",
+    "sys/fs/cgroup/pod/memory.current": f"{4 * GB}\n",
+    "sys/fs/cgroup/pod/memory.stat": f"anon {3 * GB}\ninactive_file {GB}\n",
+}
+V1 = {
+    "proc/self/cgroup": "3:cpu:/\n2:memory:/docker/abc\n",
+    "sys/fs/cgroup/memory/memory.limit_in_bytes": f"{4 * GB}\n",
+    "sys/fs/cgroup/memory/memory.usage_in_bytes": f"{3 * GB}\n",
+    "sys/fs/cgroup/memory/memory.stat": f"total_active_file {GB}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "free"),
+    [
+        ({}, math.inf),
+        ({"proc/meminfo": "", "proc/self/cgroup": "nonsense"}, math.inf),
+        (MACHINE, 8 * GB),
+        (MACHINE | V2, GB),
+        (MACHINE | V1, 2 * GB),
+        (V2 | {"proc/meminfo": f"MemAvailable: {2**30} kB\nSwapFree: {2**20} kB\n"}, 2 * GB),
+    ],
+)
+def test_free_memory_is_what_the_tightest_container_has_left(tmp_path, files, free):
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert free_bytes(tmp_path) == free
+
+
+@linux
+def test_the_guard_budgets_a_whole_same_step_reset():
+    script = """
+        import re, tilefall._memory
+        def resident(field):
+            return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) * 1024
+        make = partial(tilefall.envs.VectorEnv, "puyo", 100_000, autoreset_mode="SameStep", max_episode_steps=1)
+        before, envs = resident("VmRSS:"), make()
+        envs.reset()
+        envs.step(np.zeros(100_000, np.uint8))
+        tilefall._memory.free_bytes = lambda: 0
+        with pytest.raises(MemoryError) as refusal:
+            make()
+        print(float(re.search("least (.*?) GB", str(refusal.value))[1]) * 1e9 / (resident("VmHWM:") - before))
+    """
+    assert 1 <= float(in_new_process(script)) < 2
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "tilefall.legal_moves(np.zeros((3000, 1, 2), np.uint8), exponents=True)",
+        "tilefall.settle(np.zeros((300, 9, 9), np.float32)[:, ::-1])",
+        "tilefall.move(Slow(), 0)",
+        "envs.step([0] * 20_000)",
+    ],
+    ids=["plain", "cast", "array-like", "environment"],
+)
+def test_the_process_exits_cleanly_with_daemon_threads_in_calls(call):
+    script = f"""
+        import threading, time
+        class Slow:
+            def __array__(self, *_, **__):
+                time.sleep(0.002)
+                return np.zeros((2, 2))
+        envs = tilefall.envs.VectorEnv("2048", 20_000)
+        envs.reset()
+        def work():
+            while True:
+                {call}
+        for _ in range(3):
+            threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.05)
+    """
+    assert [in_new_process(script) for _ in range(2)] == ["", ""]
+
+
+@linux
+def test_a_child_forked_during_a_step_gets_an_error_and_does_not_wait():
+    script = """
+        import os, signal, threading, time
+        envs, codes = tilefall.envs.VectorEnv("puyo", 50_000, threads=1), set()
+        envs.reset(seed=0)
+        def work():
+            while 7 not in codes:
+                envs.step(np.zeros(50_000, np.uint8))
+        threading.Thread(target=work, daemon=True).start()
+        while codes <= {0}:
+            time.sleep(0.02)
+            if not (child := os.fork()):
+                signal.alarm(20)
+                try:
+                    envs.save_state()
+                except RuntimeError:
+                    os._exit(7)
+                os._exit(0)
+            codes.add(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        print(codes - {0})
+    """
+    assert in_new_process(script) == "{7}"
+
+
+def test_arrays_that_another_thread_overwrites_cause_no_panic():
+    script = """
+        import contextlib, threading
+        envs = tilefall.envs.VectorEnv("2048", 20_000, illegal_action="raise")
+        envs.reset()
+        numbers, tiles, fields = (np.zeros((20_000, *shape), np.uint8) for shape in [(), (4, 4), (13, 6)])
+        going, long = True, np.zeros((40, 100, 3), np.uint8)
+        def vandal():
+            while going:
+                for array in numbers, tiles, fields, long:
+                    array[-30:] = 255
+                    array[...] = 0
+        threading.Thread(target=vandal, daemon=True).start()
+        calls = [
+            partial(envs.step, numbers),
+            partial(tilefall.move, tiles, numbers, exponents=True),
+            partial(tilefall.move, long, 0, exponents=True),
+            partial(tilefall.step, tiles, numbers, exponents=True),
+            partial(tilefall.playouts, tiles, 1, max_moves=1, exponents=True),
+            partial(tilefall.settle, fields),
+            partial(tilefall.groups, fields[-2000:]),
+            partial(puyo.place, fields, "RG", numbers),
+            partial(puyo.afterstates, fields[-200:], "RG"),
+            partial(puyo.resolve, fields),
+        ]
+        for call in calls * 30:
+            with contextlib.suppress(ValueError):
+                call()
+        going = False
+    """
+    assert in_new_process(script) == ""
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, TimeoutError])
+def test_an_interruption_during_a_conversion_comes_through(error):
+    class Number:
+        def __index__(self):
+            raise error
+
+        __int__ = __index__
+
+    with pytest.raises(error):
+        tilefall.settle(np.array([[1, Number()]], object))
+    with pytest.raises(error):
+        tilefall.settle([[1]], Number())
+
+
+MASKED = np.ma.array([[1, 1], [1, 1]], mask=[[0, 1], [0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("call", "place"),
+    [
+        (lambda: tilefall.settle([MASKED.data, MASKED]), r"boards\[1, 0, 1\]"),
+        (lambda: tilefall.settle(deque([(MASKED[1], MASKED[0])])), r"boards\[0, 1, 1\]"),
+        (lambda: tilefall.spawn([[[[0]]] * 2], seed=[MASKED[0]]), r"seed\[0, 1\]"),
+        (lambda: tilefall.evaluate(lambda *_: MASKED[0], games=2), r"actions\[1\]"),
+        (lambda: started(PUYO).reset(options={"pairs": [[1, 1], *MASKED]}), r"pairs\[1, 1\]"),
+    ],
+)
+def test_a_masked_value_is_refused_wherever_it_is(call, place):
+    with pytest.raises(ValueError, match=f"{place} is masked"):
+        call()
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("num_envs", [None, 3])
+def test_a_pickle_with_a_flipped_bit_is_refused_or_whole(num_envs):
+    def contents(env):
+        return [vars(env).keys(), env.action_space, env.metadata, env.spec, plain(play(env, 3))]
+
+    stored = pickle.dumps(started(GAME_2048, num_envs), protocol=4)
+    whole = contents(pickle.loads(stored))
+    for place in range(stored.index(b"format"), len(stored) - 3):
+        damaged = bytearray(stored)
+        damaged[place] ^= 1
+        try:
+            env = pickle.loads(damaged)
+        except Exception:  # The pickle module raises all sorts.
+            continue
+        assert not hasattr(env, "step") or contents(env) == whole, place
