@@ -30,7 +30,7 @@ from tilefall._pictures import Replay, Trace, show
 from tilefall._play import Play, play
 from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
 from tilefall._search import playouts, step, symmetries
-from tilefall._text import load, parse
+from tilefall._text import Puzzle, load, parse, read_puzzle
 
 __version__ = _core.VERSION
 
@@ -45,6 +45,7 @@ __all__ = [
     "Outcomes",
     "Play",
     "Playouts",
+    "Puzzle",
     "Replay",
     "Settled",
     "Stepped",
@@ -64,6 +65,7 @@ __all__ = [
     "players",
     "playouts",
     "puyo",
+    "read_puzzle",
     "settle",
     "show",
     "spawn",

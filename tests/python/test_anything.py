@@ -15,13 +15,14 @@ import tilefall
 
 patient = settings(deadline=None, suppress_health_check=list(HealthCheck))
 
-# Taken from the modules, so that a new function cannot be forgotten. `load` takes no array,
-# and `play` waits for a person.
+# Taken from the modules, so that a new function cannot be forgotten. `load` and `read_puzzle`
+# take no array, and `play` waits for a person.
 FUNCTIONS = {
     f"{module.__name__}.{name}": getattr(module, name)
     for module in [tilefall, tilefall.puyo]
     for name in module.__all__
-    if inspect.isfunction(getattr(module, name)) and name not in {"backend", "load", "play"}
+    if inspect.isfunction(getattr(module, name))
+    and name not in {"backend", "load", "play", "read_puzzle"}
 }
 
 

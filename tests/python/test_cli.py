@@ -39,6 +39,12 @@ def run(monkeypatch, capsys):
         ("settle - -k 2 --hidden-rows 1", "10\n12", "10\n12\n"),
         ("move - left", "2 2 4\n0 0 8", "4 4 0\n8 0 0\n"),
         ("move - DOWN", "2 4\n2 2\n4 2", "0 0\n4 4\n4 4\n"),
+        ("move -", "2 2\n0 4\n0", "4 0\n4 0\n"),
+        ("move -", "2 2\n0 4\n1", "2 2\n0 4\n"),
+        ("move -", "2 2\n4 0\n2", "0 4\n0 4\n"),
+        ("move -", "2 2\n0 4\n3", "0 2\n2 4\n"),
+        ("move - right", "2 2\n0 4\n0", "0 4\n0 4\n"),
+        ("move - left", "1 3\n2 2 4", "4 4 0\n"),
         ("move - right --exponents", "112", "0 2 2\n"),
     ],
 )

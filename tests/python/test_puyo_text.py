@@ -26,6 +26,19 @@ def move(axis, child, column, rotation):
         "My opening:\n. . P @ . .\nR G B Y Y R",
         "005600\n123441",
         "......\n" * 11 + "..P#..\nRGBYYR",
+        "  P#  \nRGBYYR",
+        "  PO\nRGBYYR",
+        "      P#\n    RGBYYR",
+        "|      |\n|  P#  |\n|RGBYYR|\n+------+",
+        "2 6\n  P#\nRGBYYR",
+        "6 2\n..P#..\nRGBYYR",
+        "# GTR\n..P#..\n#floor\n// 2\nRGBYYR\n# the end",
+        "⚫⚫🟣⚪⚫⚫\n🔴🟢🔵🟡🟡🔴",
+        "⬜\ufe0f⬜\ufe0f🟪⬛⬜⬜\n🟥🟩🟦🟨🟨🟥",
+        "・・💜⚪・・\n❤\ufe0f💚💙💛💛❤\ufe0f",
+        "https://ips.karou.jp/simu/pe.html?K0asx",
+        "ips.karou.jp/simu/ps.html?K0asx_c1",
+        "http://www.inosendo.com/puyo/rensim/??8100475664",
         "https://www.puyop.com/s/K0asx",
         " puyop.com/s/0000K0asx\n",
         b"http://puyop.com/s/K0asx_1k",
@@ -43,6 +56,13 @@ def test_every_notation_gives_the_same_field(text):
     assert (field.dtype, field.tolist()) == (np.uint8, FIELD)
 
 
+@pytest.mark.parametrize("row", ["#RGBYP", "# RG Y", "#  OO ", "# R G B Y P", "######", "## # #"])
+def test_a_row_that_starts_with_garbage_is_no_comment(row):
+    cells = row.split() if len(row) > 6 else row.replace(" ", ".").replace("O", "#")
+    floor = "R G B Y Y R" if len(row) > 6 else "RGBYYR"
+    assert parse(f"{row}\n{floor}")[-2].tolist() == [".RGBYP#".index(cell) for cell in cells]
+
+
 def test_short_rows_of_a_tilde_link_start_at_the_left():
     assert np.array_equal(
         parse("ishikawapuyo.net/simu/ps.html?~1..23"), parse("R.....\n......\nGB....")
@@ -56,6 +76,10 @@ def test_short_rows_of_a_tilde_link_start_at_the_left():
         ("RGBYPR\n" * 14, "line 14: a field has at most 13 rows"),
         ("000000\n123457", "line 2: cells are 0 to 6, not 7"),
         ("OOXO\nRGBYPR\nRGBYPR", "line 1"),
+        ("RGBYP\nRGBYPR\nRGBYPR", "line 1: the row's length is 5"),
+        ("R G B", "6 columns, not 3"),
+        ("#RGXYP\nRGBYPR", "line 1: 'X'"),
+        ("⚪⚪🔴⚪⚪⚪\n🔴🟢🔵🟡🟡🔴", "garbage or an empty cell"),
         ("https://example.com/s/K0asx", "not a link to a field"),
         ("puyop.com/s/K0a!x", "unknown character '!'"),
         ("puyop.com/s/7", "not empty, one of five colours or garbage"),

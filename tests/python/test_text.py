@@ -159,7 +159,7 @@ def test_other_forms(text, board):
         ("[[[1, 2]], [[3, 4]]]", 1, "unexpected"),
         (str(np.ones((2, 2000), int)), 1, "leaves cells out"),
         (str(np.ones((2000, 2), int)), 4, r"\.\.\."),
-        ("012\nthe end", 2, "separator"),
+        ("012\nthe end\n012", 2, "separator"),
     ],
 )
 def test_refusals_name_the_line_and_the_cause(text, line, cause):

@@ -2,7 +2,7 @@
 
 from .cells import COLOURS
 from .errors import ParseError
-from .reader import Document, load, parse, read
+from .reader import Document, Puzzle, load, parse, read, read_puzzle
 from .source import MAX_SIZE, decode
 from .writer import format_board
 
@@ -11,9 +11,11 @@ __all__ = [
     "MAX_SIZE",
     "Document",
     "ParseError",
+    "Puzzle",
     "decode",
     "format_board",
     "load",
     "parse",
     "read",
+    "read_puzzle",
 ]

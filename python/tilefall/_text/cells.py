@@ -17,7 +17,10 @@ EMPTY_MARKS = (".", "-", "_")
 BLANK = -1
 """Stands for nothing between two delimiters, until the whole board shows what that means."""
 
-_WHOLE = re.compile(r"(0|[1-9][0-9]{0,18})(?:\.0{0,2})?")  # "2.000" may be two thousand.
+# "2.000" may be two thousand.
+_WHOLE = re.compile(r"(0|[1-9][0-9]{0,18})(?:\.0{0,2}|\.0{4,}|,00?)?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,'\u2019 \xa0\u202f][0-9]{3}){1,6}(?:\.00?)?")
+_POWER = re.compile(r"2\^([1-5]?[0-9]|6[0-2])")
 _SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]*)?[eE]\+0[0-8]")  # NumPy prints larger ones rounded.
 
 
@@ -39,18 +42,37 @@ def value(cell: str, letters: Mapping[str, int]) -> int:
     cell = unquote(cell)
     if not cell:
         return BLANK
-    if cell in EMPTY_MARKS:
+    if cell in EMPTY_MARKS or not cell.strip("_"):
         return 0
     if cell.upper() in letters:
         return letters[cell.upper()]
-    if (whole := _WHOLE.fullmatch(cell)) and int(whole[1]) < 2**63:
-        return int(whole[1])
-    if _SCIENTIFIC.fullmatch(cell) and float(cell).is_integer():
-        return int(float(cell))
+    if (whole := number(cell.strip("_"))) is not None and whole < 2**63:
+        return whole
     if re.fullmatch("0[0-9]+", cell):
         raise ParseError(f"{brief(cell)} may be one cell or several; separate all cells or none")
     marks = " ".join([*EMPTY_MARKS, *letters])
     raise ParseError(f"{brief(cell)} is not a whole number from 0 to 2**63 - 1, nor one of {marks}")
+
+
+def number(cell: str) -> int | None:
+    """Read a whole number in any of its spellings."""
+    if whole := _WHOLE.fullmatch(cell):
+        return int(whole[1])
+    if power := _POWER.fullmatch(cell):
+        return 1 << int(power[1])
+    if _GROUPED.fullmatch(cell):
+        joined = int("".join(filter(str.isdigit, cell.partition(".")[0])))
+        # "1 024" is a tile, but "2 128" is two that have lost their separator.
+        return None if " " in cell and joined.bit_count() > 1 else joined
+    return int(float(cell)) if _SCIENTIFIC.fullmatch(cell) and float(cell).is_integer() else None
+
+
+def is_cell(cell: str, letters: Mapping[str, int]) -> bool:
+    try:
+        value(cell, letters)
+    except ParseError:
+        return False
+    return True
 
 
 def to_array(rows: Iterable[Row], letters: Mapping[str, int]) -> NDArray[np.int64]:
@@ -86,4 +108,4 @@ def _values(cells: Sequence[str], lookup: Callable[[str], int]) -> NDArray[np.in
 
 
 def _is_colour(cell: str) -> bool:
-    return re.match(r"""\s*["']?\s*[1-9A-Za-z]""", cell) is not None
+    return re.match("[1-9A-Za-z]", unquote(cell)) is not None

@@ -1,64 +1,101 @@
-"""What may stand above a board: titles and the contest's `N K`. Neither may swallow a row."""
+"""The numbers that judges put round a board: `N K` or a size above it, a direction below."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from .cells import COLOURS, EMPTY_MARKS, unquote
+from .cells import EMPTY_MARKS, unquote
 from .errors import ParseError
-from .source import Line
-from .tables import PACKED, split
+from .frames import inside, is_bare
+from .lists import opens_list
+from .source import Line, filled
+from .tables import PACKED, find_separator, split
 
-_WORD = re.compile(r"\b[^\W\d_]{2,}\b")
 _NUMBER = r"""["']?([0-9]{1,18})["']?"""
-_HEADER = re.compile(rf"\s*{_NUMBER}(?:\s*[,;|]\s*|\s+){_NUMBER}[\s,;|]*")
+_HEADER = re.compile(rf"\s*{_NUMBER}(?:(?:\s*[,;|]\s*|\s+){_NUMBER})?[\s,;|]*")
+_DIRECTIONS = {"0": "left", "1": "up", "2": "right", "3": "down"}  # As Kattis numbers them.
 
 
 class Header(NamedTuple):
     line: Line
     rows: int
-    k: int
+    k: int | None
 
 
-def as_header(line: Line) -> Header | None:
-    """Read a line of two numbers, which a spreadsheet may have padded with separators."""
-    match = _HEADER.fullmatch(line.text)
-    return Header(line, int(match[1]), int(match[2])) if match else None
+def take_direction(lines: list[Line]) -> tuple[list[Line], str | None]:
+    """Take a lone digit from under a square board. Under any other, it is a row cut short."""
+    *rows, last = filled(lines)
+    direction = _DIRECTIONS.get(unquote(last.text))
+    alone = direction and rows and "\t" not in last.text
+    if alone and (separator := find_separator(rows[-2:])) != PACKED:
+        width = len(split(inside(rows[-1]).text, separator))
+        sized = len(split(inside(rows[0]).text, separator)) != width
+        if len(rows) - sized == width > 1 and len(split(last.text, separator)) == 1:
+            return [line for line in lines if line.number < last.number], direction
+    return lines, None
 
 
-def is_wordy(text: str, letters: Mapping[str, int]) -> bool:
-    """Tell whether a line could be a title."""
-    return _is_label(text, letters) or any(_is_prose(word[0]) for word in _WORD.finditer(text))
+def take_header(lines: list[Line], *, has_k: bool) -> tuple[list[Line], Header | None]:
+    """Take the first line if it is `N`, `R C` or, if the game `has_k`, `N K`."""
+    first = filled(lines)[0]
+    match = _HEADER.fullmatch(first.text)
+    below = [line for line in lines if line.number > first.number]
+    if not match or not below or not int(match[1]):
+        return lines, None
+    header = Header(first, int(match[1]), int(match[2]) if match[2] else None)
+    if has_k and header.k is not None:
+        return (below, header) if _is_header(header, below) else (lines, None)
+    size = _as_size(header, below)
+    return (below, size) if size else (lines, None)
 
 
-def check_title(title: Line, separator: str, width: int, letters: Mapping[str, int]) -> None:
-    """Refuse a wordy line that could also be a damaged row of the board below it."""
-    text = title.text.strip()
-    if _is_label(text, letters):
-        return
-    rest = _WORD.sub(lambda word: "" if _is_prose(word[0]) else word[0], text)
-    marks = {*"0123456789", *EMPTY_MARKS, *letters}
-    if separator != PACKED:
-        filled = [bool(unquote(cell)) for cell in split(title.text, separator)]
-        # A spreadsheet pads a title to the board's width, but keeps it in the first cell.
-        fits = sum(filled) == width or (len(filled) == width and any(filled[1:]))
-        cells = sum(cell.isdigit() or cell in marks for cell in re.split(r"[\s,;|]+", rest.upper()))
-    else:
-        mostly_marks = 2 * sum(mark in marks for mark in text.upper()) > len(text)
-        fits = " " not in text and (len(text) == width or mostly_marks)
-        cells = sum(mark in marks for mark in rest.upper())
-    if fits or 2 * cells >= width:
-        cause = "this may be a title or a damaged row; end a title with a colon"
-        raise ParseError(cause, title.number)
+def _is_header(header: Header, below: Sequence[Line]) -> bool:
+    """Tell `N K` from a row of the board."""
+    separator = find_separator(below)
+    if separator == PACKED or any(opens_list(line.text) for line in below):
+        return True
+    below = below if separator == "\t" else filled(below)
+    if _stands_apart(header.line, below, separator):
+        return True
+    if header.rows != len(below) or header.k == 0:
+        return False
+    cause = "this may be an 'N K' header or a row; pack the rows, or put each in [brackets]"
+    raise ParseError(cause, header.line.number)
 
 
-def _is_label(text: str, letters: Mapping[str, int]) -> bool:
-    """Tell a word before a colon from a row of colour letters with a stray one."""
-    words = _WORD.findall(text.upper())
-    return text.rstrip().endswith(":") and any(set(word) - letters.keys() for word in words)
+def _as_size(header: Header, below: Sequence[Line]) -> Header | None:
+    """Return a line that is no row, and that gives the size of the board in either order."""
+    if any(opens_list(line.text) for line in below):
+        return header._replace(k=None)
+    separator = find_separator(below)
+    rows = below if separator == "\t" else filled(below)
+    if not filled(rows) or not _stands_apart(header.line, rows, separator):
+        return None
+    width = len(split(inside(rows[0]).text, separator))
+    sizes = [(len(rows), None), (len(rows), width), (width, len(rows))]
+    padded = unquote(header.line.text).startswith("0")
+    return Header(header.line, len(rows), None) if header[1:] in sizes and not padded else None
 
 
-def _is_prose(word: str) -> bool:
-    """Tell a word from a run of colour letters with a slip or two in it."""
-    others = [letter for letter in word.upper() if letter not in COLOURS]
-    return len(set(others)) > 1 and 2 * len(others) >= len(word)
+def _stands_apart(line: Line, rows: Sequence[Line], separator: str) -> bool:
+    """Tell whether a line of numbers cannot be one more of these rows."""
+    cells = split(line.text, separator)
+    if len(cells) != len(split(rows[0].text, separator)):
+        return True
+    if separator == PACKED:
+        return not str(cells).isdigit()
+    if len(cells) < 3:
+        return False
+    # A spreadsheet's padding is no row of a board that writes its empty cells.
+    rows = [row for row in rows if not is_bare(row.text)]
+    marks = {unquote(cell) for row in rows for cell in set(split(row.text, separator))}
+    return "" not in marks and not marks.isdisjoint({"0", *EMPTY_MARKS})
+
+
+def check_header(header: Header, rows: int) -> None:
+    if header.rows != rows:
+        name = "a size" if header.k is None else "an 'N K' header"
+        cause = f"as {name} this gives N = {header.rows}, but the row count is {rows}"
+        raise ParseError(cause, header.line.number)
+    if header.k == 0:
+        raise ParseError("the header's K must be at least 1", header.line.number)

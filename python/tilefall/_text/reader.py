@@ -1,36 +1,57 @@
-"""A whole text: titles, then an optional header, then the board."""
+"""A whole text, from the outside in: captions, rules, judges' numbers, labels, then the cells."""
 
 import os
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import COLOURS, EMPTY_MARKS, to_array, unquote
+from .captions import check_caption, no_rows, peel
+from .cells import COLOURS, to_array
 from .errors import ParseError
-from .heading import Header, as_header, check_title, is_wordy
-from .lists import OPENING, list_rows
-from .source import MAX_SIZE, Line, decode, split_lines
-from .tables import PACKED, fill_blanks, find_separator, read_table, split, unframe_packed
+from .frames import Unruled, inside, unborder, unrule
+from .heading import check_header, take_direction, take_header
+from .labels import bare_labels, under_first_line, under_title
+from .lists import list_rows, opens_list, unwrap_json
+from .pictures import check_whole, field_alone, is_one_column
+from .source import MAX_SIZE, Line, decode, filled, split_lines
+from .tables import PACKED, fill_blanks, fill_spaces, read_table, trim_margins
 
 
 class Document(NamedTuple):
-    """A board, the K of its header if it has one, and the line on which each row starts."""
+    """A board, the line on which each row starts, and the K or direction that came with it."""
 
     board: NDArray[np.int64]
     k: int | None
     lines: list[int]
+    direction: str | None = None
+
+
+class Puzzle(NamedTuple):
+    """The result of `read_puzzle`, in the order that `settle` and `trace` take."""
+
+    board: NDArray[np.int64]
+    """The cells, as `load` gives them."""
+    k: int
+    """The smallest group that vanishes."""
+
+
+class _Grid(NamedTuple):
+    board: NDArray[np.int64]
+    lines: list[int]
+    separator: str
+    titles: Sequence[Line]
+    """Those that did not turn out to name the columns."""
 
 
 def parse(text: str | bytes) -> NDArray[np.int64]:
     r"""Read a board from text, with the numbers as written and 0 for an empty cell.
 
-    Cells may be packed or separated, digits or the colour letters `RGBYP#`, under a title or an
-    `N K` header, or a pasted list. Text that is wrong or ambiguous raises a `ValueError` that
-    names the line and the cause.
+    Cells may be packed or separated, digits or the colour letters `RGBYP#`, or a pasted list.
+    Titles, captions, frames, labels and an `N K` header are left out. Text that is wrong or
+    ambiguous raises a `ValueError` that names the line and the cause.
 
     >>> parse("2 3\n.1.\n122").tolist()
     [[0, 1, 0], [1, 2, 2]]
@@ -43,6 +64,8 @@ def parse(text: str | bytes) -> NDArray[np.int64]:
 def load(path: str | os.PathLike[str]) -> NDArray[np.int64]:
     """Read a board from a UTF-8 or UTF-16 file, as `parse` reads text.
 
+    For the K of an `N K` header as well, use `read_puzzle`.
+
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "board.txt")
@@ -50,88 +73,102 @@ def load(path: str | os.PathLike[str]) -> NDArray[np.int64]:
     ...     load(path).tolist()
     [[2, 0, 16]]
     """
+    return _read_file(path).board
+
+
+def read_puzzle(path: str | os.PathLike[str]) -> Puzzle:
+    r"""Read a board and the K of its `N K` header. A file with none raises `ValueError`.
+
+    `settle(*read_puzzle(path))` gives what `tilefall settle path` prints.
+
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "puzzle.txt")
+    ...     _ = path.write_text("2 3\n12\n11")
+    ...     board, k = read_puzzle(path)
+    >>> board.tolist(), k
+    ([[1, 2], [1, 1]], 3)
+    """
+    document = _read_file(path)
+    if document.k is None:
+        raise ParseError("the board has no 'N K' header, so read it with load and give k yourself")
+    return Puzzle(document.board, document.k)
+
+
+def _read_file(path: str | os.PathLike[str]) -> Document:
     with Path(path).open("rb") as file:
-        return parse(file.read(MAX_SIZE + 1))
+        return read(file.read(MAX_SIZE + 1))
 
 
 def read(
-    text: str | bytes, *, headed: bool = True, letters: Mapping[str, int] = COLOURS
+    text: str | bytes,
+    *,
+    headed: bool = True,
+    letters: Mapping[str, int] = COLOURS,
+    width: int | None = None,
 ) -> Document:
-    """Read a board that may use `letters` and, if `headed`, may have an `N K` header."""
-    lines = split_lines(decode(text))
-    titles = list(takewhile(lambda line: _could_be_title(line, letters), _filled(lines)))
-    if titles:
-        lines = _below(titles[-1], lines)
-    if not _filled(lines):
-        raise ParseError("found no rows of cells", titles[0].number if titles else None)
+    """Read a board that may use `letters` and, if `headed`, may have an `N K` header.
 
-    header = _find_header(lines) if headed else None
-    if header:
-        lines = _below(header.line, lines)
+    If its `width` is known, spaces may stand for empty cells.
+    """
+    titles, lines, captions = peel(unwrap_json(split_lines(decode(text))), letters)
+    body = unrule(lines)
+    if not filled(body.lines):
+        raise no_rows(titles, letters)
+    check_whole(titles, body.lines)
+    lines, direction = take_direction(field_alone(body.lines))
+    lines, header = take_header(fill_spaces(lines, width) if width else lines, has_k=headed)
 
-    if any(OPENING.match(line.text) for line in _filled(lines)[:1]):
-        rows = list_rows(_filled(lines))
-        separator, numbers = ",", [row.line for row in rows]
-        board = to_array(rows, letters)
+    if any(opens_list(line.text) for line in filled(lines)[:1]):
+        rows = list_rows(filled(lines))
+        unclear = [title for title in titles if "]" in title.text]  # Brackets mark each row.
+        grid = _Grid(to_array(rows, letters), [row.line for row in rows], ",", unclear)
+        captions = []
     else:
-        lines = unframe_packed(lines)
-        separator = find_separator(lines)
-        lines = lines if separator == "\t" else _filled(lines)
-        if not lines:
-            raise ParseError("found no rows of cells")
-        numbers = [line.number for line in lines]
-        board = read_table(lines, separator, letters)
-    if not board.size:
-        raise ParseError("the row has no cells", numbers[0])
-    board = fill_blanks(board, numbers)
+        count = header.rows if header else None
+        body = body._replace(lines=lines, headed=body.headed and not header)
+        grid = _table(body, titles, letters, count, captioned=bool(captions))
+    if not grid.board.size:
+        raise ParseError("the row has no cells", grid.lines[0])
+    board = fill_blanks(grid.board, grid.lines)
 
-    if header:
-        _check_header(header, len(board))
+    if header:  # Its count shows that no row was taken for a caption.
+        check_header(header, len(board))
     else:
-        for title in titles:
-            check_title(title, separator, board.shape[1], letters)
-    return Document(board, header.k if header else None, numbers)
+        for line in [*grid.titles, *captions]:
+            above = line.number < grid.lines[0]
+            check_caption(line, grid.separator, board.shape[1], letters, above=above)
+    return Document(board, header.k if header else None, grid.lines, direction)
 
 
-def _filled(lines: Sequence[Line]) -> list[Line]:
-    """Drop lines of only tabs, which are rows only where tabs separate the cells."""
-    return [line for line in lines if line.text.strip()]
+def _table(
+    body: Unruled,
+    titles: Sequence[Line],
+    letters: Mapping[str, int],
+    count: int | None,
+    *,
+    captioned: bool,
+) -> _Grid:
+    """Read a row from each line that is neither labels nor a margin. A header gives `count`."""
+    lines, separator = unborder(body.lines, ruled=body.ruled)
+    if not lines:
+        raise no_rows([], letters)
+    if separator == PACKED and is_one_column(lines, captioned=captioned):
+        separator = " "
 
+    table = None
+    if count != len(lines):
+        trimmed = trim_margins(lines, separator, titled=bool(titles))
+        ruled_off = body.headed and trimmed[0].number == lines[0].number
+        lines = trimmed
+        table = under_first_line(lines, separator, letters, ruled_off=ruled_off)
+    if not table and titles and count is None:
+        table = under_title(inside(titles[-1]), lines, separator, letters)
+        titles = titles[:-1] if table else titles
+    lines, index = table or (lines, 0)
 
-def _below(top: Line, lines: Sequence[Line]) -> list[Line]:
-    return [line for line in lines if line.number > top.number]
-
-
-def _could_be_title(line: Line, letters: Mapping[str, int]) -> bool:
-    return is_wordy(line.text, letters) and not OPENING.match(line.text)
-
-
-def _find_header(lines: Sequence[Line]) -> Header | None:
-    """Return the first line as a header, unless it is a row of the board."""
-    first = _filled(lines)[0]
-    header, below = as_header(first), _below(first, lines)
-    if not header or not below:
-        return None
-    separator = find_separator(below)
-    if separator == PACKED or any(OPENING.match(line.text) for line in below):
-        return header
-    below = below if separator == "\t" else _filled(below)
-    width = len(split(first.text, separator))
-    if width != len(split(below[0].text, separator)):
-        return header
-    # Padding to the board's width is no row of a board that writes its empty cells.
-    cells = {unquote(cell) for line in below for cell in split(line.text, separator)}
-    if width > 2 and "" not in cells and not cells.isdisjoint({"0", *EMPTY_MARKS}):
-        return header
-    if header.rows != len(below) or header.k == 0:
-        return None
-    cause = "this may be an 'N K' header or a row; pack the rows, or put each in [brackets]"
-    raise ParseError(cause, first.number)
-
-
-def _check_header(header: Header, rows: int) -> None:
-    if header.rows != rows:
-        cause = f"as an 'N K' header this gives N = {header.rows}, but the row count is {rows}"
-        raise ParseError(cause, header.line.number)
-    if header.k == 0:
-        raise ParseError("the header's K must be at least 1", header.line.number)
+    board = read_table(lines, separator, letters, index)
+    if not table and count is None:
+        top, left = bare_labels(board, lines, separator)
+        board, lines = np.ascontiguousarray(board[top:, left:]), lines[top:]
+    return _Grid(board, [line.number for line in lines], separator, titles)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .errors import ParseError
@@ -15,6 +16,10 @@ _NOTHING = re.compile(r"[^\S\t]*(?:```\w*\s*)?")  # Spaces, or a Markdown code f
 
 # Only full-width forms are folded. NFKC would also read "2²" as 22 and "…" as three empty cells.
 _TO_ASCII = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)} | {0x3000: ord(" ")}
+_TO_ASCII |= dict.fromkeys(range(0x2500, 0x2580), ord("+"))  # Box drawing.
+_TO_ASCII |= dict.fromkeys(map(ord, "─━═┄┅┈┉╌╍"), ord("="))  # A dash could be an empty cell.
+_TO_ASCII |= dict.fromkeys(map(ord, "│┃║┆┇┊┋╎╏"), ord("|"))
+_ANSI_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Line(NamedTuple):
@@ -23,7 +28,7 @@ class Line(NamedTuple):
 
 
 def decode(text: str | bytes) -> str:
-    """Return the text with no byte-order mark and no full-width characters."""
+    """Return the text with no byte-order mark or ANSI colours, and its look-alikes as ASCII."""
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
     if len(text) > MAX_SIZE:
@@ -32,6 +37,7 @@ def decode(text: str | bytes) -> str:
         # A byte that does not decode is harmless in a title, and an unknown cell in a row.
         text = text.decode(_encoding(text), errors="replace")
     text = text.removeprefix("\ufeff")
+    text = _ANSI_COLOUR.sub("", text) if "\x1b" in text else text
     return text if text.isascii() else text.translate(_TO_ASCII)
 
 
@@ -53,3 +59,8 @@ def split_lines(text: str) -> list[Line]:
     if any(texts[MAX_LINES:]):
         raise ParseError(f"the text is longer than the limit of {MAX_LINES:,} lines")
     return [Line(n, line) for n, line in enumerate(texts, 1) if not _NOTHING.fullmatch(line)]
+
+
+def filled(lines: Sequence[Line]) -> list[Line]:
+    """Drop lines of only tabs, which are rows only where tabs separate the cells."""
+    return [line for line in lines if not line.text.isspace()]

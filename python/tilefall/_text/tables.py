@@ -1,7 +1,9 @@
 """Boards written a row to a line, with the cells packed or separated."""
 
+import csv
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from statistics import mode
 
 import numpy as np
@@ -13,15 +15,9 @@ from .source import Line
 
 PACKED = ""
 _TILES = {str(2**exponent) for exponent in range(4, 18)}
-_FRAMED_PACKED = re.compile(r"\s*\|([^\s|,;]{2,})\|\s*")
 _LONE_CELL = re.compile(r"\S?|[1-9][0-9]{1,2}")
-
-
-def unframe_packed(lines: Sequence[Line]) -> list[Line]:
-    """Take the border off rows such as `|..RG..|`, which would else be one cell each."""
-    framed = [(number, _FRAMED_PACKED.fullmatch(text)) for number, text in lines if text.strip()]
-    inner = [Line(number, match[1]) for number, match in framed if match]
-    return inner if inner and len(inner) == len(framed) else list(lines)
+_THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
+_SPACED_OUT = re.compile(r"[A-Za-z#@ ]*")
 
 
 def find_separator(lines: Sequence[Line]) -> str:
@@ -38,12 +34,19 @@ def find_separator(lines: Sequence[Line]) -> str:
 
 
 def _separator(text: str) -> str:
-    for separator in "|;,":
+    for separator in "|;":
         if separator in text:
             return separator
-    if "\t" in text and not re.search(r"\S +\S", text):
+    if "," in text and not _only_thousands(text):
+        return ","
+    if "\t" in text and not (" " in text and re.search(r"\S +\S", text)):
         return "\t"
     return " " if len(text.split(maxsplit=1)) > 1 else PACKED
+
+
+def _only_thousands(text: str) -> bool:
+    """Tell whether the commas are inside cells that spaces separate, as in `2 1,024`."""
+    return len(text.split(maxsplit=1)) > 1 and "," not in _THOUSANDS.sub("", text)
 
 
 def split(text: str, separator: str) -> Sequence[str]:
@@ -52,7 +55,18 @@ def split(text: str, separator: str) -> Sequence[str]:
         return unquote(text)
     if separator == " ":
         return unquote(text).split()
-    return (text if separator == "\t" else unquote(text)).split(separator)
+    text = text if separator == "\t" else unquote(text)
+    if '"' in text:
+        with suppress(csv.Error):  # A stray quote stays in its cell, which is then named.
+            return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+    return text.split(separator)
+
+
+def is_tile(text: str) -> bool:
+    """Tell whether a text is a 2048 tile, as a picture labels it."""
+    if text.isdecimal() and len(text) < 20 and text[0] != "0":
+        return int(text) > 1 and int(text).bit_count() == 1
+    return text.startswith("2^")
 
 
 def could_be_tile_column(texts: Sequence[str]) -> bool:
@@ -68,13 +82,11 @@ def check_packed(rows: Sequence[Row]) -> None:
 
 
 def read_table(
-    lines: Sequence[Line], separator: str, letters: Mapping[str, int]
+    lines: Sequence[Line], separator: str, letters: Mapping[str, int], labels: int
 ) -> NDArray[np.int64]:
-    """Return the board on these lines, `BLANK` cells included."""
-    if separator == "|" and _is_framed(lines):
-        lines = [Line(number, text.strip()[1:-1]) for number, text in lines]
+    """Return the board on these lines, with `BLANK` cells and without the first `labels`."""
     _check_dashes(lines, separator)
-    rows = (_row(line, separator) for line in lines)
+    rows = (_row(line, separator, labels) for line in lines)
     if separator != PACKED:
         return to_array(rows, letters)  # Row by row: a list of every cell would be large.
     packed = list(rows)
@@ -93,23 +105,60 @@ def _check_dashes(lines: Sequence[Line], separator: str) -> None:
         raise ParseError(cause, dashes.number)
 
 
-def _row(line: Line, separator: str) -> Row:
+def _row(line: Line, separator: str, labels: int) -> Row:
     if separator == PACKED and _separator(unquote(line.text)) != PACKED:
         raise ParseError("the row has a separator, but other rows are packed", line.number)
-    return Row(line.number, split(line.text, separator))
+    cells = split(line.text, separator)
+    return Row(line.number, cells[labels:] if labels else cells)
 
 
-def _is_framed(lines: Sequence[Line]) -> bool:
-    """Tell whether the outer bars are a border, rather than the edges of two empty columns."""
-    texts = [line.text.strip() for line in lines]
-    if not all(len(text) > 1 and text[0] == text[-1] == "|" for text in texts):
-        return False
-    drawn = len(set(map(len, texts))) == 1 and not any("||" in text for text in texts)
-    padded = all(text[0].isspace() and text[-1].isspace() for _, text in lines)
-    if padded or (not drawn and any(re.search(r"\|\s*\|", text) for text in texts)):
-        cause = "the outer bars may be a border or empty columns; write empty cells as 0"
-        raise ParseError(cause, lines[0].number)
-    return True
+def trim_margins(lines: list[Line], separator: str, *, titled: bool) -> list[Line]:
+    """Cut a spreadsheet's blank rows and columns from round a board that writes its empty cells.
+
+    A blank column could be the board's own, so it goes only from a square or labelled one.
+    Under a title, a blank row also goes if that leaves a full and square board.
+    """
+    used = [n for n, line in enumerate(lines) if line.text.strip(f'{separator} "')]
+    if separator in (PACKED, " ") or not used:
+        return lines
+    rows = lines[used[0] : used[-1] + 1]
+    texts = [lines[n].text.strip(" ") for n in used]
+    left = min(len(text) - len(text.lstrip(separator)) for text in texts)
+    right = min(len(text) - len(text.rstrip(separator)) for text in texts)
+    if len(rows) == len(lines) and not left and not right:
+        return lines
+    texts = [text[left : len(text) - right] for text in texts]
+    top = split(texts[0], separator)
+    # The corner is blank in a table with labels.
+    cells = (top[1:] or top, *(split(text, separator) for text in texts[1:]))
+    marks = {unquote(cell) for row in cells for cell in set(row)}
+    zeros = not {*marks, unquote(top[0])}.isdisjoint({"0", "0.0", *EMPTY_MARKS})
+    whole = len(texts) == len(rows) and len(top) > 2 and (len(top) == len(rows) or not top[0])
+    if "" in marks or ((left or right) and not whole):
+        return lines
+    if zeros:
+        cut = {lines[n].number: text for n, text in zip(used, texts, strict=True)}
+        return [Line(number, cut.get(number, text)) for number, text in rows]
+    square = len(lines) - used[0] == len(rows) == len(top) > 2 and bool(unquote(top[0]))
+    return rows if titled and square else lines
+
+
+def fill_spaces(lines: list[Line], width: int) -> list[Line]:
+    """Write `.` for the spaces in packed rows of letters, and for those trimmed off their ends."""
+    barred = {n: text.strip()[1:-1] for n, text in lines if re.fullmatch(r"\s*\|.*\|\s*", text)}
+    texts = {number: barred.get(number, text) for number, text in lines}
+    rows = {number: text for number, text in texts.items() if _SPACED_OUT.fullmatch(text)}
+    if not rows or any(number not in rows for number, _ in lines[1:]):  # The first may be a size.
+        return lines
+    indent = max(0, max(len(text.rstrip()) for text in rows.values()) - width)
+    if any(text[:indent].strip() for text in rows.values()):
+        return lines
+    rows = {number: text[indent : indent + width] for number, text in rows.items()}
+    separated = all(re.fullmatch(r"\S(?: \S)*", text) for text in rows.values())
+    if separated or not any(" " in text for text in rows.values()):
+        return lines
+    dotted = {number: text.ljust(width).replace(" ", ".") for number, text in rows.items()}
+    return [Line(number, dotted.get(number, text)) for number, text in lines]
 
 
 def fill_blanks(board: NDArray[np.int64], lines: Sequence[int]) -> NDArray[np.int64]:

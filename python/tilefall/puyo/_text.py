@@ -20,9 +20,19 @@ GARBAGE = COLOURS["#"]
 
 _PUYOP = digits + ascii_lowercase + ascii_uppercase + "[]"
 _ISHIKAWA = _PUYOP[:-2] + ".-"
+_NEXUS = "0475681"
 _MAX_LINK = 10_000
-_LINK = re.compile(r"\s*(?:https?://|[a-z.]{3,30}\.(?:com|net)/)", re.IGNORECASE)
+_LINK = re.compile(r"\s*(?:https?://|[a-z.]{3,30}\.(?:com|net|jp)/)", re.IGNORECASE)
 _PUYOP_LINK = r"puyop\.com/s/(?P<field>[^_]*)(?:_(?P<moves>.*))?"
+_ISHIKAWA_LINK = (
+    r"(?:ishikawapuyo\.net|ips\.karou\.jp)/simu/p[senv]\.html\?(?P<field>[^_]*)(?:_.*)?"
+)
+
+_LETTERS = {**COLOURS, "O": GARBAGE, "@": GARBAGE}
+_EMOJI = {"R": "🔴🟥❤", "G": "🟢🟩💚", "B": "🔵🟦💙", "Y": "🟡🟨💛", "P": "🟣🟪💜", ".": "・·"}
+_FROM_EMOJI = {ord(each): mark for mark, emoji in _EMOJI.items() for each in emoji}
+_FROM_EMOJI |= {0xFE0E: "", 0xFE0F: ""}  # These choose how the character before is drawn.
+_BACKGROUNDS, _WHITE = "⬛⚫⬜", "⚪"
 
 # Action numbers by puyop's code for a placement: 4 * column (from 1) + rotation (from up).
 _PLACEMENTS = [4 * (column + 1) + CLOCKWISE.index(side) for column, side in placements(COLUMNS)]
@@ -40,9 +50,10 @@ class Game(NamedTuple):
 def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
     r"""Read a (13, 6) field from typed rows or a link, with no use of the network.
 
-    Typed rows stand on the floor and use `.RGBYP#`, with `O` and `@` also for garbage. Links may
-    be to puyop.com, ishikawapuyo.net, pndsng.com or puyonexus.com. A link with moves gives the
-    field before them: see `parse_moves`. Anything else raises `ValueError`.
+    Typed rows stand on the floor and use `.RGBYP#` or emoji, with `O` and `@` also for garbage
+    and spaces for empty cells. Links may be to puyop.com, ishikawapuyo.net, ips.karou.jp,
+    pndsng.com, puyonexus.com or inosendo.com. A link with moves gives the field before them: see
+    `parse_moves`. Anything else raises `ValueError`.
 
     >>> parse("G.....\nRRBO..")[-3:].tolist()
     [[0, 0, 0, 0, 0, 0], [2, 0, 0, 0, 0, 0], [1, 1, 3, 6, 0, 0]]
@@ -55,7 +66,10 @@ def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
     for pattern, cells in _SITES.items():
         if link := _match(pattern, text):
             return _field(cells(link["field"]))
-    sites = "puyop.com/s/, ishikawapuyo.net/simu/, pndsng.com/puyo/ or puyonexus.com/chainsim/"
+    sites = (
+        "puyop.com/s/, ishikawapuyo.net/simu/, ips.karou.jp/simu/, pndsng.com/puyo/, "
+        "puyonexus.com/chainsim/ or inosendo.com/puyo/rensim/"
+    )
     raise ParseError(f"{brief(text)} is not a link to a field on {sites}")
 
 
@@ -145,7 +159,29 @@ def _check(name: str, array: NDArray[Any], allowed: range) -> None:
 
 
 def _typed_field(text: str) -> NDArray[np.uint8]:
-    board, _, lines = read(text, headed=False, letters={**COLOURS, "O": GARBAGE, "@": GARBAGE})
+    """Of the black and white emoji, the commonest that leaves nothing afloat is empty."""
+    if text.isascii():
+        return _lettered_field(text)
+    text = text.translate(_FROM_EMOJI)
+    garbage = dict.fromkeys(map(ord, _BACKGROUNDS + _WHITE), "#")
+    backgrounds = sorted(filter(text.count, _BACKGROUNDS), key=text.count, reverse=True)
+    fields = [_lettered_field(text.translate(garbage | {ord(mark): "."})) for mark in backgrounds]
+    if fields:
+        return next(filter(_stands, fields), fields[0])
+    field = _lettered_field(text.translate(garbage))
+    if _WHITE in text and field[field.any(axis=1)].all():
+        other = _lettered_field(text.replace(_WHITE, "."))
+        if _stands(other) and not np.array_equal(other, field):
+            raise ParseError(f"{_WHITE} may be garbage or an empty cell; write # or . for it")
+    return field
+
+
+def _stands(field: NDArray[np.uint8]) -> bool:
+    return not ((field[:-1] > 0) & (field[1:] == 0)).any()
+
+
+def _lettered_field(text: str) -> NDArray[np.uint8]:
+    board, _, lines, _ = read(text, headed=False, letters=_LETTERS, width=COLUMNS)
     rows, columns = board.shape
     if columns != COLUMNS:
         raise ParseError(f"a field has {COLUMNS} columns, not {columns}", lines[0])
@@ -208,12 +244,15 @@ def _nexus_cells(query: str) -> list[int]:
             raise ParseError(f"the link has {name}={brief(options[name])}, not {name}={standard}")
     if "chain" not in options:
         raise ParseError("the link has no chain=, so its field is stored only on the site")
-    return _indices(options["chain"], "0475681")
+    return _indices(options["chain"], _NEXUS)
 
 
 _SITES: dict[str, Callable[[str], list[int]]] = {
     _PUYOP_LINK: lambda code: _paired_cells(code, _PUYOP),
-    r"ishikawapuyo\.net/simu/p[senv]\.html\?(?P<field>[^_]*)(?:_.*)?": _ishikawa_cells,
+    _ISHIKAWA_LINK: _ishikawa_cells,
+    r"inosendo\.com/puyo/rensim/(?:index\.html)?\?\??(?P<field>.*)": lambda code: _indices(
+        code, _NEXUS
+    ),
     r"pndsng\.com/puyo/(?:index\.html)?\?(?P<field>.*)": _pndsng_cells,
     r"puyonexus\.com/chainsim/?\?(?P<field>.*)": _nexus_cells,
 }
