@@ -23,6 +23,12 @@ impl Shape {
         Self::with_limit(rows, columns, Self::MAX_SIDE)
     }
 
+    /// A shape that is known to be within the limits.
+    pub(crate) const fn known(rows: usize, columns: usize) -> Self {
+        Self { rows, columns }
+    }
+
+    #[inline]
     pub(crate) fn with_limit(rows: usize, columns: usize, max_side: usize) -> Result<Self> {
         within("the number of rows", rows, 1..=max_side)?;
         within("the number of columns", columns, 1..=max_side)?;

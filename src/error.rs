@@ -53,6 +53,7 @@ impl Error {
 }
 
 /// Passes `value` through if it lies in `range`.
+#[inline]
 pub(crate) fn within<T>(name: &'static str, value: T, range: RangeInclusive<T>) -> Result<T>
 where
     T: PartialOrd + Debug + Display,
@@ -60,9 +61,13 @@ where
     if range.contains(&value) {
         return Ok(value);
     }
-    // `Debug` keeps a huge float short.
-    let allowed = format!("from {} to {}", range.start(), range.end());
-    Err(Error::invalid(name, format_args!("{value:?}"), allowed))
+    Err(outside(name, &value, range.start(), range.end()))
+}
+
+/// `Debug` keeps a huge float short.
+#[cold]
+fn outside(name: &'static str, value: &dyn Debug, low: &dyn Display, high: &dyn Display) -> Error {
+    Error::invalid(name, format_args!("{value:?}"), format_args!("from {low} to {high}"))
 }
 
 /// Checks that no byte exceeds `max`.

@@ -4,6 +4,7 @@
 //! usual, once [`headroom`] has shown that it can be.
 
 use std::hint::black_box;
+use std::sync::Once;
 
 use crate::error::{Error, Result};
 
@@ -12,7 +13,12 @@ pub(crate) const SUNDRIES: usize = 1 << 20;
 
 /// Fails unless `bytes` could be allocated now. No page is touched, so this is quick.
 pub(crate) fn headroom(bytes: usize) -> Result<()> {
-    Ok(black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes)?)
+    let ask = |bytes| black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes);
+    // glibc keeps twice the largest block that was ever freed, and returns the rest to the system.
+    // If that were one of ours, each call would have to fault its results in again.
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| _ = ask(16 * SUNDRIES));
+    Ok(ask(bytes)?)
 }
 
 pub(crate) fn zeros<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {

@@ -38,6 +38,7 @@ impl Domain {
         }
     }
 
+    #[cold]
     fn refuse(self, name: &'static str) -> Error {
         let allowed = match self {
             Self::UpTo(max) => format!("a whole number from 0 to {max}"),
@@ -50,12 +51,14 @@ impl Domain {
         Error::invalid(name, "", allowed)
     }
 
-    fn allows(self, number: i64) -> bool {
-        match self {
-            Self::UpTo(max) => (0..=max.into()).contains(&number),
-            Self::Colours(max) => (1..=max.into()).contains(&number),
-            Self::Values => number == 0 || (1..=MAX_EXPONENT).any(|e| number == 1 << e),
-        }
+    /// Converts one number.
+    pub fn byte(self, name: &'static str, number: i64) -> Result<u8> {
+        let byte = match self.range() {
+            Some(range) => u8::try_from(number).ok().filter(|byte| range.contains(byte)),
+            None => Some((number | 1).cast_unsigned().ilog2() as u8)
+                .filter(|&exponent| exponent <= MAX_EXPONENT && number == value(exponent)),
+        };
+        byte.ok_or_else(|| self.refuse(name))
     }
 
     /// Converts numbers to bytes, or names the first that is not allowed.
@@ -72,7 +75,7 @@ impl Domain {
             if dispatch!(engine.backend, simd => self.convert(simd, words, to)) {
                 return Ok(());
             }
-            let index = from.iter().position(|&number| !self.allows(number));
+            let index = from.iter().position(|&number| self.byte(name, number).is_err());
             Err(self.refuse(name).at(task * CHUNK + index.unwrap_or(0)))
         })
     }
@@ -133,6 +136,11 @@ pub(crate) fn whole(float: f64) -> i64 {
     if shifted - TWO_TO_52 == float { number } else { -1 }
 }
 
+#[inline(always)]
+pub(crate) fn value(exponent: u8) -> i64 {
+    1i64.wrapping_shl(exponent.into()) & !1
+}
+
 /// The last eighth of some tile values, as room for their exponents.
 pub(crate) fn exponents_in(values: &mut [i64]) -> &mut [u8] {
     let len = values.len();
@@ -143,8 +151,8 @@ pub(crate) fn exponents_in(values: &mut [i64]) -> &mut [u8] {
 pub(crate) fn widen(engine: &Engine, mut values: &mut [i64]) -> Result<()> {
     #[inline(always)]
     fn convert(exponents: &[u8], values: &mut [i64]) {
-        for (&exponent, value) in exponents.iter().zip(values) {
-            *value = 1i64.wrapping_shl(exponent.into()) & !1;
+        for (&exponent, out) in exponents.iter().zip(values) {
+            *out = value(exponent);
         }
     }
 

@@ -8,9 +8,17 @@ const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[inline(always)]
 const fn mix(mut z: u64) -> u64 {
-    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z = times(z ^ (z >> 30), 0xbf58_476d_1ce4_e5b9);
+    z = times(z ^ (z >> 27), 0x94d0_49bb_1331_11eb);
     z ^ (z >> 31)
+}
+
+/// A wrapping product, from 32-bit halves. Vectors that multiply whole words take longer over it.
+#[inline(always)]
+const fn times(a: u64, b: u64) -> u64 {
+    const LOW: u64 = 0xffff_ffff;
+    let cross = ((a >> 32) * (b & LOW)).wrapping_add((a & LOW) * (b >> 32));
+    ((a & LOW) * (b & LOW)).wrapping_add(cross << 32)
 }
 
 impl Rng {

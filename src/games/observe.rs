@@ -1,13 +1,24 @@
 //! Games as a network takes them in.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
+use fearless_simd::{prelude::*, u8x16};
+use itertools::izip;
+
 use super::game::Part;
 use super::view::View;
+use crate::backend::dispatch;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
+use crate::slide::store_first;
 
 /// The bytes of one-hot observations in a task.
-const TASK_BYTES: usize = 1 << 14;
+const TASK_BYTES: usize = 1 << 17;
+/// The cells that one shuffle can pick from.
+const BLOCK: usize = 16;
+const MAX_CHANNELS: usize = 64;
 
 /// The form of an observation.
 #[cfg(feature = "python")]
@@ -94,6 +105,19 @@ impl<'a> View<'a> {
         }
     }
 
+    /// Some parts of some games, game after game.
+    fn joined(&self, parts: &[Part], slots: Range<usize>) -> Vec<u8> {
+        let (each, mut start) = (parts.iter().map(Part::size).sum::<usize>(), 0);
+        let mut cells = vec![0; slots.len() * each];
+        for part in parts {
+            for (row, game) in self.rows(part, slots.start).zip(cells.chunks_exact_mut(each)) {
+                game[start..][..row.len()].copy_from_slice(row);
+            }
+            start += part.size();
+        }
+        cells
+    }
+
     /// Writes some parts of every game, with a channel for each value that a cell can hold.
     pub(crate) fn one_hot<T>(&self, engine: &Engine, parts: &[Part], out: &mut [T]) -> Result<()>
     where
@@ -102,18 +126,54 @@ impl<'a> View<'a> {
         let (channels, each) = (self.layout.channels, out.len() / self.scores.len());
         let count = engine.task((TASK_BYTES / (each * size_of::<T>())).max(1));
         engine.each(size_of_val(out) / 8, out.chunks_mut(count * each), |task, out| {
-            out.fill(T::from(0));
-            let mut start = 0;
-            for part in parts {
-                for (row, out) in self.rows(part, task * count).zip(out.chunks_exact_mut(each)) {
-                    for (&value, out) in row.iter().zip(out[start..].chunks_exact_mut(channels)) {
-                        out[usize::from(value).min(channels - 1)] = T::from(1);
-                    }
+            let (first, games) = (task * count, out.len() / each);
+            let cells: Cow<[u8]> = match parts {
+                [Part { offset: None, .. }] => {
+                    self.boards[first * each / channels..][..out.len() / channels].into()
                 }
-                start += part.size() * channels;
-            }
+                _ => self.joined(parts, first..first + games).into(),
+            };
+            dispatch!(engine.backend, simd => spread(simd, &cells, channels, out));
             Ok(())
         })
+    }
+}
+
+/// Writes a channel for each value of each cell. Sixteen cells go at a time: each byte of the result
+/// picks its cell with a shuffle, and compares that with its channel.
+#[inline(always)]
+fn spread<S: Simd, T: Copy + From<u8>>(simd: S, cells: &[u8], channels: usize, out: &mut [T]) {
+    let (width, zero) = (S::u8s::LEN, S::u8s::splat(simd, 0));
+    let (mut sources, mut wanted) = ([0; BLOCK * MAX_CHANNELS], [0; BLOCK * MAX_CHANNELS]);
+    for cell in 0..BLOCK {
+        sources[cell * channels..][..MAX_CHANNELS].fill(cell as u8);
+        izip!(&mut wanted[cell * channels..][..MAX_CHANNELS], 0..).for_each(|(byte, n)| *byte = n);
+    }
+    let (blocks, rest) = cells.as_chunks::<BLOCK>();
+    let mut last = [0; BLOCK];
+    last[..rest.len()].copy_from_slice(rest);
+    let len = (BLOCK * channels).next_multiple_of(width);
+    for i in 0..cells.len().div_ceil(BLOCK) {
+        let block = u8x16::load_array_ref(simd, blocks.get(i).unwrap_or(&last));
+        let block = S::u8s::block_splat(block).min(channels as u8 - 1);
+        macro_rules! write_to {
+            ($outs:expr) => {
+                for (out, sources, wanted) in
+                    izip!($outs, sources.chunks_exact(width), wanted.chunks_exact(width))
+                {
+                    let values = block.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, sources));
+                    let hot =
+                        values.simd_eq(S::u8s::from_slice(simd, wanted)).select(zero + 1, zero);
+                    store_first(hot.as_slice(), out, T::from);
+                }
+            };
+        }
+        // The last vector spills into the next block's room, and is written over.
+        let room = &mut out[i * BLOCK * channels..];
+        match room.get_mut(..len) {
+            Some(room) => write_to!(room.chunks_exact_mut(width)),
+            None => write_to!(room.chunks_mut(width)),
+        }
     }
 }
 

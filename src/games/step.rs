@@ -203,7 +203,7 @@ impl Batch {
         for &slot in &old.slots {
             slots.restart(rules, slot);
             out.illegal[slot] = false;
-            out.notes[slot * notes..][..notes].fill(0);
+            (slot * notes..).take(notes).for_each(|note| out.notes[note] = 0);
         }
         let new_boards = rows(slots.boards, &old.slots, cells);
         let mut new_masks = old.masks.clone();
@@ -274,7 +274,9 @@ fn step_run(
 /// The rows of some slots, each of `len` items.
 fn rows<T: Copy>(all: &[T], slots: &[usize], len: usize) -> Vec<T> {
     let mut rows = Vec::with_capacity(slots.len() * len);
-    slots.iter().for_each(|slot| rows.extend_from_slice(&all[slot * len..][..len]));
+    if len > 0 {
+        slots.iter().for_each(|slot| rows.extend_from_slice(&all[slot * len..][..len]));
+    }
     rows
 }
 

@@ -9,7 +9,8 @@ use crate::engine::Engine;
 use crate::error::{Error, Result, within};
 use crate::memory::collect;
 use crate::random::{Rng, scale};
-use crate::slide::{Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_lanes};
+use crate::slide::single::{self, Slid, one_by_one};
+use crate::slide::{Direction, Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_lanes};
 
 /// The largest tile that a large board is said to hold. Making it takes 2^38 moves.
 const TOP_EXPONENT: usize = 40;
@@ -118,6 +119,37 @@ impl Game for Variant2048 {
     }
 }
 
+/// The rules for a few games, or very large ones, one by one.
+impl Checked {
+    fn mask(&self, board: &[u8]) -> [u8; 4] {
+        let moves = single::legal(board, self.layout.shape);
+        let alive = moves != [false; 4] && (!self.game.lose_when_full || board.contains(&0));
+        moves.map(|moves| u8::from(alive && (moves || self.game.spawn_on_noop)))
+    }
+
+    fn play_each(&self, turn: Turn) {
+        let (shape, Game2048 { spawn_on_noop, lose_when_full, .. }) =
+            (self.layout.shape, self.game);
+        for (i, board) in turn.boards.chunks_exact_mut(shape.cells()).enumerate() {
+            let lost = (spawn_on_noop || lose_when_full) && self.mask(board) == [0; 4];
+            let direction = Direction::ALL.get(usize::from(turn.actions[i])).filter(|_| !lost);
+            let slid = direction
+                .map_or_else(Slid::default, |&to| single::slide(board, shape, self.merges, to));
+            let legal = slid.moved || (spawn_on_noop && direction.is_some());
+            if legal {
+                single::spawn(board, &mut turn.rngs[i], self.odds);
+            }
+            let mask = self.mask(board);
+            turn.masks[4 * i..][..4].copy_from_slice(&mask);
+            turn.scores[i] = turn.scores[i].wrapping_add(slid.reward);
+            turn.rewards[i] = slid.reward as f64;
+            turn.illegal[i] = !legal;
+            turn.over[i] = mask == [0; 4] || slid.largest >= self.win;
+        }
+    }
+}
+
+/// The same rules in lanes.
 impl Checked {
     /// 1 for each legal direction, and 1 in the lanes that have any.
     #[inline(always)]
@@ -207,6 +239,11 @@ impl Rules for Checked {
     }
 
     fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]) {
+        if one_by_one(engine.backend, self.layout.shape, masks.len() / 4) {
+            let each =
+                izip!(boards.chunks_exact(self.layout.shape.cells()), masks.as_chunks_mut().0);
+            return each.for_each(|(board, mask)| *mask = self.mask(board));
+        }
         with_lanes!(engine.backend, self.layout.shape, mut lanes => {
             let (width, cells) = (lanes.width(), lanes.area());
             for (boards, masks) in boards.chunks(width * cells).zip(masks.chunks_mut(4 * width)) {
@@ -217,7 +254,12 @@ impl Rules for Checked {
     }
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        with_lanes!(engine.backend, self.layout.shape, self.merges, lanes => self.play_on(lanes, turn));
+        let shape = self.layout.shape;
+        if one_by_one(engine.backend, shape, turn.actions.len()) {
+            self.play_each(turn);
+        } else {
+            with_lanes!(engine.backend, shape, self.merges, lanes => self.play_on(lanes, turn));
+        }
         Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::{PyBytes, PyInt, PyTuple};
 
 use super::input::{Input, tuple};
 use super::lock::Lock;
@@ -124,10 +124,16 @@ impl PyBatch {
 
     fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Named<'py>> {
         let _busy = Busy::enter(actions.py());
-        let (py, reporter, (input, actions)) =
-            (actions.py(), &self.reporter, self.read_actions(actions)?);
-        let (actions, mut report, mut rewards) =
-            (&*actions, reporter.room(py)?, reporter.output(py)?);
+        let (py, reporter, given) = (actions.py(), &self.reporter, actions);
+        let (one, many);
+        let actions: &[u8] = if let Some(action) = self.plain_action(given) {
+            one = [action];
+            &one
+        } else {
+            many = self.read_actions(given)?;
+            &many
+        };
+        let (mut report, mut rewards) = (reporter.room(py)?, reporter.output(py)?);
         let (mut terminated, mut truncated) = (reporter.output(py)?, reporter.output(py)?);
 
         let outcome = self.batch.with(py, |batch| {
@@ -143,7 +149,7 @@ impl PyBatch {
             let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
             reporter.fill(py, &mut report, batch.view()).map(|()| finished)
         })?;
-        let finished = outcome.map_err(|error| input.explain(error))?;
+        let finished = outcome.or_else(|error| Err(self.actions_input(given)?.explain(error)))?;
         let (observation, info) = reporter.finish(py, report, None)?;
         if !finished.slots.is_empty() {
             reporter.add_finished(&info, &finished)?;
@@ -236,9 +242,19 @@ impl PyBatch {
         Ok(input)
     }
 
-    fn read_actions<'py>(&self, given: &Object<'py>) -> PyResult<(Input<'py>, Vec<u8>)> {
+    /// A single game's action, if that is an ordinary integer in range.
+    fn plain_action(&self, given: &Object) -> Option<u8> {
+        let action: u8 = given.cast_exact::<PyInt>().ok()?.extract().ok()?;
+        (self.reporter.axes.is_empty() && usize::from(action) < self.actions()).then_some(action)
+    }
+
+    fn actions_input<'py>(&self, given: &Object<'py>) -> PyResult<Input<'py>> {
+        Input::new(if self.reporter.axes.is_empty() { "action" } else { "actions" }, given)
+    }
+
+    fn read_actions(&self, given: &Object) -> PyResult<Vec<u8>> {
         let (axes, last) = (&self.reporter.axes, self.actions() as u8 - 1);
-        let input = Input::new(if axes.is_empty() { "action" } else { "actions" }, given)?;
+        let input = self.actions_input(given)?;
         if axes.is_empty() && !(input.dims().is_empty() && input.holds_numbers()) {
             let allowed = format!("a single number from 0 to {last}");
             return Err(Error::invalid("action", shown(given), allowed).into());
@@ -246,7 +262,6 @@ impl PyBatch {
         if input.dims() != axes {
             return Err(input.wrong_shape(&tuple(axes)));
         }
-        let actions = input.copy(self.engine, Domain::UpTo(last))?;
-        Ok((input, actions))
+        input.copy(self.engine, Domain::UpTo(last))
     }
 }

@@ -101,7 +101,9 @@ impl<'py> Call<'py> {
 
     /// Reads the boards, broadcast if the batch was widened.
     pub fn read(&self, domain: Domain) -> PyResult<Cells<'py>> {
-        if self.input.dims()[..self.input.dims().len() - 2] == *self.batch {
+        if self.input.dims().len() == self.batch.len() + 2
+            && self.input.len() == self.count() * self.shape.cells()
+        {
             return self.input.read(self.engine, domain);
         }
         self.copy(domain).map(Cells::Owned)

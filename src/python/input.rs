@@ -15,12 +15,15 @@ use super::process::detach;
 use super::run::run;
 use super::scalars::{Object, blames_value, shown};
 use crate::error::all_within;
-use crate::memory::zeros;
+use crate::memory::{collect, zeros};
 use crate::numbers::{Domain, whole};
 use crate::{Engine, Error, Shape};
 
 /// Arrays that need a cast or a copy pass through a buffer of this many numbers.
 const BUFFER: usize = 1 << 15;
+
+/// So few are quicker one by one than in a vector, and copied than borrowed.
+const FEW_NUMBERS: usize = 32;
 
 /// An argument whose shape is known, but whose values are not yet read.
 pub(super) struct Input<'py> {
@@ -141,13 +144,25 @@ impl<'py> Input<'py> {
 
     /// The values, checked, in memory that no other thread can change.
     pub fn copy(&self, engine: Engine, domain: Domain) -> PyResult<Vec<u8>> {
-        let (name, mut bytes) = (self.name, zeros(self.len())?);
+        let (name, small) = (self.name, self.len() <= SMALL_BYTES);
         if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range()) {
-            bytes.copy_from_slice(plain.try_readonly()?.as_slice()?);
+            let bytes = match small {
+                true => plain.to_vec()?,
+                false => collect(self.len(), plain.try_readonly()?.as_slice()?.iter().copied())?,
+            };
             if all_within(name, &bytes, range).is_ok() {
                 return Ok(bytes);
             }
         }
+        if let Some(numbers) = self.plain::<i64>().filter(|_| self.len() <= FEW_NUMBERS) {
+            let bytes = numbers
+                .to_vec()?
+                .into_iter()
+                .enumerate()
+                .map(|(i, n)| domain.byte(name, n).map_err(|error| self.explain(error.at(i))));
+            return bytes.collect();
+        }
+        let mut bytes = zeros(self.len())?;
         if let Some(numbers) = self.plain::<i64>() {
             let numbers = numbers.try_readonly()?;
             let (numbers, to) = (numbers.as_slice()?, &mut bytes);

@@ -3,8 +3,9 @@
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
+use smallvec::SmallVec;
 
-use super::output::{Number, Output};
+use super::output::{Number, Output, joined};
 use super::run::run_to_end;
 use super::scalars::Object;
 use crate::Engine;
@@ -23,10 +24,12 @@ pub(super) struct Observer {
     mask_key: Option<Py<PyAny>>,
 }
 
+type Parts<'py> = SmallVec<[Output<'py, u8>; 2]>;
+
 /// An observation being written, in each [`Form`].
 pub(super) enum Room<'py> {
-    Default(Vec<Output<'py, u8>>),
-    OneHot(Vec<Output<'py, u8>>),
+    Default(Parts<'py>),
+    OneHot(Parts<'py>),
     Flat(Output<'py, f32>),
 }
 
@@ -62,7 +65,8 @@ impl Observer {
     ) -> PyResult<Room<'py>> {
         let Layout { parts, channels, .. } = layout;
         let each = |last: &[usize]| -> PyResult<_> {
-            parts.iter().map(|part| Output::new(py, batch, &[&part.dims, last].concat())).collect()
+            let dims = |part: &Part| joined(&part.dims, last);
+            parts.iter().map(|part| Output::new(py, batch, &dims(part))).collect()
         };
         Ok(match form {
             Form::Default => Room::Default(each(&[])?),

@@ -1,17 +1,22 @@
 //! New arrays for results.
 
-use numpy::ndarray::{ArrayView, Dimension, IxDyn};
+use std::hint::black_box;
+
+use numpy::ndarray::{ArrayView, IntoDimension};
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, dtype};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
+use smallvec::SmallVec;
 
 use super::scalars::Object;
 
 /// Up to this size, a copy is cheaper than a tracked borrow of an array.
 pub(super) const SMALL_BYTES: usize = 8192;
+
+pub(super) type Dims = SmallVec<[usize; 4]>;
 
 /// The fields of a named tuple, in order.
 pub(super) type Named<'py> = Bound<'py, PyTuple>;
@@ -24,33 +29,26 @@ impl<T: Element + Copy + Default + for<'py> IntoPyObject<'py>> Number for T {}
 /// A result being written.
 pub(super) enum Output<'py, T: Element> {
     Scalar(Python<'py>, [T; 1]),
-    Small(Python<'py>, IxDyn, Vec<T>),
+    Small(Python<'py>, Dims, Vec<T>),
     Large(PyReadwriteArrayDyn<'py, T>),
 }
 
 impl<'py, T: Number> Output<'py, T> {
     /// Room for the axes of `batch` followed by those of `each`. Every element must be written.
+    #[inline]
     pub fn new(py: Python<'py>, batch: &[usize], each: &[usize]) -> PyResult<Self> {
-        static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        static ZEROS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-
         if batch.is_empty() && each.is_empty() {
             return Ok(Self::Scalar(py, [T::default()]));
         }
         let dims = joined(batch, each);
-        if let Some(len @ 1..) =
-            dims.size_checked().filter(|&len| len <= SMALL_BYTES / size_of::<T>())
-        {
-            return Ok(Self::Small(py, dims, vec![T::default(); len]));
+        let len = batch.iter().chain(each).try_fold(1, |len: usize, &axis| len.checked_mul(axis));
+        if let Some(len @ 1..) = len.filter(|&len| len <= SMALL_BYTES / size_of::<T>()) {
+            // Zeroed memory would come from `calloc`, which is slower than `malloc` at this size.
+            let mut values = Vec::with_capacity(len);
+            black_box(&mut values).resize(len, T::default());
+            return Ok(Self::Small(py, dims, values));
         }
-        // Any bits are a number, so those need no clearing. Not so for a bool.
-        let dtype = dtype::<T>(py);
-        let make = match dtype.kind() {
-            b'b' => ZEROS.import(py, "numpy", "zeros")?,
-            _ => EMPTY.import(py, "numpy", "empty")?,
-        };
-        let array = make.call1((PyTuple::new(py, dims.slice())?, dtype))?;
-        Ok(Self::Large(array.cast_into::<PyArrayDyn<T>>()?.try_into_readwrite()?))
+        Ok(Self::Large(empty(py, &dims)?.try_into_readwrite()?))
     }
 
     pub fn copy(
@@ -61,7 +59,7 @@ impl<'py, T: Number> Output<'py, T> {
     ) -> PyResult<Object<'py>> {
         let scalar = batch.is_empty() && each.is_empty();
         if !scalar && (1..=SMALL_BYTES).contains(&size_of_val(values)) {
-            return Ok(small_array(py, joined(batch, each), values));
+            return Ok(small_array(py, &joined(batch, each), values));
         }
         let mut out = Self::new(py, batch, each)?;
         out.slice().copy_from_slice(values);
@@ -80,24 +78,49 @@ impl<'py, T: Number> Output<'py, T> {
     pub fn finish(self) -> PyResult<Object<'py>> {
         match self {
             Self::Scalar(py, [value]) => value.into_bound_py_any(py),
-            Self::Small(py, dims, values) => Ok(small_array(py, dims, &values)),
+            Self::Small(py, dims, values) => Ok(small_array(py, &dims, &values)),
             Self::Large(array) => Ok(array.as_any().clone()),
         }
     }
 }
 
-fn joined(batch: &[usize], each: &[usize]) -> IxDyn {
-    let mut dims = IxDyn::zeros(batch.len() + each.len());
-    let (first, last) = dims.slice_mut().split_at_mut(batch.len());
-    first.copy_from_slice(batch);
-    last.copy_from_slice(each);
-    dims
+/// An array of numbers that are yet to be written, or of `None`.
+pub(super) fn empty<'py, T: Element>(
+    py: Python<'py>,
+    dims: &[usize],
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    static ZEROS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+    // Any bits are a number, so those need no clearing. Not so for a bool.
+    let dtype = dtype::<T>(py);
+    let make = match dtype.kind() {
+        b'b' => ZEROS.import(py, "numpy", "zeros")?,
+        _ => EMPTY.import(py, "numpy", "empty")?,
+    };
+    Ok(make.call1((PyTuple::new(py, dims)?, dtype))?.cast_into()?)
 }
 
-fn small_array<'py, T: Number>(py: Python<'py>, dims: IxDyn, values: &[T]) -> Object<'py> {
-    if dims.ndim() == 1 {
-        return values.to_pyarray(py).into_any();
+#[inline]
+pub(super) fn joined(batch: &[usize], each: &[usize]) -> Dims {
+    batch.iter().chain(each).copied().collect()
+}
+
+fn small_array<'py, T: Number>(py: Python<'py>, dims: &[usize], values: &[T]) -> Object<'py> {
+    fn shaped<'py, T: Number>(
+        py: Python<'py>,
+        dims: impl IntoDimension,
+        values: &[T],
+    ) -> Object<'py> {
+        let view = ArrayView::from_shape(dims, values).expect("the length is the shape's");
+        view.to_pyarray(py).into_any()
     }
-    let view = ArrayView::from_shape(dims, values).expect("the length is the shape's");
-    view.to_pyarray(py).into_any()
+
+    // With a known number of axes, the strides take no time.
+    match *dims {
+        [_] => values.to_pyarray(py).into_any(),
+        [a, b] => shaped(py, [a, b], values),
+        [a, b, c] => shaped(py, [a, b, c], values),
+        _ => shaped(py, dims, values),
+    }
 }

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-/// How long the exit waits for a call, and how long a call waits for the exit.
+/// How long the exit waits for a call.
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// The calls under way that may run Python code.
@@ -28,10 +28,7 @@ pub(super) struct Busy;
 
 impl Busy {
     pub fn enter(py: Python) -> Self {
-        BUSY.fetch_add(1, SeqCst);
-        if must_wait() {
-            detach(py, || ());
-        }
+        become_busy(py);
         Self
     }
 }
@@ -44,17 +41,25 @@ impl Drop for Busy {
 
 /// Lets other threads run, or the process exit, during `work`.
 pub(super) fn detach<T: Send>(py: Python, work: impl FnOnce() -> T + Send) -> T {
-    py.detach(|| {
+    idle(py, || py.detach(work))
+}
+
+/// Lets the process exit during `work`, which must run no Python code.
+pub(super) fn idle<T>(py: Python, work: impl FnOnce() -> T) -> T {
+    BUSY.fetch_sub(1, SeqCst);
+    let outcome = work();
+    become_busy(py);
+    outcome
+}
+
+fn become_busy(py: Python) {
+    BUSY.fetch_add(1, SeqCst);
+    if must_wait() {
+        // Unless the exit is called off, Python never lets this thread wake.
         BUSY.fetch_sub(1, SeqCst);
-        let outcome = work();
+        py.detach(|| thread::sleep(2 * PATIENCE));
         BUSY.fetch_add(1, SeqCst);
-        if must_wait() {
-            BUSY.fetch_sub(1, SeqCst);
-            thread::sleep(PATIENCE);
-            BUSY.fetch_add(1, SeqCst);
-        }
-        outcome
-    })
+    }
 }
 
 fn must_wait() -> bool {

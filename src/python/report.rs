@@ -1,12 +1,13 @@
 //! What a reset or a step tells of its games, laid out as Gymnasium's `SyncVectorEnv` does.
 
 use bytemuck::cast_slice;
+use numpy::PyArrayMethods;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use super::info::{Info, key};
 use super::observer::{Observer, Room};
-use super::output::{Number, Output};
+use super::output::{Number, Output, empty};
 use super::scalars::Object;
 use crate::games::game::Layout;
 use crate::games::{Finished, View};
@@ -83,12 +84,14 @@ impl Reporter {
         let (py, Self { layout, observer, .. }) = (info.dict.py(), self);
         let (view, slots, masks) =
             (finished.view_as(layout), &finished.slots, cast_slice(&finished.masks));
-        let observations = py.import("numpy")?.call_method1("empty", (self.count(), "O"))?;
+        let observations = empty::<Py<PyAny>>(py, &[self.count()])?;
+        let mut observations = observations.try_into_readwrite()?;
         let mut ended = zeros(self.count())?;
         for (i, (&slot, mask)) in slots.iter().zip(masks.chunks(layout.actions)).enumerate() {
             let mut room = observer.room(py, layout, observer.form, &[])?;
             observer.fill(py, &mut room, view.only(i))?;
-            observations.set_item(slot, observer.observation(py, room, mask, &[])?)?;
+            observations.as_slice_mut()?[slot] =
+                observer.observation(py, room, mask, &[])?.unbind();
             ended[slot] = true;
         }
         let mut last = self.entries(py)?;
@@ -98,7 +101,7 @@ impl Reporter {
         last.notes.iter_mut().for_each(|notes| spread(&finished.notes, slots, notes.slice()));
 
         let info = info.only(&ended);
-        info.set(key!(py, "final_obs"), observations)?;
+        info.set(key!(py, "final_obs"), observations.as_any().clone())?;
         info.set(key!(py, "final_info"), self.info(py, last, &ended)?.dict.into_any())
     }
 

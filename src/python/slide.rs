@@ -11,10 +11,11 @@ use super::process::Busy;
 use super::scalars::{Object, float, integer, merges, shown};
 use super::tiles::Tiles;
 use crate::numbers::Domain;
-use crate::slide::MovedOut;
+use crate::slide::{MovedOut, single};
 use crate::{BoardSeeds, Boards, Direction, Engine, Error, RandomPlay};
 
 const MOVES: usize = Direction::ALL.len();
+const FEW_CELLS: usize = 256;
 
 /// The number of a direction given as a name or a plain integer.
 fn one_direction(direction: &Object) -> PyResult<Option<u8>> {
@@ -99,6 +100,17 @@ pub(super) fn slide<'py>(
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(boards.py());
     let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
+    // Setting up a batch takes longer than the move of one small board.
+    if tiles.call.batch.is_empty()
+        && tiles.call.shape.cells() <= FEW_CELLS
+        && let Some(direction) = one_direction(direction)?
+    {
+        let Tiles { call: Call { input, engine, shape, .. }, .. } = &tiles;
+        let mut board = input.copy(*engine, tiles.domain())?;
+        let slid =
+            single::slide(&mut board, *shape, merges, Direction::ALL[usize::from(direction)]);
+        return (tiles.array_of(&board)?, slid.reward, slid.moved).into_pyobject(boards.py());
+    }
     let moved = with_directions(&tiles.call, direction, |directions| {
         moved(&tiles, None, |engine, boards, out| {
             engine.slide_into(boards, directions, merges, out)

@@ -56,6 +56,12 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     }
 
     #[inline(always)]
+    pub fn board_mut(&mut self) -> &mut [Bytes<S>] {
+        let area = self.area();
+        &mut self.cells.as_mut()[..area]
+    }
+
+    #[inline(always)]
     pub fn splat(&self, byte: u8) -> Bytes<S> {
         Bytes::<S>::splat(self.simd, byte)
     }
@@ -193,7 +199,7 @@ macro_rules! with_lanes {
     ($backend:expr, $shape:expr, $merges:expr, $lanes:pat => $body:expr) => {
         if ($shape, $merges) == ($crate::Shape::FOUR_BY_FOUR, $crate::Merges::Once) {
             $crate::backend::dispatch!($backend, simd => {
-                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::FourByFour);
+                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::Fixed::<16, 4>);
                 $body
             })
         } else {

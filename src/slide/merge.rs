@@ -1,5 +1,7 @@
 //! The move itself, on [`Lanes`].
 
+use std::hint::black_box;
+
 use fearless_simd::{prelude::*, u8x16};
 
 use super::lanes::{Lanes, MAX_WIDTH};
@@ -119,7 +121,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
                 enter!(simd => self.slide_lines($line, lines, active, flipped))
             };
         }
-        if Z::FIXED {
+        if Z::FIXED && lines.len == 4 {
             return self.slide_lines(&mut [zero; 4], lines, active, flipped);
         }
         match lines.len {
@@ -194,9 +196,14 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
                 }
             }
             let [low, middle, high] = &digits;
-            for (lane, sum) in sums[..width].iter_mut().enumerate() {
+            // One width in each loop keeps the sums narrow for as long as they fit.
+            let mut quarters = [0u32; MAX_WIDTH];
+            for (lane, quarter) in quarters[..width].iter_mut().enumerate() {
                 let rest = u16::from(low[lane]) + 32 * u16::from(middle[lane]);
-                *sum += i64::from(4 * (u32::from(rest) + 1024 * u32::from(high[lane])));
+                *quarter = u32::from(rest) + 1024 * u32::from(high[lane]);
+            }
+            for (sum, quarter) in sums[..width].iter_mut().zip(black_box(&quarters)) {
+                *sum += i64::from(4 * quarter);
             }
         }
         sums
@@ -206,25 +213,36 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     #[inline(always)]
     pub fn legal(&self) -> [Bytes<S>; 4] {
         let (columns, cells, zero) = (self.size.shape().columns(), self.board(), self.splat(0));
-        let [mut up, mut right, mut down, mut left] = [zero; 4];
+        let (mut across, mut along) = ([zero; 3], [zero; 3]);
         for row in cells.chunks_exact(columns) {
             for pair in row.windows(2) {
-                left |= can_enter::<S>(pair[1], pair[0], zero);
-                right |= can_enter::<S>(pair[0], pair[1], zero);
+                note_moves::<S>(&mut across, pair[0], pair[1], zero);
             }
         }
         for (&above, &below) in cells.iter().zip(&cells[columns..]) {
-            up |= can_enter::<S>(below, above, zero);
-            down |= can_enter::<S>(above, below, zero);
+            note_moves::<S>(&mut along, above, below, zero);
         }
-        [up.min(1), right.min(1), down.min(1), left.min(1)]
+        let ([left, right, sideways], [up, down, upright]) = (across, along);
+        [
+            (up | upright).min(1),
+            (right | sideways).min(1),
+            (down | upright).min(1),
+            (left | sideways).min(1),
+        ]
     }
 }
 
-/// Other than 0 where `tile` is one that can move into, or merge with, the cell `next`.
+/// Raises a byte above 0 where a tile can go back into an empty `near`, on into an empty `far`, or merge.
 #[inline(always)]
-fn can_enter<S: Simd>(tile: Bytes<S>, next: Bytes<S>, zero: Bytes<S>) -> Bytes<S> {
-    (next.simd_eq(zero) | next.simd_eq(tile)).select(tile, zero)
+fn note_moves<S: Simd>(
+    [back, on, merge]: &mut [Bytes<S>; 3],
+    near: Bytes<S>,
+    far: Bytes<S>,
+    zero: Bytes<S>,
+) {
+    *back = near.simd_eq(zero).select((*back).max(far), *back);
+    *on = far.simd_eq(zero).select((*on).max(near), *on);
+    *merge = near.simd_eq(far).select((*merge).max(near), *merge);
 }
 
 /// Slides the `active` lanes of a line towards index 0, and adds the tiles made to `made`.

@@ -4,21 +4,13 @@ use fearless_simd::prelude::*;
 
 use super::lanes::{store_first, with_lanes};
 use super::moved::{Direction, Merges, Moved, MovedOut};
-use super::single;
+use super::single::{self, one_by_one};
 use super::size::check;
 use super::tasks::Directions;
-use crate::backend::{Backend, Token};
-use crate::boards::{Boards, Shape};
+use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
-
-/// Whether boards are quicker one by one. In lanes, a cell costs more the longer its line is, and
-/// lanes cost the same when they are empty. Without vectors they gain nothing.
-fn one_by_one(backend: Backend, shape: Shape, count: usize) -> bool {
-    let enough = 2 + shape.rows().max(shape.columns()) / 3;
-    count < enough || backend.width() < enough || matches!(backend.0, Token::Portable(_))
-}
 
 impl Engine<'_> {
     /// Moves each board once. `directions` has one entry for each board, or one for all.

@@ -55,16 +55,17 @@ impl Size for AnySize {
     }
 }
 
+/// A shape known to the compiler, which has `CELLS` cells.
 #[derive(Clone, Copy)]
-pub(crate) struct FourByFour;
+pub(crate) struct Fixed<const CELLS: usize, const COLUMNS: usize>;
 
-impl Size for FourByFour {
-    type Cells<V: Copy> = [V; 16];
+impl<const CELLS: usize, const COLUMNS: usize> Size for Fixed<CELLS, COLUMNS> {
+    type Cells<V: Copy> = [V; CELLS];
     const FIXED: bool = true;
 
     #[inline(always)]
     fn shape(self) -> Shape {
-        Shape::FOUR_BY_FOUR
+        Shape::known(CELLS / COLUMNS, COLUMNS)
     }
 
     #[inline(always)]
@@ -73,7 +74,7 @@ impl Size for FourByFour {
     }
 
     #[inline(always)]
-    fn cells<V: Copy>(self, fill: V) -> [V; 16] {
-        [fill; 16]
+    fn cells<V: Copy>(self, fill: V) -> [V; CELLS] {
+        [fill; CELLS]
     }
 }

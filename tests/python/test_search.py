@@ -57,7 +57,7 @@ def test_a_generator_moves_on_and_repeats_from_its_seed(call):
         (np.array([True, False]), TypeError, r"seed\[0\] is True"),
         ([1, 2, 3], ValueError, r"seed has shape \(3,\), but must have shape \(2,\)"),
         ([1, None], TypeError, r"seed\[1\] is None"),
-        (np.ma.array([1, 2], mask=[0, 1]), TypeError, r"seed\[1\] is None"),
+        (np.ma.array([1, 2], mask=[0, 1]), ValueError, r"seed\[1\] is masked"),
         ("7", TypeError, "seed is '7', but must be an integer, an array"),
     ],
 )
@@ -153,7 +153,7 @@ def test_symmetries_refuse_what_is_no_board():
         (symmetries([[2, 4]]), "image 3"),
         (tilefall.groups([[1, 1, 0, 1]]), "1 1 . 2\n2 groups, largest 2"),
         (tilefall.groups(np.indices((20, 20)).sum(0) + 1), "400 groups"),
-        (tilefall.puyo.place(np.zeros((3, 2)), [7, 7], 0, colours=7), "7 .\nchains 0, score 0"),
+        (tilefall.puyo.place(np.zeros((3, 2)), [7, 7], 0, colours=7), "7 .\nno chain"),
     ],
     ids=lambda each: type(each).__name__,
 )

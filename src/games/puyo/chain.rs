@@ -4,13 +4,16 @@ use std::mem::take;
 
 use itertools::izip;
 
-use super::scout::Scout;
-use super::settings::{Puyo, with_shape};
+use super::fields::Chains;
+use super::lanes::Drops;
+use super::place::Reach;
+use super::settings::Puyo;
 use crate::backend::{Backend, dispatch};
 use crate::boards::Shape;
 use crate::engine::Clock;
 use crate::error::Result;
 use crate::settle::{Census, Strip};
+use crate::slide::MAX_WIDTH;
 
 /// What vanishes in one link, with an entry for each field, so that all are scored in vectors.
 pub(super) struct Links {
@@ -84,8 +87,14 @@ pub(crate) struct ChainsOut<'a> {
 impl<'a> ChainsOut<'a> {
     pub fn chunks(self, count: usize, cells: usize) -> impl ExactSizeIterator<Item = Self> {
         let Self { fields, chains, scores } = self;
-        izip!(fields.chunks_mut(count * cells), chains.chunks_mut(count), scores.chunks_mut(count))
-            .map(|(fields, chains, scores)| Self { fields, chains, scores })
+        let mut scores = scores.chunks_mut(count);
+        izip!(fields.chunks_mut(count * cells), chains.chunks_mut(count)).map(
+            move |(fields, chains)| Self {
+                fields,
+                chains,
+                scores: scores.next().unwrap_or_default(),
+            },
+        )
     }
 
     pub fn reborrow(&mut self) -> ChainsOut<'_> {
@@ -99,9 +108,10 @@ pub(crate) struct Resolver {
     game: Puyo,
     strip: Strip,
     links: Links,
-    scout: Scout,
     capacity: usize,
-    cells: usize,
+    shape: Shape,
+    /// The fields of one strip, gathered from all over a task, with their chains and scores.
+    gathered: Chains,
 }
 
 impl Resolver {
@@ -110,86 +120,96 @@ impl Resolver {
         let shape = game.shape()?;
         let capacity = Strip::capacity(backend, shape, count);
         let strip = Strip::new(backend, shape, game.settle_rules(), capacity)?;
-        let (links, scout) = (Links::new(game.k, capacity), Scout::default());
-        Ok(Self { game: *game, strip, links, scout, capacity, cells: shape.cells() })
+        let (links, gathered) = (Links::new(game.k, capacity), Chains::zeroed(shape, capacity)?);
+        Ok(Self { game: *game, strip, links, capacity, shape, gathered })
     }
 
-    /// The most that it allocates for `count` fields at a time: a strip, its fields, and links.
+    /// The most that it allocates for `count` fields at a time: lanes, a strip, and a copy of them.
     pub fn bytes(shape: Shape, count: usize) -> usize {
-        (4 * count.min(64) + count) * shape.cells()
+        (8 * MAX_WIDTH + count) * shape.cells()
     }
 
     pub fn runs_on(&self, backend: Backend) -> bool {
         self.strip.backend.name() == backend.name()
     }
 
+    /// Runs each field's chain. With no room for scores, it finds only the lengths.
     pub fn resolve(&mut self, mut out: ChainsOut, clock: &mut Clock) -> Result<()> {
-        let (n, cells, count) = (self.capacity, self.cells, out.chains.len());
+        let (n, count) = (self.capacity, out.chains.len());
         out.chains.fill(0);
         out.scores.fill(0);
         // A round costs the same however few fields are active in a strip. So where few chain, those
         // are put off and then share a strip.
         let mut later = Vec::new();
-        for (first, part) in (0..).step_by(n).zip(out.reborrow().chunks(n, cells)) {
+        for (first, part) in (0..).step_by(n).zip(out.reborrow().chunks(n, self.shape.cells())) {
             let changing = self.strip.begin(part.fields, false, clock)?;
             if count > n && changing.len() <= n / 3 {
                 later.extend(changing.iter().map(|field| first + field));
             } else {
-                self.finish(part, clock)?;
+                finish(&mut self.strip, &mut self.links, part, clock)?;
             }
         }
         self.resolve_some(&later, out, clock)
     }
 
-    /// Like [`resolve`](Self::resolve), for a task's fields that have no gaps and seldom chain.
-    pub fn resolve_landed(&mut self, out: ChainsOut, clock: &mut Clock) -> Result<()> {
-        if self.game.k < 3 {
-            return self.resolve(out, clock);
+    /// Lands each pair, and runs its chain. An illegal placement changes nothing.
+    pub(super) fn place(
+        &mut self,
+        Drops { fields, pairs, actions, legal, masks }: Drops,
+        [chains, scores]: [&mut [i64]; 2],
+        clock: &mut Clock,
+    ) -> Result<()> {
+        let (shape, mut suspects) = (self.shape, Vec::with_capacity(actions.len()));
+        let drops = Drops { fields, pairs, actions, legal, masks };
+        drops.land(self.strip.backend, &self.game, shape, &mut suspects);
+        chains.fill(0);
+        scores.fill(0);
+        self.resolve_some(&suspects, ChainsOut { fields, chains, scores }, clock)?;
+        for &i in &suspects {
+            if let Some(mask) =
+                masks.get_mut(i * self.game.actions()..(i + 1) * self.game.actions())
+            {
+                Reach::of(&fields[i * shape.cells()..][..shape.cells()], shape).write(mask);
+            }
         }
-        let (backend, shape) = (self.strip.backend, self.game.shape()?);
-        let (Self { scout, game, .. }, mut suspects) = (&mut *self, Vec::new());
-        with_shape!(backend, shape, simd, shape => {
-            let game = Puyo { rows: shape.rows(), columns: shape.columns(), ..*game };
-            scout.suspects(simd, &game, out.fields, &mut suspects);
-        });
-        out.chains.fill(0);
-        out.scores.fill(0);
-        self.resolve_some(&suspects, out, clock)
+        Ok(())
     }
 
     /// Gathers some of the fields into full strips, and resolves them there.
     fn resolve_some(&mut self, which: &[usize], out: ChainsOut, clock: &mut Clock) -> Result<()> {
-        let cells = self.cells;
-        for slots in which.chunks(self.capacity) {
-            let mut fields = Vec::with_capacity(slots.len() * cells);
-            for slot in slots {
-                fields.extend_from_slice(&out.fields[slot * cells..][..cells]);
+        let (cells, Self { strip, links, gathered, .. }) = (self.shape.cells(), self);
+        for slots in which.chunks(gathered.chains.len()) {
+            let fields = &mut gathered.fields[..slots.len() * cells];
+            for (slot, field) in izip!(slots, fields.chunks_exact_mut(cells)) {
+                field.copy_from_slice(&out.fields[slot * cells..][..cells]);
             }
-            let (mut chains, mut scores) = (vec![0; slots.len()], vec![0; slots.len()]);
-            self.strip.begin(&fields, false, clock)?;
-            let part = ChainsOut { fields: &mut fields, chains: &mut chains, scores: &mut scores };
-            self.finish(part, clock)?;
-            for (&slot, field, links, score) in izip!(slots, fields.chunks(cells), chains, scores) {
+            let chains = &mut gathered.chains[..slots.len()];
+            let scores = &mut gathered.scores[..slots.len().min(out.scores.len())];
+            scores.fill(0);
+            strip.begin(fields, false, clock)?;
+            finish(strip, links, ChainsOut { fields, chains, scores }, clock)?;
+            for (&slot, field, &links) in izip!(slots, fields.chunks_exact(cells), &*chains) {
                 out.fields[slot * cells..][..cells].copy_from_slice(field);
-                (out.chains[slot], out.scores[slot]) = (links, score);
+                out.chains[slot] = links;
             }
+            izip!(slots, scores).for_each(|(&slot, score)| out.scores[slot] = *score);
         }
         Ok(())
     }
 
     /// Like [`resolve`](Self::resolve), for a caller that wants only the length of each chain.
     pub fn lengths(&mut self, fields: &mut [u8], clock: &mut Clock) -> Result<Vec<i64>> {
-        let mut chains = vec![0; fields.len() / self.cells];
-        let scores = &mut chains.clone();
-        self.resolve(ChainsOut { fields, chains: &mut chains, scores }, clock)?;
+        let mut chains = vec![0; fields.len() / self.shape.cells()];
+        self.resolve(ChainsOut { fields, chains: &mut chains, scores: &mut [] }, clock)?;
         Ok(chains)
     }
+}
 
-    fn finish(&mut self, out: ChainsOut, clock: &mut Clock) -> Result<()> {
-        let Self { strip, links, .. } = self;
-        links.number = 1;
-        let score =
-            &mut |strip: &mut Strip, clock: &mut Clock| links.score(strip, clock, out.scores);
-        strip.finish(out.fields, out.chains, clock, score)
-    }
+/// Takes a strip that has begun to its end.
+fn finish(strip: &mut Strip, links: &mut Links, out: ChainsOut, clock: &mut Clock) -> Result<()> {
+    links.number = 1;
+    strip.finish(out.fields, out.chains, clock, &mut |strip, clock| match out.scores {
+        [] => Ok(()),
+        _ => links.score(strip, clock, out.scores),
+    })
 }

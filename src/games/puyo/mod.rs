@@ -2,10 +2,10 @@
 
 mod chain;
 mod fields;
+mod lanes;
 mod place;
 mod placing;
 mod queue;
-mod scout;
 mod settings;
 mod solo;
 

@@ -2,8 +2,6 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{prelude::*, u8x32, u8x64};
-
 use crate::boards::Shape;
 
 /// The columns of a pair's halves.
@@ -32,13 +30,7 @@ impl Placement {
         Self { axis, child, child_below: (below..right).contains(&action) }
     }
 
-    /// The placement of each action.
-    pub fn all(columns: usize) -> Vec<Self> {
-        (0..4 * columns - 2).map(|action| Self::of(action, columns)).collect()
-    }
-
-    /// Drops both halves on a field that has no gaps. A half with no room is discarded, and
-    /// one of colour 0 changes nothing.
+    /// Drops both halves on a field that has no gaps. A half with no room is discarded.
     #[inline(always)]
     pub fn land(self, field: &mut [u8], shape: Shape, pair: [u8; 2]) {
         let columns = shape.columns();
@@ -52,33 +44,6 @@ impl Placement {
             }
             len -= half;
         }
-        self.put(field, columns, rows, pair);
-    }
-
-    /// Like [`land`](Self::land), with the empty cells of a standard field counted in vectors.
-    #[inline(always)]
-    pub fn land_quickly<S: Simd>(self, simd: S, field: &mut [u8], shape: Shape, pair: [u8; 2]) {
-        let (cells, columns) = (shape.cells(), shape.columns());
-        if shape != Shape::PUYO || S::u8s::LEN < 32 {
-            return self.land(field, shape, pair);
-        }
-        // The whole rows that fit in a word, and the first cell of each.
-        let band = 64 / columns * columns;
-        let left = (u64::MAX >> (64 - band)) / ((1 << columns) - 1);
-        let mut empties = [0; 2];
-        for first in (0..cells).step_by(band) {
-            let from = first.min(cells - 64);
-            let empty = u8x64::from_slice(simd, &field[from..][..64]).simd_eq(0).to_bitmask();
-            for (count, column) in empties.iter_mut().zip([self.axis, self.child]) {
-                *count += (empty >> (first - from) & left << column).count_ones() as usize;
-            }
-        }
-        self.put(field, columns, empties.map(|count| count.saturating_sub(1)), pair);
-    }
-
-    /// `rows` holds the lowest empty row of the axis's column and of the child's.
-    #[inline(always)]
-    fn put(self, field: &mut [u8], columns: usize, mut rows: [usize; 2], pair: [u8; 2]) {
         rows[1] = rows[1].saturating_sub((self.axis == self.child).into());
         let lower = usize::from(self.child_below);
         for (row, column, colour) in
@@ -119,28 +84,10 @@ impl Reach {
     /// The reach on a field that has no gaps.
     #[inline(always)]
     pub fn of(field: &[u8], shape: Shape) -> Self {
-        Self::under(occupied(field, 3 * shape.columns()), shape.columns())
-    }
-
-    /// Like [`of`](Self::of), with the top rows read in one vector if they fit.
-    #[inline(always)]
-    pub fn quickly<S: Simd>(simd: S, field: &[u8], shape: Shape) -> Self {
-        let Some(cells) = field.first_chunk().filter(|_| 3 * shape.columns() <= 32) else {
-            return Self::of(field, shape);
-        };
-        let empty = u8x32::load_array_ref(simd, cells).simd_eq(0).to_bitmask();
-        Self::under((!empty).into(), shape.columns())
-    }
-
-    /// `top` has a bit for each cell of the top three rows, set if it is not empty.
-    #[inline(always)]
-    fn under(top: u128, columns: usize) -> Self {
+        let (columns, top) = (shape.columns(), occupied(field, 3 * shape.columns()));
         let all = (1 << columns) - 1;
         let [blocked, full, high] = [0, 1, 2].map(|row| (top >> (row * columns)) as u64 & all);
-        let open = match columns {
-            6 => OPEN[(full << 6 | high ^ full ^ blocked) as usize].into(),
-            _ => open(columns, blocked, full, high),
-        };
+        let open = open(columns, blocked, full, high);
         Self { columns, open, roomy: open & !full }
     }
 
@@ -175,7 +122,7 @@ impl Reach {
 
 /// The columns that a pair can get to, as [`Reach`] draws it.
 #[inline(always)]
-const fn open(columns: usize, blocked: u64, full: u64, high: u64) -> u64 {
+fn open(columns: usize, blocked: u64, full: u64, high: u64) -> u64 {
     let (wall, entry) = (1 << columns, 1u64 << ((columns - 1) / 2));
     let (kicks_right, kicks_left) = (high << 1 | full << 2, high >> 1 | full >> 2);
     let (left_of_entry, right_of_entry) = (entry - 1, !(2 * entry - 1));
@@ -186,17 +133,6 @@ const fn open(columns: usize, blocked: u64, full: u64, high: u64) -> u64 {
     let after_last_stop = u64::MAX << (u64::BITS - stops_left.leading_zeros());
     (before_first_stop & after_last_stop) * (full & entry == 0) as u64
 }
-
-/// [`open`] for six columns, by the two bits of how many of its top three cells each has filled.
-static OPEN: [u8; 1 << 12] = {
-    let (mut table, mut i) = ([0; 1 << 12], 0);
-    while i < table.len() {
-        let (twos, ones) = (i as u64 >> 6, i as u64 & 63);
-        table[i] = open(6, twos & ones, twos, twos | ones) as u8;
-        i += 1;
-    }
-    table
-};
 
 /// Each byte as its bits, lowest first.
 static BITS: [[bool; 8]; 256] = {

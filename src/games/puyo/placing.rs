@@ -1,14 +1,15 @@
 //! Placing pairs on any batch of fields, outside a game.
 
-use fearless_simd::Simd;
-use itertools::{Itertools, izip};
+use std::borrow::Cow;
+use std::iter::repeat_n;
+
+use itertools::izip;
 
 use super::chain::{ChainsOut, Resolver};
 use super::fields::{Chains, TASK};
-use super::place::{Placement, Reach};
+use super::lanes::Drops;
 use super::settings::{Puyo, with_shape};
-use crate::backend::prefetch;
-use crate::boards::{Boards, Shape};
+use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, all_within};
 use crate::memory::zeros;
@@ -90,8 +91,7 @@ impl Puyo {
         one_each("the number of actions", actions.len(), fields)?;
         self.check_pairs(pairs)?;
         all_at_most("actions", actions, self.actions() as u8 - 1)?;
-        let (shape, cells, n) = (fields.shape(), fields.shape().cells(), engine.task(2 * TASK));
-        let placements = Placement::all(self.columns);
+        let (cells, n) = (fields.shape().cells(), engine.task(2 * TASK));
         let tasks = izip!(
             fields.chunks(n),
             pairs.chunks(n),
@@ -104,32 +104,19 @@ impl Puyo {
             fields.cells().len() / 2,
             tasks,
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
-            |(resolver, clock), i, (given, pairs, actions, mut after, legal, masks)| {
+            |(resolver, clock), i, (given, pairs, actions, after, legal, flags)| {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
-                after.fields.copy_from_slice(&fallen);
-                with_shape!(engine.backend, shape, simd, shape => {
-                    let turns = izip!(pairs, actions).map(|(&pair, &a)| (pair, placements[usize::from(a)]));
-                    // Memory is slow, so the next task's fields are fetched while these land.
-                    let mut ahead = fields.cells().get((i + 1) * n * cells..).unwrap_or_default();
-                    let turns = turns.inspect(|_| {
-                        if let Some(lines) = ahead.first_chunk::<128>() {
-                            prefetch(simd, lines);
-                            ahead = &ahead[shape.cells().min(128)..];
-                        }
-                    });
-                    land_each(simd, shape, after.fields, turns, legal);
-                });
-                resolver.resolve_landed(after.reborrow(), clock)?;
-                with_shape!(engine.backend, shape, simd, shape => {
-                    // From the shape, the number of actions is a constant too.
-                    let masks = masks.chunks_exact_mut(4 * shape.columns() - 2);
-                    for (field, mask) in after.fields.chunks_exact(shape.cells()).zip(masks) {
-                        Reach::quickly(simd, field, shape).write(mask);
-                    }
-                });
-                for i in undo_illegal(after, legal, given, &fallen, 1) {
-                    let mask = &mut masks[i * placements.len()..][..placements.len()];
-                    Reach::of(&fallen[i * cells..][..cells], shape).write(mask);
+                let (ChainsOut { fields, chains, scores }, masks) =
+                    (after, &mut vec![0; flags.len()]);
+                fields.copy_from_slice(&fallen);
+                resolver.place(
+                    Drops { fields, pairs, actions, legal, masks },
+                    [chains, scores],
+                    clock,
+                )?;
+                izip!(flags, masks).for_each(|(flag, byte)| *flag = *byte != 0);
+                if let Cow::Owned(_) = fallen {
+                    put_back(fields, legal, given.chunks(cells));
                 }
                 Ok(())
             },
@@ -148,7 +135,7 @@ impl Puyo {
         self.check_pairs(pairs)?;
         let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK / 16));
         let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
-        let placements = Placement::all(self.columns);
+        let every_action = Vec::from_iter(0..actions as u8).repeat(n.min(fields.count()));
         let tasks = izip!(
             fields.chunks(n),
             pairs.chunks(n),
@@ -159,17 +146,23 @@ impl Puyo {
             nanos,
             tasks,
             || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),
-            |(resolver, clock), i, (given, pairs, mut after, legal)| {
+            |(resolver, clock), i, (given, pairs, ChainsOut { fields, chains, scores }, legal)| {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
-                with_shape!(engine.backend, shape, simd, shape => {
-                    let (cells, outs) = (shape.cells(), after.fields.chunks_mut(actions * cells));
-                    for (field, &pair, outs, legal) in izip!(fallen.chunks_exact(cells), pairs, outs, legal.chunks_mut(actions)) {
+                let mut copies = vec![[0; 2]; legal.len()];
+                with_shape!(engine.backend, shape, _simd, shape => {
+                    let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
+                    let outs = izip!(fields.chunks_mut(actions * cells), copies.chunks_mut(actions));
+                    for (field, &pair, (outs, copies)) in izip!(fallen.chunks_exact(cells), pairs, outs) {
                         outs.chunks_exact_mut(cells).for_each(|out| out.copy_from_slice(field));
-                        land_each(simd, shape, outs, placements.iter().map(|&each| (pair, each)), legal);
+                        copies.fill(pair);
                     }
                 });
-                resolver.resolve_landed(after.reborrow(), clock)?;
-                undo_illegal(after, legal, given, &fallen, actions);
+                let (pairs, numbers) = (&copies, &every_action[..legal.len()]);
+                let drops = Drops { fields, pairs, actions: numbers, legal, masks: &mut [] };
+                resolver.place(drops, [chains, scores], clock)?;
+                if let Cow::Owned(_) = fallen {
+                    put_back(fields, legal, given.chunks(cells).flat_map(|field| repeat_n(field, actions)));
+                }
                 Ok(())
             },
         )
@@ -188,8 +181,9 @@ impl Puyo {
         pair: [u8; 2],
         action: usize,
     ) -> Result<Vec<u8>> {
+        use super::place::{Placement, Reach};
+
         let shape = self.shape()?;
-        crate::error::within("the number of cells", field.len(), shape.cells()..=shape.cells())?;
         let mut field = self.fallen(engine, field, 0)?.into_owned();
         let placement = Placement::of(action.min(self.actions() - 1), self.columns);
         if action >= self.actions() || !Reach::of(&field, shape).allows(placement) {
@@ -204,42 +198,12 @@ fn one_each(name: &'static str, len: usize, fields: Boards) -> Result<()> {
     if len == fields.count() { Ok(()) } else { Err(Error::invalid(name, len, fields.count())) }
 }
 
-/// Lands a pair on each field that has no gaps, if it can get there.
-#[inline(always)]
-fn land_each<S: Simd>(
-    simd: S,
-    shape: Shape,
-    fields: &mut [u8],
-    turns: impl Iterator<Item = ([u8; 2], Placement)>,
-    legal: &mut [bool],
-) {
-    for (field, (pair, placement), legal) in
-        izip!(fields.chunks_exact_mut(shape.cells()), turns, legal)
+/// An illegal placement leaves a field as it was `given`, even with puyos that float.
+fn put_back<'a>(fields: &mut [u8], legal: &[bool], given: impl Iterator<Item = &'a [u8]>) {
+    for (field, &legal, given) in izip!(fields.chunks_mut(fields.len() / legal.len()), legal, given)
     {
-        *legal = Reach::quickly(simd, field, shape).allows(placement);
-        placement.land_quickly(simd, field, shape, pair.map(|colour| colour * u8::from(*legal)));
+        if !legal {
+            field.copy_from_slice(given);
+        }
     }
-}
-
-/// Puts back as `given` the fields that fell or chained though their placement was illegal, and
-/// lists those. Each given field stands for `copies` of them.
-fn undo_illegal(
-    out: ChainsOut,
-    legal: &[bool],
-    given: &[u8],
-    fallen: &[u8],
-    copies: usize,
-) -> Vec<usize> {
-    let (cells, fell) = (out.fields.len() / legal.len(), !std::ptr::eq(given, fallen));
-    let is_changed = |(&legal, &links): (&bool, &i64)| !legal & (fell | (links > 0));
-    // There are mostly none. The fold vectorises; the search does not.
-    if !legal.iter().zip(&*out.chains).fold(false, |any, field| any | is_changed(field)) {
-        return Vec::new();
-    }
-    let changed = legal.iter().zip(&*out.chains).positions(is_changed).collect_vec();
-    for &i in &changed {
-        out.fields[i * cells..][..cells].copy_from_slice(&given[i / copies * cells..][..cells]);
-        (out.chains[i], out.scores[i]) = (0, 0);
-    }
-    changed
 }

@@ -4,8 +4,10 @@
 //! depend only on the episode's key and the pair's number, so every lap comes out the same.
 //! Only a lap that was changed on the way, by given pairs or a new key, differs from the next.
 
+use std::hint::{black_box, select_unpredictable};
+
 use bytemuck::{Pod, Zeroable};
-use itertools::{Itertools, chain};
+use itertools::{Itertools, chain, izip};
 
 use crate::random::{Rng, scale};
 
@@ -35,7 +37,7 @@ impl Queue {
     pub fn deal(colours: u8, rng: &mut Rng) -> Self {
         loop {
             let mut queue = Self { key: rng.bits().to_le_bytes(), ..Self::zeroed() };
-            (0..Self::IN_SIGHT).for_each(|_| _ = queue.pop(colours));
+            (0..Self::IN_SIGHT).for_each(|_| queue.advance(colours));
             let opening = queue.preview[..2].as_flattened();
             if opening.iter().fold(0u16, |seen, colour| seen | 1 << colour).count_ones() <= 3 {
                 return queue;
@@ -73,34 +75,78 @@ impl Queue {
             && shares.all(|(left, full)| (0..=full).contains(&left))
     }
 
-    /// Takes the current pair, and brings a new one into view.
-    #[inline(always)]
-    pub fn pop(&mut self, colours: u8) -> [u8; 2] {
-        if self.drawn == 0 {
-            self.bounds = full_bag(colours);
-        }
-        let bits = Rng(u64::from_le_bytes(self.key)).peek(self.drawn.into());
-        let left = 2 * u32::from(PAIRS - self.drawn);
-        let new = [
-            self.draw(scale(bits, left), colours),
-            self.draw(scale(bits << 32, left - 1), colours),
-        ];
-        let [current, next, last] = self.preview;
-        (self.preview, self.drawn) = ([next, last, new], (self.drawn + 1) % PAIRS);
-        current
+    pub fn current(&self) -> [u8; 2] {
+        self.preview[0]
     }
 
-    /// Takes a puyo out of the bag, by its place in the order of colours.
+    /// Drops the current pair, and brings a new one into view.
     #[inline(always)]
-    fn draw(&mut self, place: u32, colours: u8) -> u8 {
-        let mut colour = colours;
-        for bound in &mut self.bounds[..usize::from(colours - 1)] {
-            let inside = u8::from((place as u8) < *bound);
-            *bound -= inside;
-            colour -= inside;
-        }
-        colour
+    fn advance(&mut self, colours: u8) {
+        let [front, key, bounds] = self.words();
+        self.set(advanced(front, key, bounds, (colours, u64::from_le_bytes(full_bag(colours)))));
     }
+
+    /// Advances the queues that are `wanted`. As words in arrays, they go a vector at a time.
+    #[inline(always)]
+    pub fn advance_each(queues: &mut [Self], wanted: &[bool], colours: u8) {
+        const RUN: usize = 64;
+        let bag = (colours, u64::from_le_bytes(full_bag(colours)));
+        let [mut fronts, mut keys, mut bounds] = [[0; RUN]; 3];
+        for (queues, wanted) in izip!(queues.chunks_mut(RUN), wanted.chunks(RUN)) {
+            for (queue, front, key, bounds) in izip!(&*queues, &mut fronts, &mut keys, &mut bounds)
+            {
+                [*front, *key, *bounds] = queue.words();
+            }
+            for (&wanted, front, &key, bounds) in izip!(wanted, &mut fronts, &keys, &mut bounds) {
+                let [new_front, new_bounds] = advanced(*front, key, *bounds, bag);
+                *front = select_unpredictable(wanted, new_front, *front);
+                *bounds = select_unpredictable(wanted, new_bounds, *bounds);
+            }
+            // Or else the compiler joins the loops, and reaches into the queues with slow gathers.
+            black_box((&mut fronts, &mut bounds));
+            izip!(queues, fronts, bounds)
+                .for_each(|(queue, front, bounds)| queue.set([front, bounds]));
+        }
+    }
+
+    /// The first eight bytes, the key and the bounds.
+    #[inline(always)]
+    fn words(&self) -> [u64; 3] {
+        let front = *bytemuck::bytes_of(self).first_chunk().expect("a queue is longer");
+        [front, self.key, self.bounds].map(u64::from_le_bytes)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, [front, bounds]: [u64; 2]) {
+        bytemuck::bytes_of_mut(self)[..8].copy_from_slice(&front.to_le_bytes());
+        self.bounds = bounds.to_le_bytes();
+    }
+}
+
+/// The front and the bounds after one more pair is drawn. `full` holds the bounds of a full bag.
+#[inline(always)]
+fn advanced(front: u64, key: u64, bounds: u64, (colours, full): (u8, u64)) -> [u64; 2] {
+    let drawn = front >> 48 & u64::from(PAIRS - 1);
+    let (bits, left) = (Rng(key).peek(drawn), 2 * (u32::from(PAIRS) - drawn as u32));
+    let mut bounds = select_unpredictable(drawn == 0, full, bounds);
+    let axis = u64::from(colours) - take(&mut bounds, scale(bits, left));
+    let child = u64::from(colours) - take(&mut bounds, scale(bits << 32, left - 1));
+    let (kept, drawn) =
+        (front >> 16 & 0xffff_ffff | front & 0xff << 56, (drawn + 1) % u64::from(PAIRS));
+    [kept | axis << 32 | child << 40 | drawn << 48, bounds]
+}
+
+/// Takes a puyo out of the bag, by its place in the order of colours. Counts the bounds above it.
+#[inline(always)]
+fn take(bounds: &mut u64, place: u32) -> u64 {
+    const ONES: u64 = 0x0001_0001_0001_0001;
+    // With every other byte cleared, the sum carries into it where a bound is above the place.
+    let gap = u64::from(255 - place);
+    let gaps = (gap | gap << 16) | (gap | gap << 16) << 32;
+    let (even, odd) = ((*bounds & (255 * ONES)) + gaps, ((*bounds >> 8) & (255 * ONES)) + gaps);
+    let above = (even >> 8 & ONES) | (odd & ONES << 8);
+    *bounds -= above;
+    above.count_ones().into()
 }
 
 #[inline(always)]

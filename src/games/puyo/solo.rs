@@ -1,14 +1,14 @@
 //! The game for one player, a turn at a time.
 
-use fearless_simd::Simd;
 use itertools::izip;
 
-use super::chain::{ChainsOut, Resolver};
-use super::place::{Placement, Reach};
+use super::chain::Resolver;
+use super::lanes::Drops;
+use super::place::Reach;
 use super::queue::Queue;
 use super::settings::Puyo;
 use crate::backend::dispatch;
-use crate::boards::{Boards, Shape};
+use crate::boards::Boards;
 use crate::engine::{Clock, Engine, Spares};
 use crate::error::Result;
 use crate::games::game::{Game, Layout, Part, Rules, Turn};
@@ -17,14 +17,13 @@ use crate::random::Rng;
 struct Checked {
     game: Puyo,
     layout: Layout,
-    /// The placement of each action.
-    placements: Vec<Placement>,
     spares: Spares<Scratch>,
 }
 
 /// What one thread needs to play a turn.
 struct Scratch {
     resolver: Resolver,
+    pairs: Vec<[u8; 2]>,
     points: Vec<i64>,
 }
 
@@ -45,8 +44,7 @@ impl Game for Puyo {
             preview_kinds: self.colours,
             note: Some("chains"),
         };
-        let placements = Placement::all(self.columns);
-        Ok(Box::new(Checked { game: *self, layout, placements, spares: Spares::new() }))
+        Ok(Box::new(Checked { game: *self, layout, spares: Spares::new() }))
     }
 }
 
@@ -90,12 +88,26 @@ impl Rules for Checked {
     }
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        let mut scratch = self.scratch(engine, turn.actions.len())?;
-        // With the standard settings as constants, the loops over cells and colours unroll.
-        dispatch!(engine.backend, simd => match (self.layout.shape, self.game.colours) {
-            (Shape::PUYO, 4) => self.play_on(simd, engine, (Shape::PUYO, 4), &mut scratch, turn),
-            other => self.play_on(simd, engine, other, &mut scratch, turn),
-        })?;
+        let Turn { actions, boards: fields, notes: chains, illegal, masks, .. } = turn;
+        let mut scratch = self.scratch(engine, actions.len())?;
+        let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
+        let (pairs, points) =
+            (&mut scratch.pairs[..actions.len()], &mut scratch.points[..actions.len()]);
+        izip!(&mut *pairs, &*queues).for_each(|(pair, queue)| *pair = queue.current());
+
+        // For now, `over` says whether each action was legal.
+        let drops = Drops { fields, pairs, actions, legal: turn.over, masks };
+        scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine))?;
+        dispatch!(engine.backend, _simd => {
+            Queue::advance_each(queues, turn.over, self.game.colours);
+            izip!(illegal, &*turn.over).for_each(|(illegal, legal)| *illegal = !legal);
+            izip!(turn.scores, &*points).for_each(|(score, &points)| *score = score.wrapping_add(points));
+            let earned = if self.game.reward_chains { chains } else { points };
+            izip!(turn.rewards, earned).for_each(|(reward, earned)| *reward = *earned as f64);
+        });
+        // A game is over when a pair cannot even stay where it enters.
+        let (entry, masks) = ((self.game.columns - 1) / 2, masks.chunks_exact(self.layout.actions));
+        izip!(turn.over, masks).for_each(|(over, mask)| *over = mask[entry] == 0);
         self.spares.keep(scratch);
         Ok(())
     }
@@ -108,48 +120,7 @@ impl Checked {
             |old: &Scratch| old.resolver.runs_on(engine.backend) && old.points.len() >= count;
         self.spares.take().filter(suits).map(Ok).unwrap_or_else(|| {
             let resolver = Resolver::new(engine.backend, &self.game, count)?;
-            Ok(Scratch { resolver, points: vec![0; count] })
+            Ok(Scratch { resolver, pairs: vec![[0; 2]; count], points: vec![0; count] })
         })
-    }
-
-    #[inline(always)]
-    fn play_on<S: Simd>(
-        &self,
-        simd: S,
-        engine: &Engine,
-        (shape, colours): (Shape, u8),
-        scratch: &mut Scratch,
-        turn: Turn,
-    ) -> Result<()> {
-        let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
-        let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
-        for (&action, field, queue, illegal) in
-            izip!(turn.actions, turn.boards.chunks_exact_mut(cells), queues, turn.illegal)
-        {
-            *illegal = true;
-            if let Some(&placement) = self.placements.get(usize::from(action))
-                && Reach::quickly(simd, field, shape).allows(placement)
-            {
-                placement.land_quickly(simd, field, shape, queue.pop(colours));
-                *illegal = false;
-            }
-        }
-
-        let (chains, points) = (turn.notes, &mut scratch.points[..turn.actions.len()]);
-        let out = ChainsOut { fields: turn.boards, chains, scores: points };
-        scratch.resolver.resolve_landed(out, &mut Clock::new(engine))?;
-        for (score, reward, chains, points) in izip!(turn.scores, turn.rewards, chains, points) {
-            *score = score.wrapping_add(*points);
-            *reward = if self.game.reward_chains { *chains } else { *points } as f64;
-        }
-
-        for (field, mask, over) in
-            izip!(turn.boards.chunks_exact(cells), turn.masks.chunks_exact_mut(actions), turn.over)
-        {
-            let reach = Reach::quickly(simd, field, shape);
-            reach.write(mask);
-            *over = reach.is_dead();
-        }
-        Ok(())
     }
 }

@@ -5,9 +5,9 @@
 //! chains, later.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use itertools::{Itertools, izip};
+use rustc_hash::FxHashMap;
 
 use super::judge::{Judge, LINK};
 use super::ledger::{Ledger, Roots};
@@ -43,7 +43,7 @@ pub(super) struct Search<'a> {
     clock: Clock<'a>,
     judge: Judge<'a>,
     /// Where each field is in the result of `expand`.
-    places: HashMap<Field, usize>,
+    places: FxHashMap<Field, usize>,
 }
 
 impl<'a> Search<'a> {
@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
             resolver: Resolver::new(engine.backend, &GAME, settings.width * ACTIONS)?,
             clock: Clock::new(engine),
             judge: Judge::new(engine)?,
-            places: HashMap::new(),
+            places: FxHashMap::default(),
         })
     }
 
