@@ -52,6 +52,7 @@ impl Domain {
     }
 
     /// Converts one number.
+    #[inline]
     pub fn byte(self, name: &'static str, number: i64) -> Result<u8> {
         let byte = match self.range() {
             Some(range) => u8::try_from(number).ok().filter(|byte| range.contains(byte)),

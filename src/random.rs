@@ -1,24 +1,34 @@
 //! Seeded randomness. Seeded games are a promise to users: no output here may ever change.
 
+use std::hint::black_box;
+
 /// A SplitMix64 stream: one word of state, and no table or branch, so a batch of them vectorises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Zeroable)]
 pub struct Rng(pub(crate) u64);
 
 const GOLDEN_GAMMA: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// The shift and the factor of each round of mixing.
+const ROUNDS: [(u32, u64); 3] = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+
 #[inline(always)]
-const fn mix(mut z: u64) -> u64 {
-    z = times(z ^ (z >> 30), 0xbf58_476d_1ce4_e5b9);
-    z = times(z ^ (z >> 27), 0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
+const fn round(z: u64, (shift, factor): (u32, u64)) -> u64 {
+    (z ^ (z >> shift)).wrapping_mul(factor)
 }
 
-/// A wrapping product, from 32-bit halves. Vectors that multiply whole words take longer over it.
 #[inline(always)]
-const fn times(a: u64, b: u64) -> u64 {
-    const LOW: u64 = 0xffff_ffff;
-    let cross = ((a >> 32) * (b & LOW)).wrapping_add((a & LOW) * (b >> 32));
-    ((a & LOW) * (b & LOW)).wrapping_add(cross << 32)
+const fn mix(z: u64) -> u64 {
+    round(round(round(z, ROUNDS[0]), ROUNDS[1]), ROUNDS[2])
+}
+
+/// Turns the states of many streams into their bits. A product of vectors takes long to come, so
+/// all go through one round before any goes through the next.
+#[inline(always)]
+pub(crate) fn mix_each(states: &mut [u64]) {
+    states.iter_mut().for_each(|z| *z = round(*z, ROUNDS[0]));
+    black_box(&mut *states);
+    states.iter_mut().for_each(|z| *z = round(round(*z, ROUNDS[1]), ROUNDS[2]));
+    black_box(states);
 }
 
 impl Rng {
@@ -44,17 +54,30 @@ impl Rng {
         scale(self.bits(), bound)
     }
 
+    /// Skips some draws, and returns the state for [`mix_each`] to make the last of them from.
+    #[inline(always)]
+    pub(crate) const fn skip(&mut self, draws: u64) -> u64 {
+        self.0 = self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(draws));
+        self.0
+    }
+
+    /// Like [`skip`](Self::skip), by one draw or none.
+    #[inline(always)]
+    pub(crate) const fn skip_if(&mut self, wanted: bool) -> u64 {
+        self.0 = self.0.wrapping_add(GOLDEN_GAMMA & (wanted as u64).wrapping_neg());
+        self.0
+    }
+
     /// What [`bits`](Self::bits) would give after `draws` other draws.
     #[inline(always)]
-    pub(crate) const fn peek(self, draws: u64) -> u64 {
-        Self(self.0.wrapping_add(GOLDEN_GAMMA.wrapping_mul(draws))).bits()
+    pub(crate) const fn peek(mut self, draws: u64) -> u64 {
+        mix(self.skip(draws + 1))
     }
 
     /// The next bits if `wanted`. If not, the stream stays where it is and the bits mean nothing.
     #[inline(always)]
     pub(crate) const fn draw_if(&mut self, wanted: bool) -> u64 {
-        self.0 = self.0.wrapping_add(GOLDEN_GAMMA & (wanted as u64).wrapping_neg());
-        mix(self.0)
+        mix(self.skip_if(wanted))
     }
 }
 

@@ -194,6 +194,9 @@ impl Batch {
         let ended = izip!(&*out.terminated, &*out.truncated).map(|(&a, &b)| a | b).collect_vec();
         let mut old = Finished::default();
         each_true(&ended, |slot| old.slots.push(slot));
+        if old.slots.is_empty() {
+            return old;
+        }
         old.masks = rows(masks, &old.slots, actions);
         old.illegal = rows(out.illegal, &old.slots, 1);
         old.notes = rows(out.notes, &old.slots, notes);

@@ -171,8 +171,8 @@ impl PyBatch {
 
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let Reporter { layout, axes, observer, .. } = &self.reporter;
-        let mut room = observer.room(py, layout, Form::Default, axes)?;
+        let Reporter { axes, observer, .. } = &self.reporter;
+        let mut room = observer.room(py, Form::Default, axes)?;
         self.batch.with(py, |batch| observer.fill(py, &mut room, batch.view()))??;
         observer.arrays(py, room)
     }

@@ -3,9 +3,8 @@
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
-use smallvec::SmallVec;
 
-use super::output::{Number, Output, joined};
+use super::output::{Number, Output};
 use super::run::run_to_end;
 use super::scalars::Object;
 use crate::Engine;
@@ -18,18 +17,20 @@ pub(super) struct Observer {
     pub form: Form,
     /// The names of the game's parts.
     names: Vec<Py<PyString>>,
+    /// The axes of each part as it is, and one-hot, and the length of them all.
+    plain: Vec<Vec<usize>>,
+    hot: Vec<Vec<usize>>,
+    flat: usize,
     /// With a key, an observation is a dict of the game under that key, and its mask.
     key: Option<Py<PyAny>>,
     /// With a key of its own, that mask is bool.
     mask_key: Option<Py<PyAny>>,
 }
 
-type Parts<'py> = SmallVec<[Output<'py, u8>; 2]>;
-
 /// An observation being written, in each [`Form`].
 pub(super) enum Room<'py> {
-    Default(Parts<'py>),
-    OneHot(Parts<'py>),
+    Default(Vec<Output<'py, u8>>),
+    OneHot(Vec<Output<'py, u8>>),
     Flat(Output<'py, f32>),
 }
 
@@ -43,7 +44,10 @@ impl Observer {
     ) -> Self {
         let names = layout.parts.iter().map(|part| PyString::intern(py, part.name).unbind());
         let [key, mask_key] = keys.map(|key| key.map(Object::unbind));
-        Self { engine, form, names: names.collect(), key, mask_key }
+        let plain = Vec::from_iter(layout.parts.iter().map(|part| part.dims.clone()));
+        let hot = plain.iter().map(|dims| [dims, &[layout.channels][..]].concat()).collect();
+        let flat = layout.observed() * layout.channels;
+        Self { engine, form, names: names.collect(), plain, hot, flat, key, mask_key }
     }
 
     /// The most that a step allocates for a game after it has moved: flags, a copy of the mask, and
@@ -51,28 +55,49 @@ impl Observer {
     pub fn late_bytes(&self, layout: &Layout, replaces: bool) -> usize {
         const OBJECT: usize = 256;
         let (flags, objects) = (16, layout.parts.len() + 1 + 2 * usize::from(self.key.is_some()));
-        let last = layout.step_bytes() + layout.observed_bytes(self.form) + objects * OBJECT;
+        let last = layout.step_bytes() + 2 * layout.observed_bytes(self.form) + objects * OBJECT;
         flags + layout.actions + if replaces { last } else { 0 }
     }
 
     /// Room for the observation of some games in a `form`. `batch` holds its first axes.
-    pub fn room<'py>(
-        &self,
-        py: Python<'py>,
-        layout: &Layout,
-        form: Form,
-        batch: &[usize],
-    ) -> PyResult<Room<'py>> {
-        let Layout { parts, channels, .. } = layout;
-        let each = |last: &[usize]| -> PyResult<_> {
-            let dims = |part: &Part| joined(&part.dims, last);
-            parts.iter().map(|part| Output::new(py, batch, &dims(part))).collect()
+    pub fn room<'py>(&self, py: Python<'py>, form: Form, batch: &[usize]) -> PyResult<Room<'py>> {
+        let each = |shapes: &[Vec<usize>]| -> PyResult<_> {
+            let mut arrays = Vec::with_capacity(shapes.len());
+            for dims in shapes {
+                arrays.push(Output::new(py, batch, dims)?);
+            }
+            Ok(arrays)
         };
         Ok(match form {
-            Form::Default => Room::Default(each(&[])?),
-            Form::OneHot => Room::OneHot(each(&[*channels])?),
-            Form::Flat => Room::Flat(Output::new(py, batch, &[layout.observed() * channels])?),
+            Form::Default => Room::Default(each(&self.plain)?),
+            Form::OneHot => Room::OneHot(each(&self.hot)?),
+            Form::Flat => Room::Flat(Output::new(py, batch, &[self.flat])?),
         })
+    }
+
+    /// One game's arrays, out of room that was filled for several.
+    pub fn one_of<'py>(
+        &self,
+        py: Python<'py>,
+        room: &mut Room<'py>,
+        game: usize,
+    ) -> PyResult<Object<'py>> {
+        fn row<'py, T: Number>(
+            py: Python<'py>,
+            all: &mut Output<T>,
+            game: usize,
+            dims: &[usize],
+        ) -> PyResult<Object<'py>> {
+            let len: usize = dims.iter().product();
+            Output::copy(py, &all.slice()[game * len..][..len], &[], dims)
+        }
+
+        let (arrays, shapes) = match room {
+            Room::Flat(all) => return row(py, all, game, &[self.flat]),
+            Room::Default(arrays) => (arrays, &self.plain),
+            Room::OneHot(arrays) => (arrays, &self.hot),
+        };
+        self.named(py, arrays.iter_mut().zip(shapes).map(|(all, dims)| row(py, all, game, dims)))
     }
 
     /// Writes some games. This runs no Python code.
@@ -89,31 +114,41 @@ impl Observer {
         }
     }
 
-    /// One array, or if the form keeps several parts apart, a dict of them.
     pub fn arrays<'py>(&self, py: Python<'py>, room: Room<'py>) -> PyResult<Object<'py>> {
-        let mut arrays = match room {
-            Room::Flat(out) => return out.finish(),
-            Room::Default(arrays) | Room::OneHot(arrays) => arrays,
-        };
-        if arrays.len() == 1 {
-            return arrays.remove(0).finish();
+        match room {
+            Room::Flat(out) => out.finish(),
+            Room::Default(arrays) | Room::OneHot(arrays) => {
+                self.named(py, arrays.into_iter().map(Output::finish))
+            }
+        }
+    }
+
+    /// The one part of an observation, or a dict of several.
+    fn named<'py>(
+        &self,
+        py: Python<'py>,
+        mut parts: impl Iterator<Item = PyResult<Object<'py>>>,
+    ) -> PyResult<Object<'py>> {
+        if let [_] = self.names[..]
+            && let Some(part) = parts.next()
+        {
+            return part;
         }
         let dict = PyDict::new(py);
-        for (name, out) in self.names.iter().zip(arrays) {
-            dict.set_item(name, out.finish()?)?;
+        for (name, part) in self.names.iter().zip(parts) {
+            dict.set_item(name, part?)?;
         }
         Ok(dict.into_any())
     }
 
-    /// The [`arrays`](Self::arrays), with the masks beside them if the options ask for that.
+    /// The arrays of some `games`, with their masks beside them if the options ask for that.
     pub fn observation<'py>(
         &self,
-        py: Python<'py>,
-        room: Room<'py>,
+        games: Object<'py>,
         masks: &[i8],
         batch: &[usize],
     ) -> PyResult<Object<'py>> {
-        let games = self.arrays(py, room)?;
+        let py = games.py();
         let Some(key) = &self.key else { return Ok(games) };
         let (dict, actions) = (PyDict::new(py), masks.len() / batch.iter().product::<usize>());
         dict.set_item(key, games)?;

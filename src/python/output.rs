@@ -9,14 +9,49 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyTuple;
-use smallvec::SmallVec;
 
 use super::scalars::Object;
 
 /// Up to this size, a copy is cheaper than a tracked borrow of an array.
 pub(super) const SMALL_BYTES: usize = 8192;
 
-pub(super) type Dims = SmallVec<[usize; 4]>;
+/// The axes of a small array. They end at the first 0.
+#[derive(Clone, Copy)]
+pub(super) struct Small([u16; 4]);
+
+impl Small {
+    /// The axes and the length, if an array of `T` with them is small and not empty.
+    #[inline]
+    fn of<T>(batch: &[usize], each: &[usize]) -> Option<(Self, usize)> {
+        let (mut axes, mut len) = ([0; 4], 1);
+        for (i, &axis) in batch.iter().chain(each).enumerate() {
+            len = axis
+                .checked_mul(len)
+                .filter(|len| (1..=SMALL_BYTES / size_of::<T>()).contains(len))?;
+            *axes.get_mut(i)? = axis as u16;
+        }
+        Some((Self(axes), len))
+    }
+
+    fn array<'py, T: Number>(self, py: Python<'py>, values: &[T]) -> Object<'py> {
+        fn shaped<'py, T: Number>(
+            py: Python<'py>,
+            dims: impl IntoDimension,
+            values: &[T],
+        ) -> Object<'py> {
+            let view = ArrayView::from_shape(dims, values).expect("the length is the shape's");
+            view.to_pyarray(py).into_any()
+        }
+
+        // With a known number of axes, the strides take no time.
+        match self.0.map(usize::from) {
+            [_, 0, ..] => values.to_pyarray(py).into_any(),
+            [a, b, 0, _] => shaped(py, [a, b], values),
+            [a, b, c, 0] => shaped(py, [a, b, c], values),
+            all => shaped(py, all, values),
+        }
+    }
+}
 
 /// The fields of a named tuple, in order.
 pub(super) type Named<'py> = Bound<'py, PyTuple>;
@@ -29,7 +64,7 @@ impl<T: Element + Copy + Default + for<'py> IntoPyObject<'py>> Number for T {}
 /// A result being written.
 pub(super) enum Output<'py, T: Element> {
     Scalar(Python<'py>, [T; 1]),
-    Small(Python<'py>, Dims, Vec<T>),
+    Small(Python<'py>, Small, Box<[T]>),
     Large(PyReadwriteArrayDyn<'py, T>),
 }
 
@@ -40,15 +75,13 @@ impl<'py, T: Number> Output<'py, T> {
         if batch.is_empty() && each.is_empty() {
             return Ok(Self::Scalar(py, [T::default()]));
         }
-        let dims = joined(batch, each);
-        let len = batch.iter().chain(each).try_fold(1, |len: usize, &axis| len.checked_mul(axis));
-        if let Some(len @ 1..) = len.filter(|&len| len <= SMALL_BYTES / size_of::<T>()) {
+        if let Some((axes, len)) = Small::of::<T>(batch, each) {
             // Zeroed memory would come from `calloc`, which is slower than `malloc` at this size.
             let mut values = Vec::with_capacity(len);
             black_box(&mut values).resize(len, T::default());
-            return Ok(Self::Small(py, dims, values));
+            return Ok(Self::Small(py, axes, values.into()));
         }
-        Ok(Self::Large(empty(py, &dims)?.try_into_readwrite()?))
+        Ok(Self::Large(empty(py, &[batch, each].concat())?.try_into_readwrite()?))
     }
 
     pub fn copy(
@@ -57,15 +90,15 @@ impl<'py, T: Number> Output<'py, T> {
         batch: &[usize],
         each: &[usize],
     ) -> PyResult<Object<'py>> {
-        let scalar = batch.is_empty() && each.is_empty();
-        if !scalar && (1..=SMALL_BYTES).contains(&size_of_val(values)) {
-            return Ok(small_array(py, &joined(batch, each), values));
+        if let Some((axes, _)) = Small::of::<T>(batch, each).filter(|(axes, _)| axes.0[0] != 0) {
+            return Ok(axes.array(py, values));
         }
         let mut out = Self::new(py, batch, each)?;
         out.slice().copy_from_slice(values);
         out.finish()
     }
 
+    #[inline]
     pub fn slice(&mut self) -> &mut [T] {
         match self {
             Self::Scalar(_, value) => value,
@@ -75,10 +108,11 @@ impl<'py, T: Number> Output<'py, T> {
     }
 
     /// The array, or a Python scalar if it has no axes.
+    #[inline]
     pub fn finish(self) -> PyResult<Object<'py>> {
         match self {
             Self::Scalar(py, [value]) => value.into_bound_py_any(py),
-            Self::Small(py, dims, values) => Ok(small_array(py, &dims, &values)),
+            Self::Small(py, axes, values) => Ok(axes.array(py, &values)),
             Self::Large(array) => Ok(array.as_any().clone()),
         }
     }
@@ -99,28 +133,4 @@ pub(super) fn empty<'py, T: Element>(
         _ => EMPTY.import(py, "numpy", "empty")?,
     };
     Ok(make.call1((PyTuple::new(py, dims)?, dtype))?.cast_into()?)
-}
-
-#[inline]
-pub(super) fn joined(batch: &[usize], each: &[usize]) -> Dims {
-    batch.iter().chain(each).copied().collect()
-}
-
-fn small_array<'py, T: Number>(py: Python<'py>, dims: &[usize], values: &[T]) -> Object<'py> {
-    fn shaped<'py, T: Number>(
-        py: Python<'py>,
-        dims: impl IntoDimension,
-        values: &[T],
-    ) -> Object<'py> {
-        let view = ArrayView::from_shape(dims, values).expect("the length is the shape's");
-        view.to_pyarray(py).into_any()
-    }
-
-    // With a known number of axes, the strides take no time.
-    match *dims {
-        [_] => values.to_pyarray(py).into_any(),
-        [a, b] => shaped(py, [a, b], values),
-        [a, b, c] => shaped(py, [a, b, c], values),
-        _ => shaped(py, dims, values),
-    }
 }

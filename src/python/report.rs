@@ -56,8 +56,9 @@ impl Reporter {
         Output::new(py, &self.axes, &[])
     }
 
+    #[inline]
     pub fn room<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
-        let observation = self.observer.room(py, &self.layout, self.observer.form, &self.axes)?;
+        let observation = self.observer.room(py, self.observer.form, &self.axes)?;
         Ok(Report { observation, entries: self.entries(py)? })
     }
 
@@ -68,14 +69,15 @@ impl Reporter {
     }
 
     /// The observation and the info, which is real in the `chosen` slots, or in all.
+    #[inline]
     pub fn finish<'a, 'py>(
         &'a self,
         py: Python<'py>,
         Report { observation, mut entries }: Report<'py>,
         chosen: Option<&'a [bool]>,
     ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
-        let observation =
-            self.observer.observation(py, observation, entries.masks.slice(), &self.axes)?;
+        let games = self.observer.arrays(py, observation)?;
+        let observation = self.observer.observation(games, entries.masks.slice(), &self.axes)?;
         Ok((observation, self.info(py, entries, chosen.unwrap_or(&self.everyone))?))
     }
 
@@ -87,11 +89,12 @@ impl Reporter {
         let observations = empty::<Py<PyAny>>(py, &[self.count()])?;
         let mut observations = observations.try_into_readwrite()?;
         let mut ended = zeros(self.count())?;
+        let mut room = observer.room(py, observer.form, &[slots.len()])?;
+        observer.fill(py, &mut room, view)?;
+        let places = observations.as_slice_mut()?;
         for (i, (&slot, mask)) in slots.iter().zip(masks.chunks(layout.actions)).enumerate() {
-            let mut room = observer.room(py, layout, observer.form, &[])?;
-            observer.fill(py, &mut room, view.only(i))?;
-            observations.as_slice_mut()?[slot] =
-                observer.observation(py, room, mask, &[])?.unbind();
+            places[slot] =
+                observer.observation(observer.one_of(py, &mut room, i)?, mask, &[])?.unbind();
             ended[slot] = true;
         }
         let mut last = self.entries(py)?;
@@ -105,6 +108,7 @@ impl Reporter {
         info.set(key!(py, "final_info"), self.info(py, last, &ended)?.dict.into_any())
     }
 
+    #[inline]
     fn entries<'py>(&self, py: Python<'py>) -> PyResult<Entries<'py>> {
         Ok(Entries {
             masks: Output::new(py, &self.axes, &[self.layout.actions])?,

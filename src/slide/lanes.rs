@@ -161,6 +161,7 @@ fn tiles(area: usize) -> impl Iterator<Item = usize> {
 #[cold]
 fn pad<'a>(padded: &'a mut Vec<u8>, boards: &[u8], len: usize) -> &'a [u8] {
     padded.clear();
+    padded.reserve(len + TILE); // Enough to store them too.
     padded.extend_from_slice(boards);
     padded.resize(len, 0);
     padded

@@ -14,7 +14,7 @@ use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, within};
 use crate::memory::zeros;
-use crate::random::{Rng, scale};
+use crate::random::{Rng, mix_each, scale};
 
 /// Empty cells are counted in bytes, so this many at a time. That leaves 255 to mean "not here".
 const SEGMENT: usize = 255;
@@ -48,9 +48,12 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
 
         // Each lane's tile, above the number of empty cells to pass over. One width in each loop
         // keeps both in vectors.
-        let mut picks = [0u32; MAX_WIDTH];
-        for (pick, rng, &empties) in izip!(&mut picks[..width], rngs, &empties) {
-            let bits = rng.draw_if(empties != 0);
+        let (mut draws, mut picks) = ([0; MAX_WIDTH], [0u32; MAX_WIDTH]);
+        for (draw, rng, &empties) in izip!(&mut draws[..width], rngs, &empties) {
+            *draw = rng.skip_if(empties != 0);
+        }
+        mix_each(&mut draws[..width]);
+        for (pick, &bits, &empties) in izip!(&mut picks[..width], &draws, &empties) {
             *pick = u32::from(odds.tile(bits)) << 16 | scale(bits, empties.into());
         }
         let (mut skip, mut tiles) = ([0u16; MAX_WIDTH], zero);

@@ -155,12 +155,12 @@ impl Resolver {
     /// Lands each pair, and runs its chain. An illegal placement changes nothing.
     pub(super) fn place(
         &mut self,
-        Drops { fields, pairs, actions, legal, masks }: Drops,
+        Drops { from, fields, pairs, actions, legal, masks }: Drops,
         [chains, scores]: [&mut [i64]; 2],
         clock: &mut Clock,
     ) -> Result<()> {
         let (shape, mut suspects) = (self.shape, Vec::with_capacity(actions.len()));
-        let drops = Drops { fields, pairs, actions, legal, masks };
+        let drops = Drops { from, fields, pairs, actions, legal, masks };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
         chains.fill(0);
         scores.fill(0);

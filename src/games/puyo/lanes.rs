@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::place::{Placement, Reach};
 use super::settings::Puyo;
-use crate::backend::{Backend, dispatch};
+use crate::backend::{Backend, dispatch, prefetch};
 use crate::boards::Shape;
 use crate::games::game::SKIP;
 use crate::slide::{AnySize, Bytes, Fixed, Lanes, MAX_WIDTH, Merges, Size, store_first};
@@ -18,6 +18,8 @@ const FEW: usize = 6;
 
 /// Fields that have no gaps, and a pair to drop on each.
 pub(super) struct Drops<'a> {
+    /// Where the fields are, unless they are in `fields` already.
+    pub from: Option<&'a [u8]>,
     pub fields: &'a mut [u8],
     pub pairs: &'a [[u8; 2]],
     /// One that is out of range is illegal.
@@ -46,6 +48,7 @@ impl Drops<'_> {
     fn one_by_one(self, shape: Shape, suspects: &mut Vec<usize>) {
         let actions = 4 * shape.columns() - 2;
         let mut masks = self.masks.chunks_mut(actions);
+        self.from.inspect(|from| self.fields.copy_from_slice(from));
         for (i, field, &pair, &action, legal) in
             izip!(0.., self.fields.chunks_mut(shape.cells()), self.pairs, self.actions, self.legal)
         {
@@ -74,7 +77,11 @@ impl Drops<'_> {
             self.actions.chunks(width),
             self.legal.chunks_mut(width),
         ) {
-            fields.cells.load(&self.fields[first * cells..]);
+            fields.cells.load(&self.from.unwrap_or(self.fields)[first * cells..]);
+            let next = self.fields.get((first + width) * cells..(first + 2 * width) * cells);
+            if let (Some(_), Some(next)) = (self.from, next) {
+                prefetch(fields.cells.simd, next);
+            }
             fields.find_legal();
             let chosen = fields.if_legal(fields.cells.vector(actions));
             fields.land(chosen, pairs);

@@ -108,9 +108,8 @@ impl Puyo {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
                 let (ChainsOut { fields, chains, scores }, masks) =
                     (after, &mut vec![0; flags.len()]);
-                fields.copy_from_slice(&fallen);
                 resolver.place(
-                    Drops { fields, pairs, actions, legal, masks },
+                    Drops { from: Some(&fallen), fields, pairs, actions, legal, masks },
                     [chains, scores],
                     clock,
                 )?;
@@ -145,20 +144,22 @@ impl Puyo {
         engine.working_in(Resolver::bytes(shape, n * actions)).run(
             nanos,
             tasks,
-            || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),
-            |(resolver, clock), i, (given, pairs, ChainsOut { fields, chains, scores }, legal)| {
+            || {
+ let from = zeros(count.min(n * actions) * cells)?;
+ Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine), from)) },
+            |(resolver, clock, from), i, (given, pairs, ChainsOut { fields, chains, scores }, legal)| {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
-                let mut copies = vec![[0; 2]; legal.len()];
+                let (from, mut copies) = (&mut from[..fields.len()], vec![[0; 2]; legal.len()]);
                 with_shape!(engine.backend, shape, _simd, shape => {
                     let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
-                    let outs = izip!(fields.chunks_mut(actions * cells), copies.chunks_mut(actions));
+                    let outs = izip!(from.chunks_mut(actions * cells), copies.chunks_mut(actions));
                     for (field, &pair, (outs, copies)) in izip!(fallen.chunks_exact(cells), pairs, outs) {
                         outs.chunks_exact_mut(cells).for_each(|out| out.copy_from_slice(field));
                         copies.fill(pair);
                     }
                 });
                 let (pairs, numbers) = (&copies, &every_action[..legal.len()]);
-                let drops = Drops { fields, pairs, actions: numbers, legal, masks: &mut [] };
+                let drops = Drops { from: Some(from), fields, pairs, actions: numbers, legal, masks: &mut [] };
                 resolver.place(drops, [chains, scores], clock)?;
                 if let Cow::Owned(_) = fallen {
                     put_back(fields, legal, given.chunks(cells).flat_map(|field| repeat_n(field, actions)));

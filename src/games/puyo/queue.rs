@@ -4,12 +4,13 @@
 //! depend only on the episode's key and the pair's number, so every lap comes out the same.
 //! Only a lap that was changed on the way, by given pairs or a new key, differs from the next.
 
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
 
 use bytemuck::{Pod, Zeroable};
 use itertools::{Itertools, chain, izip};
 
-use crate::random::{Rng, scale};
+use crate::backend::{Backend, dispatch};
+use crate::random::{Rng, mix_each, scale};
 
 const PAIRS: u8 = 128;
 const MAX_COLOURS: usize = 9;
@@ -83,29 +84,30 @@ impl Queue {
     #[inline(always)]
     fn advance(&mut self, colours: u8) {
         let [front, key, bounds] = self.words();
-        self.set(advanced(front, key, bounds, (colours, u64::from_le_bytes(full_bag(colours)))));
+        self.set(advanced(front, Rng(key).peek(drawn(front)), bounds, colours));
     }
 
     /// Advances the queues that are `wanted`. As words in arrays, they go a vector at a time.
-    #[inline(always)]
-    pub fn advance_each(queues: &mut [Self], wanted: &[bool], colours: u8) {
-        const RUN: usize = 64;
-        let bag = (colours, u64::from_le_bytes(full_bag(colours)));
+    pub fn advance_each(backend: Backend, queues: &mut [Self], wanted: &[bool], colours: u8) {
+        const RUN: usize = 128;
         let [mut fronts, mut keys, mut bounds] = [[0; RUN]; 3];
         for (queues, wanted) in izip!(queues.chunks_mut(RUN), wanted.chunks(RUN)) {
             for (queue, front, key, bounds) in izip!(&*queues, &mut fronts, &mut keys, &mut bounds)
             {
                 [*front, *key, *bounds] = queue.words();
             }
-            for (&wanted, front, &key, bounds) in izip!(wanted, &mut fronts, &keys, &mut bounds) {
-                let [new_front, new_bounds] = advanced(*front, key, *bounds, bag);
-                *front = select_unpredictable(wanted, new_front, *front);
-                *bounds = select_unpredictable(wanted, new_bounds, *bounds);
-            }
-            // Or else the compiler joins the loops, and reaches into the queues with slow gathers.
-            black_box((&mut fronts, &mut bounds));
-            izip!(queues, fronts, bounds)
-                .for_each(|(queue, front, bounds)| queue.set([front, bounds]));
+            dispatch!(backend, _simd => {
+                let draws = &mut keys[..wanted.len()];
+                izip!(&mut *draws, &fronts).for_each(|(key, &front)| *key = Rng(*key).skip(drawn(front) + 1));
+                mix_each(draws);
+                for (&wanted, front, &bits, bounds) in izip!(wanted, &mut fronts, &*draws, &mut bounds) {
+                    let [new_front, new_bounds] = advanced(*front, bits, *bounds, colours);
+                    *front = select_unpredictable(wanted, new_front, *front);
+                    *bounds = select_unpredictable(wanted, new_bounds, *bounds);
+                }
+            });
+            izip!(queues, &fronts, &bounds)
+                .for_each(|(queue, &front, &bounds)| queue.set([front, bounds]));
         }
     }
 
@@ -123,11 +125,16 @@ impl Queue {
     }
 }
 
-/// The front and the bounds after one more pair is drawn. `full` holds the bounds of a full bag.
 #[inline(always)]
-fn advanced(front: u64, key: u64, bounds: u64, (colours, full): (u8, u64)) -> [u64; 2] {
-    let drawn = front >> 48 & u64::from(PAIRS - 1);
-    let (bits, left) = (Rng(key).peek(drawn), 2 * (u32::from(PAIRS) - drawn as u32));
+fn drawn(front: u64) -> u64 {
+    front >> 48 & u64::from(PAIRS - 1)
+}
+
+/// The front and the bounds after one more pair is drawn with `bits`.
+#[inline(always)]
+fn advanced(front: u64, bits: u64, bounds: u64, colours: u8) -> [u64; 2] {
+    let (drawn, full) = (drawn(front), u64::from_le_bytes(full_bag(colours)));
+    let left = 2 * (u32::from(PAIRS) - drawn as u32);
     let mut bounds = select_unpredictable(drawn == 0, full, bounds);
     let axis = u64::from(colours) - take(&mut bounds, scale(bits, left));
     let child = u64::from(colours) - take(&mut bounds, scale(bits << 32, left - 1));
@@ -151,9 +158,16 @@ fn take(bounds: &mut u64, place: u32) -> u64 {
 
 #[inline(always)]
 fn full_bag(colours: u8) -> Bounds {
-    let mut bounds = Bounds::default();
-    for (colour, bound) in (1..colours).zip(&mut bounds) {
-        *bound = (2 * u32::from(PAIRS) * u32::from(colour) / u32::from(colours)) as u8;
-    }
-    bounds
+    const BAGS: [Bounds; 16] = {
+        let (mut bags, mut i) = ([[0; MAX_COLOURS - 1]; 16], 0);
+        while i < 16 * (MAX_COLOURS - 1) {
+            let (colours, colour) = (i % 16, i / 16 + 1);
+            if colour < colours {
+                bags[colours][colour - 1] = (2 * PAIRS as usize * colour / colours) as u8;
+            }
+            i += 1;
+        }
+        bags
+    };
+    BAGS[usize::from(colours % 16)]
 }

@@ -96,14 +96,14 @@ impl Rules for Checked {
         izip!(&mut *pairs, &*queues).for_each(|(pair, queue)| *pair = queue.current());
 
         // For now, `over` says whether each action was legal.
-        let drops = Drops { fields, pairs, actions, legal: turn.over, masks };
+        let drops = Drops { from: None, fields, pairs, actions, legal: turn.over, masks };
         scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine))?;
+        Queue::advance_each(engine.backend, queues, turn.over, self.game.colours);
+        izip!(illegal, &*turn.over).for_each(|(illegal, legal)| *illegal = !legal);
+        let earned: &[i64] = if self.game.reward_chains { chains } else { points };
         dispatch!(engine.backend, _simd => {
-            Queue::advance_each(queues, turn.over, self.game.colours);
-            izip!(illegal, &*turn.over).for_each(|(illegal, legal)| *illegal = !legal);
             izip!(turn.scores, &*points).for_each(|(score, &points)| *score = score.wrapping_add(points));
-            let earned = if self.game.reward_chains { chains } else { points };
-            izip!(turn.rewards, earned).for_each(|(reward, earned)| *reward = *earned as f64);
+            izip!(turn.rewards, earned).for_each(|(reward, &earned)| *reward = earned as f64);
         });
         // A game is over when a pair cannot even stay where it enters.
         let (entry, masks) = ((self.game.columns - 1) / 2, masks.chunks_exact(self.layout.actions));
