@@ -51,15 +51,14 @@ impl Domain {
         Error::invalid(name, "", allowed)
     }
 
-    /// Converts one number.
+    /// Converts one number, if it is allowed.
     #[inline]
-    pub fn byte(self, name: &'static str, number: i64) -> Result<u8> {
-        let byte = match self.range() {
+    pub fn byte(self, number: i64) -> Option<u8> {
+        match self.range() {
             Some(range) => u8::try_from(number).ok().filter(|byte| range.contains(byte)),
             None => Some((number | 1).cast_unsigned().ilog2() as u8)
                 .filter(|&exponent| exponent <= MAX_EXPONENT && number == value(exponent)),
-        };
-        byte.ok_or_else(|| self.refuse(name))
+        }
     }
 
     /// Converts numbers to bytes, or names the first that is not allowed.
@@ -76,7 +75,7 @@ impl Domain {
             if dispatch!(engine.backend, simd => self.convert(simd, words, to)) {
                 return Ok(());
             }
-            let index = from.iter().position(|&number| self.byte(name, number).is_err());
+            let index = from.iter().position(|&number| self.byte(number).is_none());
             Err(self.refuse(name).at(task * CHUNK + index.unwrap_or(0)))
         })
     }

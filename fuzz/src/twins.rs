@@ -135,10 +135,14 @@ fn judge_reports<T>(slots: &[Episode<T>], our_masks: &[u8], illegal: &[bool], no
 pub fn judge_view<T: Twin>(slots: &[Episode<T>], view: View) {
     assert_eq!(view.scores.len(), slots.len());
     for (i, Episode { twin, score, .. }) in slots.iter().enumerate() {
-        let (board, ours) = (twin.board(), view.only(i));
-        same(format_args!("the board in slot {i}"), board, ours.boards, &board.concat());
-        let seen = (ours.scores, view.preview(i), ours.preview(0));
-        assert_eq!(seen, (&[*score][..], &*twin.preview(), &*twin.preview()), "slot {i}");
+        let (board, cells) = (twin.board(), view.boards.len() / slots.len());
+        same(
+            format_args!("the board in slot {i}"),
+            board,
+            &view.boards[i * cells..][..cells],
+            &board.concat(),
+        );
+        assert_eq!((view.scores[i], view.preview(i)), (*score, &*twin.preview()), "slot {i}");
     }
 }
 

@@ -69,18 +69,6 @@ impl<'a> View<'a> {
         Ok(([plain, hot], flat))
     }
 
-    /// One of the games.
-    #[doc(hidden)]
-    pub fn only(self, slot: usize) -> Self {
-        let (cells, extra) = (self.layout.shape.cells(), self.layout.extra);
-        Self {
-            layout: self.layout,
-            boards: &self.boards[slot * cells..][..cells],
-            extras: &self.extras[slot * extra..][..extra],
-            scores: &self.scores[slot..=slot],
-        }
-    }
-
     /// One part of each game, from slot `first` on.
     fn rows(&self, part: &Part, first: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         let size = part.size();

@@ -155,12 +155,11 @@ impl<'py> Input<'py> {
             }
         }
         if let Some(numbers) = self.plain::<i64>().filter(|_| self.len() <= FEW_NUMBERS) {
-            let bytes = numbers
-                .to_vec()?
-                .into_iter()
-                .enumerate()
-                .map(|(i, n)| domain.byte(name, n).map_err(|error| self.explain(error.at(i))));
-            return bytes.collect();
+            let (numbers, mut bytes) = (numbers.to_vec()?, Vec::with_capacity(self.len()));
+            bytes.extend(numbers.iter().map_while(|&number| domain.byte(number)));
+            if bytes.len() == numbers.len() {
+                return Ok(bytes);
+            }
         }
         let mut bytes = zeros(self.len())?;
         if let Some(numbers) = self.plain::<i64>() {
