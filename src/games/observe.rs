@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bytemuck::NoUninit;
 use fearless_simd::{prelude::*, u8x16};
 use itertools::izip;
 
 use super::game::Part;
 use super::view::View;
-use crate::backend::dispatch;
+use crate::backend::{dispatch, prefetch};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
@@ -109,7 +110,7 @@ impl<'a> View<'a> {
     /// Writes some parts of every game, with a channel for each value that a cell can hold.
     pub(crate) fn one_hot<T>(&self, engine: &Engine, parts: &[Part], out: &mut [T]) -> Result<()>
     where
-        T: Copy + Send + From<u8>,
+        T: NoUninit + Send + From<u8>,
     {
         let (channels, each) = (self.layout.channels, out.len() / self.scores.len());
         let count = engine.task((TASK_BYTES / (each * size_of::<T>())).max(1));
@@ -130,7 +131,7 @@ impl<'a> View<'a> {
 /// Writes a channel for each value of each cell. Sixteen cells go at a time: each byte of the result
 /// picks its cell with a shuffle, and compares that with its channel.
 #[inline(always)]
-fn spread<S: Simd, T: Copy + From<u8>>(simd: S, cells: &[u8], channels: usize, out: &mut [T]) {
+fn spread<S: Simd, T: NoUninit + From<u8>>(simd: S, cells: &[u8], channels: usize, out: &mut [T]) {
     let (width, zero) = (S::u8s::LEN, S::u8s::splat(simd, 0));
     let (mut sources, mut wanted) = ([0; BLOCK * MAX_CHANNELS], [0; BLOCK * MAX_CHANNELS]);
     for cell in 0..BLOCK {
@@ -158,6 +159,9 @@ fn spread<S: Simd, T: Copy + From<u8>>(simd: S, cells: &[u8], channels: usize, o
         }
         // The last vector spills into the next block's room, and is written over.
         let room = &mut out[i * BLOCK * channels..];
+        if let Some(ahead) = room.get(4 * len..5 * len) {
+            prefetch(simd, bytemuck::cast_slice(ahead));
+        }
         match room.get_mut(..len) {
             Some(room) => write_to!(room.chunks_exact_mut(width)),
             None => write_to!(room.chunks_mut(width)),

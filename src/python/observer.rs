@@ -1,5 +1,6 @@
 //! Games as the arrays of an observation.
 
+use bytemuck::NoUninit;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -162,7 +163,7 @@ impl Observer {
         Ok(dict.into_any())
     }
 
-    fn one_hot<T: Number + From<u8>>(
+    fn one_hot<T: Number + NoUninit + From<u8>>(
         &self,
         py: Python,
         view: View,

@@ -1,5 +1,7 @@
 //! Boards of bytes to bit planes and back, one row of the strip at a time.
 
+use std::array::from_fn;
+
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 
 use super::grid::Span;
@@ -65,7 +67,9 @@ impl Packer {
             clock.tick(height * line)?;
             let starts = (0..self.count).map(|i| (i * self.pitch, (i * rows + top) * columns));
             let layout = Rows { height, len: columns, to_step: line, from_step: columns };
-            if self.pitch == 8 && self.shape.cells() >= 8 {
+            if self.shape == Shape::PUYO && height == rows {
+                fields_to_words(&mut self.lines, line, boards);
+            } else if self.pitch == 8 && self.shape.cells() >= 8 {
                 for (row, bytes) in (top..top + height).zip(self.lines.chunks_exact_mut(line)) {
                     copy_to_words(bytes, boards, self.shape.cells(), row * columns);
                 }
@@ -106,6 +110,10 @@ impl Packer {
                 }
             });
             self.count_tiles(height, u32::wrapping_sub);
+            if self.shape == Shape::PUYO && height == rows {
+                words_to_fields(boards, which, &self.lines, line);
+                continue;
+            }
             let starts = which.iter().map(|i| ((i * rows + top) * columns, i * self.pitch));
             let layout = Rows { height, len: columns, to_step: columns, from_step: line };
             copy_rows(boards, &self.lines, layout, starts, (rows - top) * columns);
@@ -199,6 +207,38 @@ fn copy_to_words(line: &mut [u8], boards: &[u8], cells: usize, first: usize) {
     for (word, board) in line.as_chunks_mut().0.iter_mut().zip(boards.chunks_exact(cells)) {
         let bytes = board[start..].first_chunk().expect("a word fits");
         *word = (u64::from_le_bytes(*bytes) >> (8 * (first - start))).to_le_bytes();
+    }
+}
+
+const FIELD: (usize, usize) = (Shape::PUYO.rows(), Shape::PUYO.columns());
+
+/// [`copy_to_words`] for all rows of standard Puyo fields. Each row is then one load and one store.
+#[inline(never)]
+fn fields_to_words(lines: &mut [u8], line: usize, fields: &[u8]) {
+    let (fields, mut lines) =
+        (fields.as_chunks::<{ Shape::PUYO.cells() }>().0, lines.chunks_exact_mut(line));
+    let mut rows: [_; FIELD.0] =
+        from_fn(|_| &mut lines.next().unwrap_or_default().as_chunks_mut::<8>().0[..fields.len()]);
+    for (i, field) in fields.iter().enumerate() {
+        for (row, words) in rows.iter_mut().enumerate() {
+            let start = (row * FIELD.1).min(field.len() - 8);
+            let bytes = field[start..].first_chunk().expect("a word fits");
+            words[i] = (u64::from_le_bytes(*bytes) >> (8 * (row * FIELD.1 - start))).to_le_bytes();
+        }
+    }
+}
+
+/// The way back, for the fields numbered in `which`. Each row writes over the excess of the last.
+#[inline(never)]
+fn words_to_fields(fields: &mut [u8], which: &[usize], lines: &[u8], line: usize) {
+    let fields = fields.as_chunks_mut::<{ Shape::PUYO.cells() }>().0;
+    let rows: [_; FIELD.0] = from_fn(|row| &lines[row * line..].as_chunks::<8>().0[..fields.len()]);
+    for &i in which {
+        for (row, words) in rows.iter().enumerate() {
+            let room = &mut fields[i][row * FIELD.1..];
+            let len = room.len().min(8);
+            room[..len].copy_from_slice(&words[i][..len]);
+        }
     }
 }
 

@@ -147,7 +147,10 @@ impl Strip {
         let mut kept = 0;
         for i in 0..active.len() {
             active[kept] = active[i];
-            kept += usize::from(any_bit(busy, active[i] * pitch, pitch));
+            kept += usize::from(match pitch {
+                8 => (busy[active[i] / 8] >> (active[i] % 8 * 8)) as u8 != 0,
+                _ => any_bit(busy, active[i] * pitch, pitch),
+            });
         }
         self.active.truncate(kept);
         Ok(())

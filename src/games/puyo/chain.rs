@@ -165,11 +165,12 @@ impl Resolver {
         chains.fill(0);
         scores.fill(0);
         self.resolve_some(&suspects, ChainsOut { fields, chains, scores }, clock)?;
-        for &i in &suspects {
-            if let Some(mask) =
-                masks.get_mut(i * self.game.actions()..(i + 1) * self.game.actions())
-            {
-                Reach::of(&fields[i * shape.cells()..][..shape.cells()], shape).write(mask);
+        // A chain only lowers columns, which mostly let every pair pass already.
+        let (cells, actions) = (shape.cells(), self.game.actions());
+        for &i in if masks.is_empty() { &[][..] } else { &suspects } {
+            let mask = &mut masks[i * actions..][..actions];
+            if mask[shape.columns()..2 * shape.columns()].iter().any(|&below| below == 0) {
+                Reach::of(&fields[i * cells..][..cells], shape).write(mask);
             }
         }
         Ok(())

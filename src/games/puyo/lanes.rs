@@ -3,6 +3,8 @@
 //! Few placements fire a chain. So the lanes also look for the fields in which something may vanish,
 //! and only those go on to a strip.
 
+use std::hint::black_box;
+
 use fearless_simd::prelude::*;
 use itertools::izip;
 
@@ -92,9 +94,8 @@ impl Drops<'_> {
                 fields.legal.store(masks, 1);
             }
 
-            let enough = if game.k == 1 { 0 } else { game.k.min(4) as u8 };
-            let found = fields.most_links(game.garbage()).simd_ge(enough) & !chosen.simd_eq(SKIP);
-            let mut found = found.to_bitmask() & u64::MAX >> (64 - actions.len());
+            let found = fields.with_groups(game) & !chosen.simd_eq(SKIP).to_bitmask();
+            let mut found = found & u64::MAX >> (64 - actions.len());
             while found != 0 {
                 suspects.push(first + found.trailing_zeros() as usize);
                 found &= found - 1;
@@ -107,12 +108,15 @@ struct Fields<S: Simd, Z: Size, Actions: Size> {
     cells: Lanes<S, Z>,
     /// A vector for each action, with 1 where it is legal.
     legal: Lanes<S, Actions>,
+    /// Three words for each cell, with a bit for each lane.
+    links: [Z::Cells<u64>; 3],
 }
 
 impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
     #[inline(always)]
     fn new(simd: S, (size, actions): (Z, Actions)) -> Self {
-        Self { cells: Lanes::new(simd, size), legal: Lanes::new(simd, actions) }
+        let links = [(); 3].map(|()| size.cells(0));
+        Self { cells: Lanes::new(simd, size), legal: Lanes::new(simd, actions), links }
     }
 
     #[inline(always)]
@@ -193,30 +197,47 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
         }
     }
 
-    /// The most links that two linked cells have together, counting their own twice. That is 2 in a
-    /// group of two, 3 in a group of three, and 4 or more in any larger one.
+    /// The lanes that have a group of `k`, or if that is above 4, a group of 4.
+    ///
+    /// A group of three has a cell with two links. A group of four has a cell with three, or two
+    /// linked cells with two. As bits, the links of several cells are counted in one vector.
     #[inline(always)]
-    fn most_links(&self, garbage: u8) -> Bytes<S> {
-        let (columns, zero) = (self.columns(), self.cells.splat(0));
-        let visible = &self.cells.board()[columns..];
-        // For the cell above and the one to the west: 255 if it is linked to this, and its links.
-        let (mut above, mut most) = ([(zero, zero); *Puyo::COLUMNS.end()], zero);
-        for (r, row) in visible.chunks_exact(columns).enumerate() {
-            let (mut west, below) = ((zero, zero), &visible[(r + 1) * columns..]);
-            for (c, (&cell, north)) in izip!(row, &mut above).enumerate() {
-                let colour = (cell - 1).simd_lt(garbage - 1).select(cell, !zero);
-                let (mut east, mut south) = (zero, zero);
-                if let Some(&other) = row.get(c + 1) {
-                    east = colour.simd_eq(other).select(!zero, zero);
+    fn with_groups(&mut self, game: &Puyo) -> u64 {
+        let (columns, cells, garbage) = (self.columns(), self.cells.board(), game.garbage());
+        let [east, south, two] =
+            self.links.each_mut().map(|links| &mut links.as_mut()[..cells.len()]);
+        // The hidden row has no links, nor has the last column any east, nor the last row any south.
+        for first in (columns..cells.len()).step_by(columns) {
+            for i in first..first + columns {
+                let coloured = (cells[i] - 1).simd_lt(garbage - 1);
+                if i + 1 < first + columns {
+                    east[i] = (coloured & cells[i].simd_eq(cells[i + 1])).to_bitmask();
                 }
-                if let Some(&other) = below.get(c) {
-                    south = colour.simd_eq(other).select(!zero, zero);
+                if let Some(&below) = cells.get(i + columns) {
+                    south[i] = (coloured & cells[i].simd_eq(below)).to_bitmask();
                 }
-                let links = zero - (east + south + west.0 + north.0);
-                most = most.max(west.0 & (links + west.1)).max(north.0 & (links + north.1));
-                (west, *north) = ((east, links), (south, links));
             }
         }
-        most
+        // Or else the compiler keeps the words apart, and counts them one by one.
+        let [east, south, two] =
+            black_box([east, south, two]).map(|words| &mut words[..cells.len()]);
+
+        let [mut of_two, mut of_three, mut of_four] = [0; 3];
+        let (west, north) = (&east[columns - 1..], &*south);
+        for (two, &east, &south, &west, &north) in
+            izip!(&mut two[columns..], &east[columns..], &south[columns..], west, north)
+        {
+            let (across, along) = (east | west, north | south);
+            *two = (east & west) | (north & south) | (across & along);
+            of_two |= across | along;
+            of_three |= *two;
+            of_four |= (east & west & along) | (north & south & across);
+        }
+        for (&here, &west, &before, &north, &above) in
+            izip!(&two[columns..], west, &two[columns - 1..], north, &*two)
+        {
+            of_four |= here & (west & before | north & above);
+        }
+        [u64::MAX, of_two, of_three, of_four][game.k.min(4) - 1]
     }
 }
