@@ -191,9 +191,14 @@ impl Batch {
         let (rules, mut slots) = (&*self.rules, self.slots.all());
         let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
         let (actions, notes, masks) = (rules.layout().actions, rules.layout().notes(), out.masks);
-        let ended = izip!(&*out.terminated, &*out.truncated).map(|(&a, &b)| a | b).collect_vec();
-        let mut old = Finished::default();
-        each_true(&ended, |slot| old.slots.push(slot));
+        let mut old = Finished { slots: Vec::with_capacity(TASK / 16), ..Finished::default() };
+        for (first, terminated, truncated) in
+            izip!((0..).step_by(TASK), out.terminated.chunks(TASK), out.truncated.chunks(TASK))
+        {
+            let mut ended = [false; TASK];
+            izip!(&mut ended, terminated, truncated).for_each(|(ended, &a, &b)| *ended = a | b);
+            each_true(&ended[..terminated.len()], |slot| old.slots.push(first + slot));
+        }
         if old.slots.is_empty() {
             return old;
         }

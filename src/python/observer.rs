@@ -56,7 +56,7 @@ impl Observer {
     pub fn late_bytes(&self, layout: &Layout, replaces: bool) -> usize {
         const OBJECT: usize = 256;
         let (flags, objects) = (16, layout.parts.len() + 1 + 2 * usize::from(self.key.is_some()));
-        let last = layout.step_bytes() + 2 * layout.observed_bytes(self.form) + objects * OBJECT;
+        let last = layout.step_bytes() + layout.observed_bytes(self.form) + objects * OBJECT;
         flags + layout.actions + if replaces { last } else { 0 }
     }
 
@@ -76,31 +76,6 @@ impl Observer {
         })
     }
 
-    /// One game's arrays, out of room that was filled for several.
-    pub fn one_of<'py>(
-        &self,
-        py: Python<'py>,
-        room: &mut Room<'py>,
-        game: usize,
-    ) -> PyResult<Object<'py>> {
-        fn row<'py, T: Number>(
-            py: Python<'py>,
-            all: &mut Output<T>,
-            game: usize,
-            dims: &[usize],
-        ) -> PyResult<Object<'py>> {
-            let len: usize = dims.iter().product();
-            Output::copy(py, &all.slice()[game * len..][..len], &[], dims)
-        }
-
-        let (arrays, shapes) = match room {
-            Room::Flat(all) => return row(py, all, game, &[self.flat]),
-            Room::Default(arrays) => (arrays, &self.plain),
-            Room::OneHot(arrays) => (arrays, &self.hot),
-        };
-        self.named(py, arrays.iter_mut().zip(shapes).map(|(all, dims)| row(py, all, game, dims)))
-    }
-
     /// Writes some games. This runs no Python code.
     pub fn fill(&self, py: Python, room: &mut Room, view: View) -> crate::Result<()> {
         let parts = &view.layout.parts;
@@ -115,41 +90,31 @@ impl Observer {
         }
     }
 
+    /// One array, or if the form keeps several parts apart, a dict of them.
     pub fn arrays<'py>(&self, py: Python<'py>, room: Room<'py>) -> PyResult<Object<'py>> {
-        match room {
-            Room::Flat(out) => out.finish(),
-            Room::Default(arrays) | Room::OneHot(arrays) => {
-                self.named(py, arrays.into_iter().map(Output::finish))
-            }
-        }
-    }
-
-    /// The one part of an observation, or a dict of several.
-    fn named<'py>(
-        &self,
-        py: Python<'py>,
-        mut parts: impl Iterator<Item = PyResult<Object<'py>>>,
-    ) -> PyResult<Object<'py>> {
-        if let [_] = self.names[..]
-            && let Some(part) = parts.next()
-        {
-            return part;
+        let mut arrays = match room {
+            Room::Flat(out) => return out.finish(),
+            Room::Default(arrays) | Room::OneHot(arrays) => arrays,
+        };
+        if let Some(only) = arrays.pop_if(|_| self.names.len() == 1) {
+            return only.finish();
         }
         let dict = PyDict::new(py);
-        for (name, part) in self.names.iter().zip(parts) {
-            dict.set_item(name, part?)?;
+        for (name, out) in self.names.iter().zip(arrays) {
+            dict.set_item(name, out.finish()?)?;
         }
         Ok(dict.into_any())
     }
 
-    /// The arrays of some `games`, with their masks beside them if the options ask for that.
+    /// The [`arrays`](Self::arrays), with the masks beside them if the options ask for that.
     pub fn observation<'py>(
         &self,
-        games: Object<'py>,
+        py: Python<'py>,
+        room: Room<'py>,
         masks: &[i8],
         batch: &[usize],
     ) -> PyResult<Object<'py>> {
-        let py = games.py();
+        let games = self.arrays(py, room)?;
         let Some(key) = &self.key else { return Ok(games) };
         let (dict, actions) = (PyDict::new(py), masks.len() / batch.iter().product::<usize>());
         dict.set_item(key, games)?;

@@ -3,7 +3,7 @@
 use bytemuck::cast_slice;
 use numpy::PyArrayMethods;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString};
 
 use super::info::{Info, key};
 use super::observer::{Observer, Room};
@@ -76,8 +76,8 @@ impl Reporter {
         Report { observation, mut entries }: Report<'py>,
         chosen: Option<&'a [bool]>,
     ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
-        let games = self.observer.arrays(py, observation)?;
-        let observation = self.observer.observation(games, entries.masks.slice(), &self.axes)?;
+        let observation =
+            self.observer.observation(py, observation, entries.masks.slice(), &self.axes)?;
         Ok((observation, self.info(py, entries, chosen.unwrap_or(&self.everyone))?))
     }
 
@@ -91,10 +91,10 @@ impl Reporter {
         let mut ended = zeros(self.count())?;
         let mut room = observer.room(py, observer.form, &[slots.len()])?;
         observer.fill(py, &mut room, view)?;
+        let all = observer.observation(py, room, masks, &[slots.len()])?;
         let places = observations.as_slice_mut()?;
-        for (i, (&slot, mask)) in slots.iter().zip(masks.chunks(layout.actions)).enumerate() {
-            places[slot] =
-                observer.observation(observer.one_of(py, &mut room, i)?, mask, &[])?.unbind();
+        for (i, &slot) in slots.iter().enumerate() {
+            places[slot] = row(&all, i)?.unbind();
             ended[slot] = true;
         }
         let mut last = self.entries(py)?;
@@ -133,6 +133,14 @@ impl Reporter {
         }
         Ok(info)
     }
+}
+
+/// One game's share of an observation of several.
+fn row<'py>(all: &Object<'py>, game: usize) -> PyResult<Object<'py>> {
+    let Ok(parts) = all.cast::<PyDict>() else { return all.get_item(game) };
+    let dict = PyDict::new(all.py());
+    parts.iter().try_for_each(|(name, part)| dict.set_item(name, row(&part, game)?))?;
+    Ok(dict.into_any())
 }
 
 /// Writes one of `rows` in each of `slots`, and zeros in the others.

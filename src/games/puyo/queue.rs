@@ -4,8 +4,6 @@
 //! depend only on the episode's key and the pair's number, so every lap comes out the same.
 //! Only a lap that was changed on the way, by given pairs or a new key, differs from the next.
 
-use std::hint::select_unpredictable;
-
 use bytemuck::{Pod, Zeroable};
 use itertools::{Itertools, chain, izip};
 
@@ -84,7 +82,7 @@ impl Queue {
     #[inline(always)]
     fn advance(&mut self, colours: u8) {
         let [front, key, bounds] = self.words();
-        self.set(advanced(front, Rng(key).peek(drawn(front)), bounds, colours));
+        self.set(advanced(front, Rng(key).peek(drawn(front)), bounds, colours, full_word(colours)));
     }
 
     /// Advances the queues that are `wanted`. As words in arrays, they go a vector at a time.
@@ -97,13 +95,14 @@ impl Queue {
                 [*front, *key, *bounds] = queue.words();
             }
             dispatch!(backend, _simd => {
-                let draws = &mut keys[..wanted.len()];
+                // Copies that no store can change, and masks for choices, keep the loops in vectors.
+                let (draws, colours, full) = (&mut keys[..wanted.len()], colours, full_word(colours));
                 izip!(&mut *draws, &fronts).for_each(|(key, &front)| *key = Rng(*key).skip(drawn(front) + 1));
                 mix_each(draws);
                 for (&wanted, front, &bits, bounds) in izip!(wanted, &mut fronts, &*draws, &mut bounds) {
-                    let [new_front, new_bounds] = advanced(*front, bits, *bounds, colours);
-                    *front = select_unpredictable(wanted, new_front, *front);
-                    *bounds = select_unpredictable(wanted, new_bounds, *bounds);
+                    let [new_front, new_bounds] = advanced(*front, bits, *bounds, colours, full);
+                    *front = choose(wanted, new_front, *front);
+                    *bounds = choose(wanted, new_bounds, *bounds);
                 }
             });
             izip!(queues, &fronts, &bounds)
@@ -126,16 +125,26 @@ impl Queue {
 }
 
 #[inline(always)]
+fn choose(first: bool, a: u64, b: u64) -> u64 {
+    b ^ (a ^ b) & u64::from(first).wrapping_neg()
+}
+
+#[inline(always)]
+fn full_word(colours: u8) -> u64 {
+    u64::from_le_bytes(full_bag(colours))
+}
+
+#[inline(always)]
 fn drawn(front: u64) -> u64 {
     front >> 48 & u64::from(PAIRS - 1)
 }
 
-/// The front and the bounds after one more pair is drawn with `bits`.
+/// The front and the bounds after one more pair is drawn with `bits`. `full` is a full bag's bounds.
 #[inline(always)]
-fn advanced(front: u64, bits: u64, bounds: u64, colours: u8) -> [u64; 2] {
-    let (drawn, full) = (drawn(front), u64::from_le_bytes(full_bag(colours)));
+fn advanced(front: u64, bits: u64, bounds: u64, colours: u8, full: u64) -> [u64; 2] {
+    let drawn = drawn(front);
     let left = 2 * (u32::from(PAIRS) - drawn as u32);
-    let mut bounds = select_unpredictable(drawn == 0, full, bounds);
+    let mut bounds = choose(drawn == 0, full, bounds);
     let axis = u64::from(colours) - take(&mut bounds, scale(bits, left));
     let child = u64::from(colours) - take(&mut bounds, scale(bits << 32, left - 1));
     let (kept, drawn) =
