@@ -255,17 +255,18 @@ fn step_run(
     let turn = Turn { actions, boards, extras, rngs, scores, rewards, notes, illegal, over, masks };
     rules.play(engine, turn)?;
 
+    // One width in each loop keeps it in whole vectors.
     dispatch!(engine.backend, _simd => {
         let episodes = *episodes;
-        for (&idle, illegal, &over, steps, streak, terminated, truncated) in izip!(
-            &*idle, &mut *illegal, &*over, steps, illegal_streaks, &mut *terminated, &mut *truncated
-        ) {
-            let played = !idle;
-            *illegal &= played;
-            *steps = steps.saturating_add(played.into());
-            let breaks_streak = played & !*illegal;
-            *streak = select_unpredictable(breaks_streak, 0, streak.saturating_add((*illegal).into()));
-            *terminated |= played & episodes.terminates(over, *illegal);
+        for (&idle, illegal, &over, terminated) in izip!(&*idle, &mut *illegal, &*over, &mut *terminated) {
+            *illegal &= !idle;
+            *terminated |= !idle & episodes.terminates(over, *illegal);
+        }
+        for (&idle, &illegal, steps, streak, truncated) in
+            izip!(&*idle, &*illegal, steps, illegal_streaks, &mut *truncated)
+        {
+            *steps = steps.saturating_add((!idle).into());
+            *streak = select_unpredictable(idle | illegal, streak.saturating_add(illegal.into()), 0);
             *truncated = episodes.truncates(*steps, *streak);
         }
     });

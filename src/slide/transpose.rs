@@ -4,6 +4,8 @@
 //! so on, one to each 16-byte block. Every block then is a 16x16 matrix to transpose on its own,
 //! which is what byte shuffles are quickest at.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use fearless_simd::{prelude::*, u8x16};
 
 pub(crate) type Bytes<S> = <S as Simd>::u8s;
@@ -32,6 +34,8 @@ pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], s
         for (j, vector) in tile.iter().enumerate() {
             let cells = &vector.as_slice()[block * TILE..][..TILE];
             to[place(block * TILE + j, step)].copy_from_slice(cells);
+            // The compiler would join neighbouring stores, with shuffles that cost more than they do.
+            compiler_fence(Ordering::Release);
         }
     }
 }
