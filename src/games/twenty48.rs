@@ -130,11 +130,14 @@ impl Checked {
     fn play_each(&self, turn: Turn) {
         let (shape, Game2048 { spawn_on_noop, lose_when_full, .. }) =
             (self.layout.shape, self.game);
+        let mut before = turn.boards[..shape.cells()].to_vec();
         for (i, board) in turn.boards.chunks_exact_mut(shape.cells()).enumerate() {
             let lost = (spawn_on_noop || lose_when_full) && self.mask(board) == [0; 4];
             let direction = Direction::ALL.get(usize::from(turn.actions[i])).filter(|_| !lost);
-            let slid = direction
-                .map_or_else(Slid::default, |&to| single::slide(board, shape, self.merges, to));
+            let slid = direction.map_or_else(Slid::default, |&to| {
+                before.copy_from_slice(board);
+                single::slide(&before, board, shape, self.merges, to)
+            });
             let legal = slid.moved || (spawn_on_noop && direction.is_some());
             if legal {
                 single::spawn(board, &mut turn.rngs[i], self.odds);

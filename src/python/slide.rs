@@ -106,10 +106,11 @@ pub(super) fn slide<'py>(
         && let Some(direction) = one_direction(direction)?
     {
         let Tiles { call: Call { input, engine, shape, .. }, .. } = &tiles;
-        let mut board = input.copy(*engine, tiles.domain())?;
+        let (before, after) =
+            (input.copy(*engine, tiles.domain())?, &mut [0; FEW_CELLS][..shape.cells()]);
         let slid =
-            single::slide(&mut board, *shape, merges, Direction::ALL[usize::from(direction)]);
-        return (tiles.array_of(&board)?, slid.reward, slid.moved).into_pyobject(boards.py());
+            single::slide(&before, after, *shape, merges, Direction::ALL[usize::from(direction)]);
+        return (tiles.array_of(after)?, slid.reward, slid.moved).into_pyobject(boards.py());
     }
     let moved = with_directions(&tiles.call, direction, |directions| {
         moved(&tiles, None, |engine, boards, out| {

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use itertools::{Itertools, izip};
+use itertools::izip;
 
 use super::moved::{Direction, Merges, MovedOut};
 use super::size::MAX_EXPONENT;
@@ -44,22 +44,36 @@ pub(super) fn slide_each(
         out.rewards,
         out.moved,
     ) {
-        after.copy_from_slice(before);
-        let slid = slide(after, shape, merges, Direction::ALL[usize::from(direction)]);
+        let slid = slide(before, after, shape, merges, Direction::ALL[usize::from(direction)]);
         (*reward, *moved) = (slid.reward, slid.moved);
     }
     Ok(())
 }
 
-pub(crate) fn slide(board: &mut [u8], shape: Shape, merges: Merges, direction: Direction) -> Slid {
+/// Writes one board's move into `after`.
+pub(crate) fn slide(
+    before: &[u8],
+    after: &mut [u8],
+    shape: Shape,
+    merges: Merges,
+    to: Direction,
+) -> Slid {
     match shape {
-        Shape::FOUR_BY_FOUR => slide_as(&mut board[..16], Shape::FOUR_BY_FOUR, merges, direction),
-        _ => slide_as(board, shape, merges, direction),
+        Shape::FOUR_BY_FOUR => {
+            slide_as(&before[..16], &mut after[..16], Shape::FOUR_BY_FOUR, merges, to)
+        }
+        _ => slide_as(before, after, shape, merges, to),
     }
 }
 
 #[inline(always)]
-fn slide_as(board: &mut [u8], shape: Shape, merges: Merges, direction: Direction) -> Slid {
+fn slide_as(
+    before: &[u8],
+    after: &mut [u8],
+    shape: Shape,
+    merges: Merges,
+    direction: Direction,
+) -> Slid {
     let (rows, columns) = (shape.rows(), shape.columns());
     let (lines, len, across, wall, along) = match direction {
         Direction::Up => (columns, rows, 1, 0, columns as isize),
@@ -67,45 +81,53 @@ fn slide_as(board: &mut [u8], shape: Shape, merges: Merges, direction: Direction
         Direction::Down => (columns, rows, 1, (rows - 1) * columns, -(columns as isize)),
         Direction::Left => (rows, columns, columns, 0, 1),
     };
-    let (mut slid, chained) = (Slid::default(), merges == Merges::Chained);
+    let (mut reward, mut values, chained) = (0i64, 0, merges == Merges::Chained);
+    after.fill(0);
     for line in 0..lines {
         let at = |i: usize| (wall + line * across).wrapping_add_signed(i as isize * along);
         // The tile in `held` may still merge. Selects stand in for branches, which would be guesses.
         let (mut free, mut held) = (0, 0);
         for i in 0..len {
-            let tile = std::mem::take(&mut board[at(i)]);
+            let tile = before[at(i)];
             let joins = (tile == held) & (tile != 0);
-            let (made, to) = (tile.wrapping_add(joins.into()), free - usize::from(joins));
-            board[at(to)] = made;
-            slid.reward = slid.reward.wrapping_add(i64::from(joins).wrapping_shl(made.into()));
-            slid.moved |= (tile != 0) & (to != i);
-            slid.largest = slid.largest.max(made * u8::from(joins));
-            free = to + usize::from(tile != 0);
+            let made = tile.wrapping_add(joins.into());
+            after[at(free - usize::from(joins))] = made;
+            let value = i64::from(joins).wrapping_shl(made.into());
+            (reward, values) = (reward.wrapping_add(value), values | value);
+            free += usize::from((tile != 0) & !joins);
             held = select_unpredictable(tile == 0, held, made * u8::from(chained | !joins));
         }
     }
-    slid
+    Slid { reward, moved: before != after, largest: values.checked_ilog2().unwrap_or(0) as u8 }
 }
 
 /// Adds the tile that [`Lanes::spawn`](super::Lanes::spawn) would.
 pub(crate) fn spawn(board: &mut [u8], rng: &mut Rng, odds: Odds) {
-    let empties = board.iter().map(|&cell| u32::from(cell == 0)).sum();
-    let bits = rng.draw_if(empties != 0);
-    let place = board.iter().positions(|&cell| cell == 0).nth(scale(bits, empties) as usize);
-    place.into_iter().for_each(|place| board[place] = odds.tile(bits));
+    // So few cells are counted in bytes, and so in vectors.
+    const RUN: usize = 128;
+    let empties = |run: &[u8]| u32::from(run.iter().map(|&cell| u8::from(cell == 0)).sum::<u8>());
+    let all = board.chunks(RUN).map(empties).sum();
+    let bits = rng.draw_if(all != 0);
+    let mut skip = scale(bits, all);
+    for run in board.chunks_mut(RUN) {
+        if let Some(rest) = skip.checked_sub(empties(run)) {
+            skip = rest;
+        } else if let Some(cell) = run.iter_mut().filter(|cell| **cell == 0).nth(skip as usize) {
+            return *cell = odds.tile(bits);
+        }
+    }
 }
 
 /// For each direction, whether it would change the board.
 pub(crate) fn legal(board: &[u8], shape: Shape) -> [bool; 4] {
-    /// Whether any of `near` can enter its cell in `far`, and the other way. The fold vectorises.
-    fn between(near: &[u8], far: &[u8], found: [bool; 2]) -> [bool; 2] {
-        let enters = |tile: u8, next: u8| (tile != 0) & ((next == 0) | (next == tile));
-        izip!(near, far)
-            .fold(found, |[on, back], (&a, &b)| [on | enters(a, b), back | enters(b, a)])
+    /// Sets bit 0 if a tile of `near` can enter its cell in `far`, and bit 1 for the other way.
+    fn between(near: &[u8], far: &[u8]) -> u8 {
+        let enters = |tile: u8, next: u8| u8::from((tile != 0) & ((next == 0) | (next == tile)));
+        izip!(near, far).fold(0, |ways, (&a, &b)| ways | enters(a, b) | enters(b, a) << 1)
     }
 
-    let [down, up] = between(board, &board[shape.columns()..], [false; 2]);
+    let upright = between(board, &board[shape.columns()..]);
     let rows = board.chunks_exact(shape.columns());
-    let [right, left] = rows.fold([false; 2], |found, row| between(row, &row[1..], found));
-    [up, right, down, left]
+    let sideways = rows.fold(0, |ways, row| ways | between(row, &row[1..]));
+    [upright & 2, sideways & 1, upright & 1, sideways & 2].map(|bit| bit != 0)
 }

@@ -17,6 +17,8 @@ use crate::slide::{AnySize, Bytes, Fixed, Lanes, MAX_WIDTH, Merges, Size, store_
 
 /// Lanes cost the same when they are empty, so fewer fields than this go one by one.
 const FEW: usize = 6;
+/// So do fields of more cells than this, whose lanes would not fit in a near cache.
+const MAX_CELLS: usize = 2048;
 
 /// Fields that have no gaps, and a pair to drop on each.
 pub(super) struct Drops<'a> {
@@ -34,7 +36,7 @@ pub(super) struct Drops<'a> {
 impl Drops<'_> {
     /// Lands the pairs that can get there, and lists those of their fields that may have a group.
     pub fn land(self, backend: Backend, game: &Puyo, shape: Shape, suspects: &mut Vec<usize>) {
-        if self.actions.len() < FEW {
+        if self.actions.len() < FEW || shape.cells() > MAX_CELLS {
             return self.one_by_one(shape, suspects);
         }
         // With the standard shape known, the loops over cells unroll.

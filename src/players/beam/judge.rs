@@ -7,6 +7,7 @@ use itertools::{Itertools, izip};
 
 use super::sketch::{Cells, Sketch, VISIBLE, around, count, left, up};
 use super::{COLOURS, COLUMNS, Field, GAME};
+use crate::backend::{Backend, dispatch};
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
 use crate::error::Result;
@@ -41,13 +42,15 @@ const CROWDED: i32 = -150;
 /// Pairs enter in the third column, and must get past the others.
 const SAFE_HEIGHTS: [i32; COLUMNS] = [13, 11, 9, 10, 11, 13];
 /// The most puyos that a trigger may lack.
-const MAX_MISSING: i32 = 3;
+const MAX_MISSING: usize = 3;
+/// From the bit of one stack, those of the taller stacks in its column.
+const TALLER: u32 = 1 << COLUMNS | 1 << (2 * COLUMNS);
 /// The fields whose probes are resolved together.
 const BATCH: usize = 128;
 
 /// Working space for rating fields.
 pub(super) struct Judge<'a> {
-    shape: Shape,
+    backend: Backend,
     resolver: Resolver,
     clock: Clock<'a>,
     /// Copies of the fields, each with puyos added that set off one group.
@@ -59,12 +62,18 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(engine: &'a Engine) -> Result<Self> {
         let resolver = Resolver::new(engine.backend, &GAME, BATCH)?;
-        let (shape, clock) = (GAME.shape()?, Clock::new(engine));
-        Ok(Self { shape, resolver, clock, probes: Vec::new(), triggers: Vec::new() })
+        let (backend, clock) = (engine.backend, Clock::new(engine));
+        Ok(Self { backend, resolver, clock, probes: Vec::new(), triggers: Vec::new() })
     }
 
     /// The value of each field. All must be at rest.
     pub fn rate(&mut self, fields: &[Field]) -> Result<Vec<i32>> {
+        // No vectors are used, but CPUs that have them also count bits in one step.
+        dispatch!(self.backend, _simd => self.rate_here(fields))
+    }
+
+    #[inline(always)]
+    fn rate_here(&mut self, fields: &[Field]) -> Result<Vec<i32>> {
         let mut values = Vec::with_capacity(fields.len());
         for fields in fields.chunks(BATCH) {
             self.probes.clear();
@@ -91,39 +100,50 @@ impl<'a> Judge<'a> {
     }
 
     /// Adds a probe for each group that a short stack of its colour would complete.
+    #[inline(always)]
     fn probe(&mut self, index: usize, field: &Field, sketch: &Sketch) {
-        let reach = Reach::of(field, self.shape);
-        let landings: [Cells; COLUMNS] = std::array::from_fn(|column| {
-            if reach.allows(Placement::of(column, COLUMNS)) { sketch.landing(column) } else { 0 }
-        });
+        let reach = Reach::of(field, Shape::PUYO);
+        // For each number of puyos and each column: a stack of them, and the cells that it touches.
+        let mut stacks = [(0, 0); MAX_MISSING * COLUMNS];
+        for column in (0..COLUMNS).filter(|&column| reach.allows(Placement::of(column, COLUMNS))) {
+            let mut added = sketch.landing(column);
+            for stack in stacks[column..].iter_mut().step_by(COLUMNS) {
+                *stack = (added, around(added));
+                added |= up(added) & VISIBLE;
+            }
+        }
         for colour in 1..=COLOURS {
-            let (own, mut stacks, mut tried) = (sketch.colour(colour), landings, 0);
-            for missing in 1..=MAX_MISSING {
-                for (column, stack) in stacks.iter_mut().enumerate() {
-                    let added = *stack;
-                    *stack |= up(added) & VISIBLE;
-                    let touched = around(added) & own;
-                    if touched & !tried == 0 {
-                        continue;
-                    }
-                    // No group at rest has more than three puyos, so two steps find them all.
-                    let group = (0..2).fold(touched, |group, _| group | (around(group) & own));
-                    if count(group | added) < GAME.k as i32 {
-                        continue;
-                    }
-                    (*stack, tried) = (0, tried | group);
-                    // With nothing on top of it, a group has no second link.
-                    if up(group) & sketch.filled & !group != 0 {
-                        let worth = MISSING * missing + TRIGGER_HEIGHT * sketch.height(column);
-                        self.probes.push(painted(*field, added, colour));
-                        self.triggers.push((index, worth));
-                    }
+            let (own, mut tried) = (sketch.colour(colour), 0);
+            // Which stacks touch the colour cannot be guessed, so they are listed without a branch.
+            let mut waiting = 0u32;
+            for (i, (_, beside)) in stacks.iter().enumerate() {
+                waiting |= u32::from(beside & own != 0) << i;
+            }
+            while waiting != 0 {
+                let i = waiting.trailing_zeros() as usize;
+                let (missing, column, (added, beside)) = (1 + i / COLUMNS, i % COLUMNS, stacks[i]);
+                waiting &= waiting - 1;
+                // No group at rest has more than three puyos, so two steps find them all.
+                let touched = beside & own;
+                let group = touched | (around(touched) & own);
+                let group = group | (around(group) & own);
+                if (touched & !tried == 0) | (count(group | added) < GAME.k as i32) {
+                    continue;
+                }
+                tried |= group;
+                waiting &= !(TALLER << i);
+                // With nothing on top of it, a group has no second link.
+                if up(group) & sketch.filled & !group != 0 {
+                    let worth = MISSING * missing as i32 + TRIGGER_HEIGHT * sketch.height(column);
+                    self.probes.push(painted(*field, added, colour));
+                    self.triggers.push((index, worth));
                 }
             }
         }
     }
 }
 
+#[inline(always)]
 fn painted(mut field: Field, mut cells: Cells, colour: u8) -> Field {
     while cells != 0 {
         field[cells.trailing_zeros() as usize] = colour;
@@ -132,16 +152,19 @@ fn painted(mut field: Field, mut cells: Cells, colour: u8) -> Field {
     field
 }
 
+#[inline(always)]
 fn spare(rest: &Sketch) -> i32 {
     SPARE * count(rest.coloured) + SPARE_BOND * (count(rest.alike(left)) + count(rest.alike(up)))
 }
 
+#[inline(always)]
 fn bonds(sketch: &Sketch) -> i32 {
     ACROSS * count(sketch.alike(left))
         + UPRIGHT * count(sketch.alike(up))
         + DEAD_WEIGHT * count(sketch.filled & !sketch.coloured)
 }
 
+#[inline(always)]
 fn skyline(sketch: &Sketch) -> i32 {
     let heights @ [a, _, c, d, _, f] = std::array::from_fn(|column| sketch.height(column));
     let steps = heights.windows(2).map(|pair| (pair[0] - pair[1]).abs());

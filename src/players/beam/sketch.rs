@@ -12,26 +12,32 @@ const LEFT: Cells = ALL / TOP;
 const RIGHT: Cells = LEFT << (COLUMNS - 1);
 const FLOOR: Cells = ALL & !(ALL >> COLUMNS);
 
+#[inline(always)]
 pub(super) fn up(cells: Cells) -> Cells {
     cells >> COLUMNS
 }
 
+#[inline(always)]
 fn down(cells: Cells) -> Cells {
     (cells & !FLOOR) << COLUMNS
 }
 
+#[inline(always)]
 pub(super) fn left(cells: Cells) -> Cells {
     (cells & !LEFT) >> 1
 }
 
+#[inline(always)]
 fn right(cells: Cells) -> Cells {
     (cells & !RIGHT) << 1
 }
 
+#[inline(always)]
 pub(super) fn around(cells: Cells) -> Cells {
     up(cells) | down(cells) | left(cells) | right(cells)
 }
 
+#[inline(always)]
 pub(super) fn count(cells: Cells) -> i32 {
     cells.count_ones() as i32
 }
@@ -46,6 +52,7 @@ pub(super) struct Sketch {
 }
 
 impl Sketch {
+    #[inline(always)]
     pub fn of(field: &Field) -> Self {
         let mut padded = [0; size_of::<Field>().next_multiple_of(8)];
         padded[..field.len()].copy_from_slice(field);
@@ -63,22 +70,26 @@ impl Sketch {
     }
 
     /// The visible puyos of one colour.
+    #[inline(always)]
     pub fn colour(&self, colour: u8) -> Cells {
         let agrees = |bit: usize| self.planes[bit] ^ Cells::from(colour >> bit & 1).wrapping_sub(1);
         self.coloured & agrees(0) & agrees(1) & agrees(2)
     }
 
     /// The puyos onto which `step` takes a puyo of the same colour.
+    #[inline(always)]
     pub fn alike(&self, step: impl Fn(Cells) -> Cells) -> Cells {
         let differs = |bit: usize| self.planes[bit] ^ step(self.planes[bit]);
         self.coloured & step(self.coloured) & !(differs(0) | differs(1) | differs(2))
     }
 
+    #[inline(always)]
     pub fn height(&self, column: usize) -> i32 {
         count(self.filled & (LEFT << column))
     }
 
     /// The lowest empty cell of a column, unless that is hidden.
+    #[inline(always)]
     pub fn landing(&self, column: usize) -> Cells {
         (up(self.filled) | FLOOR) & !self.filled & VISIBLE & (LEFT << column)
     }
