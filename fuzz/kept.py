@@ -9,6 +9,8 @@ import tempfile
 from pathlib import Path
 
 FUZZ = Path(__file__).parent
+# These take a hundred times as long as the others, which reach the same code.
+MOST = {"large": 30}
 
 
 def unpack(_run: list[str], target: str) -> None:
@@ -24,7 +26,8 @@ def choose(run: list[str], target: str) -> None:
     with tempfile.TemporaryDirectory() as few:
         folders, cover = [few, str(FUZZ / "corpus" / target)], "-set_cover_merge=1"
         subprocess.run([*run, target, *folders, "--", cover, "-use_counters=0"], check=True)
-        lines += sorted(path.read_bytes().hex() for path in Path(few).iterdir())
+        chosen = sorted(Path(few).iterdir())[: MOST.get(target)]  # Their names are hashes.
+        lines += sorted(path.read_bytes().hex() for path in chosen)
     _file(target).write_text("".join(f"{line}\n" for line in lines))
 
 

@@ -118,14 +118,16 @@ def test_the_guard_budgets_a_whole_same_step_reset():
         import re, tilefall._memory
         def resident(field):
             return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) * 1024
-        make = partial(tilefall.envs.VectorEnv, "puyo", 100_000, autoreset_mode="SameStep", max_episode_steps=1)
+        options = {"autoreset_mode": "SameStep", "max_episode_steps": 1}
+        make = partial(tilefall.envs.VectorEnv, "puyo", 100_000, **options)
         before, envs = resident("VmRSS:"), make()
         envs.reset()
         envs.step(np.zeros(100_000, np.uint8))
         tilefall._memory.free_bytes = lambda: 0
         with pytest.raises(MemoryError) as refusal:
             make()
-        print(float(re.search("least (.*?) GB", str(refusal.value))[1]) * 1e9 / (resident("VmHWM:") - before))
+        budget = 1e9 * float(re.search("least (.*?) GB", str(refusal.value))[1])
+        print(budget / (resident("VmHWM:") - before))
     """
     assert 1 <= float(in_new_process(script)) < 2
 
@@ -189,7 +191,8 @@ def test_arrays_that_another_thread_overwrites_cause_no_panic():
         import contextlib, threading
         envs = tilefall.envs.VectorEnv("2048", 20_000, illegal_action="raise")
         envs.reset()
-        numbers, tiles, fields = (np.zeros((20_000, *shape), np.uint8) for shape in [(), (4, 4), (13, 6)])
+        shapes = [(), (4, 4), (13, 6)]
+        numbers, tiles, fields = (np.zeros((20_000, *shape), np.uint8) for shape in shapes)
         going, long = True, np.zeros((40, 100, 3), np.uint8)
         def vandal():
             while going:

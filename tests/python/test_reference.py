@@ -118,3 +118,12 @@ def test_every_dtype_and_layout_gives_the_references_answer(name, dtype):
         result = function(*(laid_out(array.astype(dtype), layout) for array in arrays))
         for ours, right in zip(result, answer, strict=True):
             assert_array_equal(ours.ravel(), right, layout)
+
+
+@pytest.mark.parametrize("name", ["move", "move exponents"])
+@pytest.mark.parametrize("dtype", ["u1", "i8", "f8"])
+def test_so_does_the_shortcut_for_one_small_board(name, dtype):
+    function, (boards, directions), answer = case(name, dtype)
+    results = map(function, boards.astype(dtype), directions.tolist())
+    for ours, right in zip(zip(*results, strict=True), answer, strict=True):
+        assert_array_equal(np.ravel(ours), right)

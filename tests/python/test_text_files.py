@@ -183,3 +183,9 @@ def test_time_is_linear_in_a_run(piece):
         with suppress(ParseError):
             read(text.format(piece * 40_000), width=6)
     assert time.process_time() - start < 3
+
+
+def test_labels_that_would_float_over_a_board_at_rest_are_not_taken_for_tiles():
+    with pytest.raises(ValueError, match="line 1: the first row may be labels"):
+        tilefall.parse("0,1,2,3\n0,0,0,0\n3,0,0,1\n3,3,2,1\n")
+    assert len(tilefall.parse("0,1,2,3\n3,1,1,1\n3,3,2,1\n")) == 3

@@ -140,7 +140,7 @@ class Session(ABC):
     def _ending(self) -> str: ...
 
     def _dealt(self, seen: Any, moves: int) -> Any:
-        """Change what the environment has dealt after so many moves, if the start says otherwise."""
+        """Change what the environment dealt after so many moves, if the start says otherwise."""
         return seen
 
     def _replay_move(self, replay: Replay, before: Position, after: Position) -> None:

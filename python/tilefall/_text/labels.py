@@ -126,8 +126,9 @@ def bare_labels(board: NDArray[np.int64], lines: Sequence[Line], separator: str)
     if heads_tiles(board.T) or (floats and _starts_counting(board.T, 0)):
         return 0, 1
     for name, cells in (("row", board), ("column", board.T)):
-        large = len(cells) > 2 and len(cells[0]) > 4
-        if large and _starts_counting(cells, 0) and cells[0, -1] > cells[1:].max():
+        odd = len(cells[0]) > 4 and cells[0, -1] > cells[1:].max()
+        odd = odd or (cells is board and len(cells[0]) > 3 and _alone_floats(board))
+        if odd and len(cells) > 2 and _starts_counting(cells, 0):
             cause = f"the first {name} may be labels or tiles; remove it, or separate with spaces"
             raise ParseError(cause, lines[0].number)
     return 0, 0
@@ -143,6 +144,12 @@ def heads_tiles(board: NDArray[np.integer[Any]]) -> bool:
     rest = board[1:]
     tiles = not (rest & (rest - 1)).any() and not (rest == 1).any()
     return tiles and bool(rows - 1 == columns > 3 or rest.max() >= 16)
+
+
+def _alone_floats(board: NDArray[np.int64]) -> bool:
+    """Tell whether tiles hang in the first row, and in no other."""
+    floating = (board[:-1] > 0) & (board[1:] == 0)
+    return bool(floating[0].any() and not floating[1:].any())
 
 
 def _starts_counting(board: NDArray[np.integer[Any]], start: int) -> bool:

@@ -169,7 +169,7 @@ impl Resolver {
         let (cells, actions) = (shape.cells(), self.game.actions());
         for &i in if masks.is_empty() { &[][..] } else { &suspects } {
             let mask = &mut masks[i * actions..][..actions];
-            if mask[shape.columns()..2 * shape.columns()].iter().any(|&below| below == 0) {
+            if mask[shape.columns()..2 * shape.columns()].contains(&0) {
                 Reach::of(&fields[i * cells..][..cells], shape).write(mask);
             }
         }

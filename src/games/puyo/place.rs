@@ -55,7 +55,7 @@ impl Placement {
     }
 }
 
-/// The columns that a pair can get to, a bit each from the left.
+/// The columns that a pair can get to, a bit each from the left. `lanes.rs` has the same in vectors.
 ///
 /// Only the top three rows matter. A column is *blocked*, *full* or *high* if it reaches them. Here
 /// are the entry column and those to its right:
