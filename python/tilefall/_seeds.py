@@ -57,7 +57,7 @@ def _entry(seed: object, index: tuple[int, ...]) -> int:
 def slot_seeds(seed: SlotSeed) -> int | list[int | None] | None:
     """Return one seed for a vector environment, or an entry for each slot. None stays None."""
     if isinstance(seed, np.ndarray):
-        seed = seed.tolist()
+        seed = _core.array_of(seed, "seed").tolist()
     if isinstance(seed, Sequence) and not isinstance(seed, str | bytes):
         named = ((each, f"seed[{slot}]") for slot, each in enumerate(seed))
         return [None if each is None else seed_bits(each, name) for each, name in named]

@@ -19,6 +19,9 @@ pub(super) fn as_array<'py>(
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let py = object.py();
     let numpy = py.import("numpy")?;
+    // An object's own `__array__` may give a masked array.
+    let own = !is_list(object) && object.hasattr("__array__")?;
+    let object = &if own { numpy.call_method1("asanyarray", (object,))? } else { object.clone() };
     let mut array = numpy.call_method1("asarray", (object,));
     // One string or complex number in a list makes all the others so. Objects keep the blame exact.
     if let Ok(Ok(made)) = array.as_ref().map(|array| array.cast::<PyUntypedArray>())

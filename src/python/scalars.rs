@@ -8,6 +8,7 @@ use pyo3::exceptions::{
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt};
 
+use super::nested::is_masked;
 use crate::{Engine, Error, Merges};
 
 pub(super) type Object<'py> = Bound<'py, PyAny>;
@@ -19,7 +20,7 @@ pub(super) fn integer(
     range: RangeInclusive<usize>,
 ) -> PyResult<usize> {
     let number = match value.extract::<usize>() {
-        Ok(number) if !value.is_instance_of::<PyBool>() => Some(number),
+        Ok(number) if !value.is_instance_of::<PyBool>() && !is_masked(value)? => Some(number),
         Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
             value.gt(0)?.then_some(usize::MAX)
         }

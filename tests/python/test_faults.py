@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections import deque
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -243,6 +244,12 @@ MASKED = np.ma.array([[1, 1], [1, 1]], mask=[[0, 1], [0, 0]])
         (lambda: tilefall.settle([MASKED.data, MASKED]), r"boards\[1, 0, 1\]"),
         (lambda: tilefall.settle(deque([(MASKED[1], MASKED[0])])), r"boards\[0, 1, 1\]"),
         (lambda: tilefall.spawn([[[[0]]] * 2], seed=[MASKED[0]]), r"seed\[0, 1\]"),
+        (
+            lambda: tilefall.settle(SimpleNamespace(__array__=lambda *_, **__: MASKED)),
+            r"boards\[0, 1\]",
+        ),
+        (lambda: started(PUYO, 2).reset(seed=MASKED[0]), r"seed\[1\]"),
+        (lambda: tilefall.puyo.to_url(np.zeros((13, 6)), MASKED), r"pairs\[0, 1\]"),
         (lambda: tilefall.evaluate(lambda *_: MASKED[0], games=2), r"actions\[1\]"),
         (lambda: started(PUYO).reset(options={"pairs": [[1, 1], *MASKED]}), r"pairs\[1, 1\]"),
     ],

@@ -185,7 +185,29 @@ def test_time_is_linear_in_a_run(piece):
     assert time.process_time() - start < 3
 
 
-def test_labels_that_would_float_over_a_board_at_rest_are_not_taken_for_tiles():
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("1 2 3 4\n2 2 4 4\n4 2 2 4\n2 4 4 2\n2 2 4 4", [1, 2, 3, 4]),
+        ("0,1,2\n2,0,2\n4,8,2\n0,2,4", [2, 0, 2]),
+        ("2048,,\n2,0,2\n4,16,2\n8,8,0", [2, 0, 2]),
+        ("|0|1|2|\n+=====+\n|2|0|2|\n+-----+\n|4|8|2|\n+-----+\n|0|2|4|", [2, 0, 2]),
+    ],
+)
+def test_the_first_row_is_dropped_only_if_it_is_no_part_of_the_board(text, first):
+    assert tilefall.parse(text)[0].tolist() == first
+
+
+def test_a_counting_row_or_column_in_a_csv_of_colours_is_refused():
     with pytest.raises(ValueError, match="line 1: the first row may be labels"):
-        tilefall.parse("0,1,2,3\n0,0,0,0\n3,0,0,1\n3,3,2,1\n")
-    assert len(tilefall.parse("0,1,2,3\n3,1,1,1\n3,3,2,1\n")) == 3
+        tilefall.parse("0,1,2,3\n0,1,0,0\n1,2,0,1\n2,2,1,3\n")
+    with pytest.raises(ValueError, match="line 1: the first column may be labels"):
+        tilefall.parse("0,0,1\n1,1,1\n2,2,1\n3,2,3\n")
+
+
+def test_puyo_rows_with_trimmed_ends_an_unclear_indent_or_a_commented_link():
+    parse = tilefall.puyo.parse
+    assert parse("R\nRG\nRGYYBB").tolist() == parse("R.....\nRG....\nRGYYBB").tolist()
+    assert parse("# mine\npuyop.com/s/g009u0\n").tolist() == parse("G.....\nRRB#..").tolist()
+    with pytest.raises(ValueError, match="may be an indent or empty cells"):
+        parse("    RG\n    RRG\n    GGB")

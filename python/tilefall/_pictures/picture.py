@@ -179,7 +179,7 @@ def draw(
 
 def as_boards(board: ArrayLike) -> NDArray[Any]:
     """View anything as an array of numbers with rows and columns."""
-    if np.ma.is_masked(board):
+    if any(map(np.ma.is_masked, board if isinstance(board, list | tuple) else [board])):
         raise ValueError("board has masked cells, but must hold numbers; try board.filled(0)")
     try:
         boards = np.asarray(board)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import is_cell, number, unquote
+from .cells import BLANK, is_cell, number, unquote
 from .errors import ParseError
 from .frames import is_bare
 from .source import Line
@@ -115,7 +115,12 @@ def bare_labels(board: NDArray[np.int64], lines: Sequence[Line], separator: str)
 
     A first row or column of 0, 1, 2... is part of the board unless the rest speaks against it.
     """
-    if separator in (PACKED, "|") or min(board.shape) < 2 or not _DIGIT.match(lines[0].text):
+    if separator == PACKED or min(board.shape) < 2:
+        return 0, 0
+    rest = board[1:]
+    if (board[0, 1:] == BLANK).all() and rest.min() == 0 and len(rest) == board.shape[1] > 2:
+        return 1, 0  # A title such as 2048, over a square board that leaves no cell blank.
+    if not _DIGIT.match(lines[0].text):
         return 0, 0
     floats = ".0" in lines[1].text and "." not in lines[0].text
     if heads_tiles(board) or (floats and _starts_counting(board, 0)):
@@ -126,9 +131,7 @@ def bare_labels(board: NDArray[np.int64], lines: Sequence[Line], separator: str)
     if heads_tiles(board.T) or (floats and _starts_counting(board.T, 0)):
         return 0, 1
     for name, cells in (("row", board), ("column", board.T)):
-        odd = len(cells[0]) > 4 and cells[0, -1] > cells[1:].max()
-        odd = odd or (cells is board and len(cells[0]) > 3 and _alone_floats(board))
-        if odd and len(cells) > 2 and _starts_counting(cells, 0):
+        if separator != "|" and len(cells) > 2 and len(cells[0]) > 3 and _starts_counting(cells, 0):
             cause = f"the first {name} may be labels or tiles; remove it, or separate with spaces"
             raise ParseError(cause, lines[0].number)
     return 0, 0
@@ -137,19 +140,14 @@ def bare_labels(board: NDArray[np.int64], lines: Sequence[Line], separator: str)
 def heads_tiles(board: NDArray[np.integer[Any]]) -> bool:
     """Tell whether the first row counts, which no row of 2048 does, above a board of 2048."""
     rows, columns = board.shape
-    if rows < 3 or columns < 3:
-        return False
-    if not (_starts_counting(board, 0) or (columns > 3 and _starts_counting(board, 1))):
+    if rows < 3 or columns < 3 or board[0, 1] != board[0, 0] + 1:
         return False
     rest = board[1:]
-    tiles = not (rest & (rest - 1)).any() and not (rest == 1).any()
-    return tiles and bool(rows - 1 == columns > 3 or rest.max() >= 16)
-
-
-def _alone_floats(board: NDArray[np.int64]) -> bool:
-    """Tell whether tiles hang in the first row, and in no other."""
-    floating = (board[:-1] > 0) & (board[1:] == 0)
-    return bool(floating[0].any() and not floating[1:].any())
+    if (rest & (rest - 1)).any() or (rest == 1).any():
+        return False
+    if _starts_counting(board, 1):
+        return columns > 3 and bool(rest.max() >= 16)
+    return _starts_counting(board, 0) and bool(rest.max() >= (8 if rows - 1 == columns else 16))
 
 
 def _starts_counting(board: NDArray[np.integer[Any]], start: int) -> bool:

@@ -153,9 +153,15 @@ def fill_spaces(lines: list[Line], width: int) -> list[Line]:
     indent = max(0, max(len(text.rstrip()) for text in rows.values()) - width)
     if any(text[:indent].strip() for text in rows.values()):
         return lines
+    if indent and not any(text[indent : indent + 1].strip() for text in rows.values()):
+        cause = "the spaces before the rows may be an indent or empty cells; write those as ."
+        raise ParseError(cause, lines[0].number)
     rows = {number: text[indent : indent + width] for number, text in rows.items()}
     separated = all(re.fullmatch(r"\S(?: \S)*", text) for text in rows.values())
-    if separated or not any(" " in text for text in rows.values()):
+    lengths = [len(text) for text in rows.values()]
+    # Rows that are only one short may as well have lost a cell.
+    trimmed = lengths == sorted(lengths) and lengths[0] + 1 < lengths[-1] == width
+    if separated or not (trimmed or any(" " in text for text in rows.values())):
         return lines
     dotted = {number: text.ljust(width).replace(" ", ".") for number, text in rows.items()}
     return [Line(number, dotted.get(number, text)) for number, text in lines]

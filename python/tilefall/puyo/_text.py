@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, unquote
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall import _core
 from tilefall._placements import CLOCKWISE, placements
 from tilefall._text import COLOURS, ParseError, decode, read
 
@@ -60,7 +61,7 @@ def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
     >>> parse("https://www.puyop.com/s/g009u0")[-2:].tolist()
     [[2, 0, 0, 0, 0, 0], [1, 1, 3, 6, 0, 0]]
     """
-    text = decode(text_or_url)
+    text = _uncommented(decode(text_or_url))
     if not is_link(text):
         return _typed_field(text)
     for pattern, cells in _SITES.items():
@@ -71,6 +72,12 @@ def parse(text_or_url: str | bytes) -> NDArray[np.uint8]:
         "puyonexus.com/chainsim/ or inosendo.com/puyo/rensim/"
     )
     raise ParseError(f"{brief(text)} is not a link to a field on {sites}")
+
+
+def _uncommented(text: str) -> str:
+    """Drop the comment lines round a link. Any other text stays whole."""
+    lines = [line for line in text[:_MAX_LINK].splitlines() if line.strip()[:1] not in ("", "#")]
+    return lines[0] if len(text) <= _MAX_LINK and len(lines) == 1 and is_link(lines[0]) else text
 
 
 def is_link(text: str) -> bool:
@@ -86,7 +93,7 @@ def parse_moves(url: str) -> Game:
     >>> pairs.tolist(), actions.tolist()
     ([[1, 2], [5, 1]], [7, 14])
     """
-    link = _match(_PUYOP_LINK, decode(url))
+    link = _match(_PUYOP_LINK, _uncommented(decode(url)))
     if not link:
         raise ParseError(f"{brief(url)} is not a puyop.com/s/ link, and only those give moves")
     sextets = _indices(link["moves"] or "", _PUYOP)
@@ -113,7 +120,7 @@ def parse_moves(url: str) -> Game:
 
 def read_game(text: str | bytes) -> Game:
     """Read a typed field or any link, with its moves if it gives some."""
-    text = decode(text)
+    text = _uncommented(decode(text))
     if is_link(text) and _match(_PUYOP_LINK, text):
         return parse_moves(text)
     return Game(parse(text), np.zeros((0, 2), np.uint8), np.zeros(0, np.int64))
@@ -127,12 +134,14 @@ def to_url(field: ArrayLike, pairs: ArrayLike = (), actions: ArrayLike = ()) -> 
     >>> to_url(parse("......"), "RG PR", [7, 14])
     'https://www.puyop.com/s/_1kkq'
     """
-    cells = np.asarray(field)
+    cells = _core.array_of(field, "field")
     _check("field", cells, range(GARBAGE + 1))
     if cells.shape != (ROWS, COLUMNS):
         raise ValueError(f"field must have shape {ROWS, COLUMNS}, not {cells.shape}")
     code = "".join(_PUYOP[8 * left + right] for left, right in cells.astype(int).reshape(-1, 2))
-    moves = _move_codes(np.asarray(as_pairs(pairs)), np.atleast_1d(actions))
+    moves = _move_codes(
+        _core.array_of(as_pairs(pairs), "pairs"), np.atleast_1d(_core.array_of(actions, "actions"))
+    )
     return f"https://www.puyop.com/s/{code.lstrip('0')}{'_' * bool(moves)}{moves}"
 
 
