@@ -15,7 +15,7 @@ use crate::error::{Error, Result, all_at_most};
 use crate::memory::zeros;
 
 /// The slots in a task: few enough that all their state stays in a near cache.
-const TASK: usize = 1024;
+const TASK: usize = 2048;
 
 /// The result of [`Batch::step`], with an entry or a row for each slot.
 #[derive(Clone, Debug, PartialEq)]

@@ -35,7 +35,9 @@ pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], s
             let cells = &vector.as_slice()[block * TILE..][..TILE];
             to[place(block * TILE + j, step)].copy_from_slice(cells);
             // The compiler would join neighbouring stores, with shuffles that cost more than they do.
-            compiler_fence(Ordering::Release);
+            if step == TILE {
+                compiler_fence(Ordering::Release);
+            }
         }
     }
 }
