@@ -85,6 +85,17 @@ impl Backend {
         }
     }
 
+    /// This, or one with narrower vectors if those have a byte for each of `count` boards.
+    pub(crate) fn narrowed(self, _count: usize) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if self.width() > 16 && _count <= 32 {
+            let level = dispatch!(self, simd => simd.level());
+            let sse4 = level.as_sse4_2().filter(|_| _count <= 16).map(Token::Sse4);
+            return sse4.or(level.as_avx2().map(Token::Avx2)).map_or(self, Self);
+        }
+        self
+    }
+
     /// The size of a vector in bytes.
     pub(crate) fn width(self) -> usize {
         dispatch!(self, simd => width_of(simd))

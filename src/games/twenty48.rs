@@ -261,7 +261,8 @@ impl Rules for Checked {
         if one_by_one(engine.backend, shape, turn.actions.len()) {
             self.play_each(turn);
         } else {
-            with_lanes!(engine.backend, shape, self.merges, lanes => self.play_on(lanes, turn));
+            let backend = engine.backend.narrowed(turn.actions.len());
+            with_lanes!(backend, shape, self.merges, lanes => self.play_on(lanes, turn));
         }
         Ok(())
     }

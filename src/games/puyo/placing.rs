@@ -132,7 +132,7 @@ impl Puyo {
     ) -> Result<()> {
         one_each("the number of pairs", pairs.len(), fields)?;
         self.check_pairs(pairs)?;
-        let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK / 6));
+        let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK / 3));
         let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
         let every_action = Vec::from_iter(0..actions as u8).repeat(n.min(fields.count()));
         let tasks = izip!(
