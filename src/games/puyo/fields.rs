@@ -72,7 +72,7 @@ impl Puyo {
         out: ChainsOut,
     ) -> Result<()> {
         let (cells, n) = (fields.shape().cells(), engine.task(TASK));
-        engine.working_in(Resolver::bytes(fields.shape(), n)).run(
+        engine.working_in(Resolver::bytes(fields.shape(), n.min(fields.count()))).run(
             fields.cells().len(),
             fields.chunks(n).zip(out.chunks(n, cells)),
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),

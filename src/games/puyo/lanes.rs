@@ -41,7 +41,8 @@ impl Drops<'_> {
         }
         // With the standard shape known, the loops over cells unroll.
         if shape == Shape::PUYO {
-            let sizes = (Fixed::<{ 13 * 6 }, 6>, Fixed::<22, 22>);
+            let sizes =
+                (Fixed::<{ Shape::PUYO.cells() }, { Shape::PUYO.columns() }>, Fixed::<22, 22>);
             return dispatch!(backend, simd => self.in_lanes(Fields::new(simd, sizes), game, suspects));
         }
         let actions = Shape::known(1, game.actions());

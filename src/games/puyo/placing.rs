@@ -14,6 +14,9 @@ use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, all_within};
 use crate::memory::zeros;
 
+/// The cells of a task's afterstates: enough for those that chain to fill some strips.
+const AFTERSTATE_CELLS: usize = 300_000;
+
 /// The result of [`Puyo::place`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -100,7 +103,7 @@ impl Puyo {
             legal.chunks_mut(n),
             masks.chunks_mut(n * self.actions()),
         );
-        engine.working_in(Resolver::bytes(fields.shape(), n)).run(
+        engine.working_in(Resolver::bytes(fields.shape(), n.min(fields.count()))).run(
             fields.cells().len() / 2,
             tasks,
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
@@ -132,7 +135,8 @@ impl Puyo {
     ) -> Result<()> {
         one_each("the number of pairs", pairs.len(), fields)?;
         self.check_pairs(pairs)?;
-        let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK / 3));
+        let (shape, actions) = (fields.shape(), self.actions());
+        let n = engine.task((AFTERSTATE_CELLS / (actions * shape.cells())).clamp(1, TASK));
         let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
         let every_action = Vec::from_iter(0..actions as u8).repeat(n.min(fields.count()));
         let tasks = izip!(
@@ -141,7 +145,7 @@ impl Puyo {
             out.chunks(n * actions, cells),
             legal.chunks_mut(n * actions),
         );
-        engine.working_in(Resolver::bytes(shape, n * actions)).run(
+        engine.working_in(Resolver::bytes(shape, (n * actions).min(count))).run(
             nanos,
             tasks,
             || {
