@@ -89,8 +89,8 @@ def test_puyo_by_keys_and_mouse(notebook):
     moves(page, 2)
 
     env = tilefall.envs.Env("puyo")
-    third = env.reset(seed=1)[0]["pairs"][0]
-    env.reset(seed=1, options={"board": tilefall.puyo.parse(field), "pairs": ["RR", "BY", third]})
+    seen, _ = env.reset(seed=1, options={"board": tilefall.puyo.parse(field)})
+    env.reset(options={"board": seen["field"], "pairs": ["RR", "BY", seen["pairs"][0]]})
     env.step(0)
     seen, *_ = env.step(15)
     assert seen["field"][-1].tolist() == [0, 0, 0, 3, 4, 0]
