@@ -206,14 +206,17 @@ impl PuyoCase {
         }
         let each =
             game.rows * game.columns * if self.call == Afterstates { game.actions() } else { 1 };
+        // Afterstates go in lanes a field at a time, so they need more fields to fill them.
+        let lanes =
+            if self.call == Afterstates && self.effort.scale().count.is_some() { 5 } else { 1 };
         scale.count = scale
             .count
-            .map(|count| count.min(80 * count / each).max(2))
+            .map(|count| count.min(80 * count * lanes / each).max(2))
             .filter(|_| self.call != Trace);
         let count = if self.call == Trace {
             1
         } else {
-            self.count.get().min(self.effort.of(160).div_ceil(each))
+            self.count.get().min(self.effort.of(160 * lanes * lanes).div_ceil(each))
         };
         let mut sample = Sample::new(self.fields.draw(game, count, rng), scale, rng);
         // A field may hold colours that the game does not deal.

@@ -162,9 +162,7 @@ impl Resolver {
         let (shape, mut suspects) = (self.shape, Vec::with_capacity(actions.len()));
         let drops = Drops { from, fields, pairs, actions, legal, masks };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
-        chains.fill(0);
-        scores.fill(0);
-        self.resolve_some(&suspects, ChainsOut { fields, chains, scores }, clock)?;
+        self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock)?;
         // A chain only lowers columns, which mostly let every pair pass already.
         let (cells, actions) = (shape.cells(), self.game.actions());
         for &i in if masks.is_empty() { &[][..] } else { &suspects } {
@@ -174,6 +172,18 @@ impl Resolver {
             }
         }
         Ok(())
+    }
+
+    /// Like [`resolve`](Self::resolve), if no field has gaps and only the `suspects` may chain.
+    pub(super) fn resolve_only(
+        &mut self,
+        suspects: &[usize],
+        out: ChainsOut,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        out.chains.fill(0);
+        out.scores.fill(0);
+        self.resolve_some(suspects, out, clock)
     }
 
     /// Gathers some of the fields into full strips, and resolves them there.

@@ -4,14 +4,15 @@
 //! and only those go on to a strip.
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use itertools::izip;
+use itertools::{Itertools, izip};
 
 use super::place::{Placement, Reach};
 use super::settings::Puyo;
 use crate::backend::{Backend, dispatch, prefetch};
-use crate::boards::Shape;
+use crate::boards::{Boards, Shape};
 use crate::games::game::SKIP;
 use crate::slide::{AnySize, Bytes, Fixed, Lanes, MAX_WIDTH, Merges, Size, store_first};
 
@@ -19,6 +20,31 @@ use crate::slide::{AnySize, Bytes, Fixed, Lanes, MAX_WIDTH, Merges, Size, store_
 const FEW: usize = 6;
 /// So do fields of more cells than this, whose lanes would not fit in a near cache.
 const MAX_CELLS: usize = 2048;
+
+fn suit_lanes(shape: Shape, count: usize) -> bool {
+    count >= FEW && shape.cells() <= MAX_CELLS
+}
+
+/// Evaluates `$body` with empty [`Fields`]. With the standard shape known, loops over cells unroll.
+macro_rules! with_fields {
+    ($backend:expr, $game:expr, $shape:expr, $fields:pat => $body:expr) => {
+        if $shape == Shape::PUYO {
+            let sizes =
+                (Fixed::<{ Shape::PUYO.cells() }, { Shape::PUYO.columns() }>, Fixed::<22, 22>);
+            dispatch!($backend, simd => {
+                let $fields = Fields::new(simd, sizes);
+                $body
+            })
+        } else {
+            let actions = Shape::known(1, $game.actions());
+            let sizes = (AnySize($shape, Merges::Once), AnySize(actions, Merges::Once));
+            dispatch!($backend, simd => {
+                let $fields = Fields::new(simd, sizes);
+                $body
+            })
+        }
+    };
+}
 
 /// Fields that have no gaps, and a pair to drop on each.
 pub(super) struct Drops<'a> {
@@ -36,18 +62,10 @@ pub(super) struct Drops<'a> {
 impl Drops<'_> {
     /// Lands the pairs that can get there, and lists those of their fields that may have a group.
     pub fn land(self, backend: Backend, game: &Puyo, shape: Shape, suspects: &mut Vec<usize>) {
-        if self.actions.len() < FEW || shape.cells() > MAX_CELLS {
+        if !suit_lanes(shape, self.actions.len()) {
             return self.one_by_one(shape, suspects);
         }
-        // With the standard shape known, the loops over cells unroll.
-        if shape == Shape::PUYO {
-            let sizes =
-                (Fixed::<{ Shape::PUYO.cells() }, { Shape::PUYO.columns() }>, Fixed::<22, 22>);
-            return dispatch!(backend, simd => self.in_lanes(Fields::new(simd, sizes), game, suspects));
-        }
-        let actions = Shape::known(1, game.actions());
-        let sizes = (AnySize(shape, Merges::Once), AnySize(actions, Merges::Once));
-        dispatch!(backend, simd => self.in_lanes(Fields::new(simd, sizes), game, suspects));
+        with_fields!(backend, game, shape, fields => self.in_lanes(fields, game, suspects));
     }
 
     fn one_by_one(self, shape: Shape, suspects: &mut Vec<usize>) {
@@ -89,7 +107,7 @@ impl Drops<'_> {
             }
             fields.find_legal();
             let chosen = fields.if_legal(fields.cells.vector(actions));
-            fields.land(chosen, pairs);
+            fields.land(chosen, fields.halves(pairs), 0..fields.columns());
             fields.cells.store(&mut self.fields[first * cells..][..actions.len() * cells], 1);
             store_first(chosen.as_slice(), legal, |action| action != SKIP);
             if let Some(masks) = masks.next() {
@@ -98,13 +116,51 @@ impl Drops<'_> {
             }
 
             let found = fields.with_groups(game) & !chosen.simd_eq(SKIP).to_bitmask();
-            let mut found = found & u64::MAX >> (64 - actions.len());
-            while found != 0 {
-                suspects.push(first + found.trailing_zeros() as usize);
-                found &= found - 1;
-            }
+            suspects.extend(lanes_in(found, actions.len()).map(|lane| first + lane));
         }
     }
+}
+
+/// Of every `legal` placement of each field's pair, lists those that may make a group.
+pub(super) fn every_suspect(
+    backend: Backend,
+    game: &Puyo,
+    given: Boards,
+    pairs: &[[u8; 2]],
+    legal: &[bool],
+) -> Vec<usize> {
+    let (shape, actions) = (given.shape(), game.actions());
+    if !suit_lanes(shape, pairs.len()) {
+        return legal.iter().positions(|&legal| legal).collect();
+    }
+    let mut suspects = Vec::with_capacity(legal.len());
+    with_fields!(backend, game, shape, mut fields => {
+        let (width, mut before) = (fields.cells.width(), Vec::new());
+        for (first, pairs) in izip!((0..).step_by(width), pairs.chunks(width)) {
+            fields.cells.load(&given.cells()[first * shape.cells()..]);
+            fields.cells.board().clone_into(&mut before);
+            let halves = fields.halves(pairs);
+            for action in 0..actions {
+                let columns = Placement::of(action, shape.columns()).columns();
+                fields.land(fields.cells.splat(action as u8), halves, columns);
+                let found = lanes_in(fields.with_groups(game), pairs.len());
+                suspects.extend(found.map(|lane| (first + lane) * actions + action).filter(|&i| legal[i]));
+                fields.cells.board_mut().copy_from_slice(&before);
+            }
+        }
+    });
+    suspects
+}
+
+/// The lanes below `count` whose bits are set.
+#[inline(always)]
+fn lanes_in(bits: u64, count: usize) -> impl Iterator<Item = usize> {
+    let mut bits = bits & u64::MAX >> (64 - count);
+    (0..bits.count_ones()).map(move |_| {
+        let lane = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        lane
+    })
 }
 
 struct Fields<S: Simd, Z: Size, Actions: Size> {
@@ -164,19 +220,22 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
         legal.simd_eq(0).select(self.cells.splat(SKIP), actions)
     }
 
-    /// Each column takes the halves that come to it in its lowest empty cells.
+    /// The axes of some pairs, and their children.
     #[inline(always)]
-    fn land(&mut self, actions: Bytes<S>, pairs: &[[u8; 2]]) {
-        let (columns, zero) = (self.columns(), self.cells.splat(0));
-        let mut halves = [[0; MAX_WIDTH]; 2];
-        let [axes, children] = &mut halves;
-        izip!(axes, children, pairs).for_each(|(axis, child, pair)| [*axis, *child] = *pair);
-        let axis = self.cells.vector(&halves[0][..self.cells.width()]);
-        let child = self.cells.vector(&halves[1][..self.cells.width()]);
+    fn halves(&self, pairs: &[[u8; 2]]) -> [Bytes<S>; 2] {
+        let (mut axes, mut children, width) = ([0; MAX_WIDTH], [0; MAX_WIDTH], self.cells.width());
+        izip!(&mut axes, &mut children, pairs)
+            .for_each(|(axis, child, pair)| [*axis, *child] = *pair);
+        [self.cells.vector(&axes[..width]), self.cells.vector(&children[..width])]
+    }
 
+    /// Each of the `touched` columns takes the halves that come to it in its lowest empty cells.
+    #[inline(always)]
+    fn land(&mut self, actions: Bytes<S>, [axis, child]: [Bytes<S>; 2], touched: Range<usize>) {
+        let (columns, zero) = (self.columns(), self.cells.splat(0));
         // The four runs of `Placement::of`. A flat pair is numbered by its left column.
         let [above, below, right, left] = [0, columns, 2 * columns, 3 * columns - 1];
-        for column in 0..columns {
+        for column in touched {
             macro_rules! is {
                 ($action:expr) => {
                     actions.simd_eq(($action) as u8)

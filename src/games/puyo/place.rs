@@ -1,7 +1,9 @@
 //! Where a pair can go, and where it lands.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
+use super::settings::Puyo;
 use crate::boards::Shape;
 
 /// The columns of a pair's halves.
@@ -30,29 +32,75 @@ impl Placement {
         Self { axis, child, child_below: (below..right).contains(&action) }
     }
 
-    /// Drops both halves on a field that has no gaps. A half with no room is discarded.
+    /// The one or two columns that it fills.
+    #[inline(always)]
+    pub fn columns(self) -> Range<usize> {
+        self.axis.min(self.child)..self.axis.max(self.child) + 1
+    }
+
+    /// Drops both halves on a field that has no gaps and [allows](Reach::allows) it.
     #[inline(always)]
     pub fn land(self, field: &mut [u8], shape: Shape, pair: [u8; 2]) {
-        let columns = shape.columns();
-        // The lowest empty row, by bisection, or row 0 if there is none.
-        let (mut rows, mut len) = ([0; 2], shape.rows());
-        while len > 1 {
-            let half = len / 2;
-            for (row, column) in rows.iter_mut().zip([self.axis, self.child]) {
-                let empty = field[(*row + half) * columns + column] == 0;
-                *row = select_unpredictable(empty, *row + half, *row);
-            }
-            len -= half;
-        }
-        rows[1] = rows[1].saturating_sub((self.axis == self.child).into());
-        let lower = usize::from(self.child_below);
-        for (row, column, colour) in
-            [(rows[0], self.axis, pair[lower]), (rows[1], self.child, pair[1 - lower])]
-        {
-            let cell = &mut field[row * columns + column];
-            *cell = select_unpredictable(*cell == 0, colour, *cell);
+        let floors = [self.axis, self.child].map(|column| floor(field, shape, column));
+        for (cell, colour) in self.changes(floors, shape, pair) {
+            field[cell] = colour;
         }
     }
+
+    /// Two cells and their new colours, given the [`floor`] under each half. An upper half that
+    /// has no room is written over.
+    #[inline(always)]
+    fn changes(self, floors: [usize; 2], shape: Shape, pair: [u8; 2]) -> [(usize, u8); 2] {
+        let (lower, row) = (
+            usize::from(self.child_below),
+            floors[1].saturating_sub((self.axis == self.child).into()),
+        );
+        [
+            (row * shape.columns() + self.child, pair[1 - lower]),
+            (floors[0] * shape.columns() + self.axis, pair[lower]),
+        ]
+    }
+}
+
+/// Writes a copy of `field` for each action, with the pair landed if that is `legal`.
+#[inline(always)]
+pub(super) fn land_every_way(
+    field: &[u8],
+    shape: Shape,
+    pair: [u8; 2],
+    copies: &mut [u8],
+    legal: &mut [bool],
+) {
+    let (columns, mut floors) = (shape.columns(), [0; *Puyo::COLUMNS.end()]);
+    (0..columns).for_each(|column| floors[column] = floor(field, shape, column));
+    Reach::of(field, shape).write(legal);
+    // Within each run of actions, the compiler knows how the pair stands.
+    macro_rules! runs {
+        ($($run:expr),*) => {$(for action in $run {
+            let placement @ Placement { axis, child, .. } = Placement::of(action, columns);
+            let copy = &mut copies[action * field.len()..][..field.len()];
+            copy.copy_from_slice(field);
+            for change in placement.changes([floors[axis], floors[child]], shape, pair) {
+                let (cell, colour) = select_unpredictable(legal[action], change, (0, field[0]));
+                copy[cell] = colour;
+            }
+        })*};
+    }
+    let [below, right, left] = [columns, 2 * columns, 3 * columns - 1];
+    runs!(0..below, below..right, right..left, left..4 * columns - 2);
+}
+
+/// The lowest empty row of a column that has no gaps, by bisection, or row 0 if there is none.
+#[inline(always)]
+pub(super) fn floor(field: &[u8], shape: Shape, column: usize) -> usize {
+    let (mut row, mut len) = (0, shape.rows());
+    while len > 1 {
+        let half = len / 2;
+        let empty = field[(row + half) * shape.columns() + column] == 0;
+        row = select_unpredictable(empty, row + half, row);
+        len -= half;
+    }
+    row
 }
 
 /// The columns that a pair can get to, a bit each from the left. `lanes.rs` has the same in vectors.

@@ -7,12 +7,14 @@ use itertools::izip;
 
 use super::chain::{ChainsOut, Resolver};
 use super::fields::{Chains, TASK};
-use super::lanes::Drops;
+use super::lanes::{Drops, every_suspect};
+use super::place::land_every_way;
 use super::settings::{Puyo, with_shape};
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine};
 use crate::error::{Error, Result, all_at_most, all_within};
 use crate::memory::zeros;
+use crate::slide::MAX_WIDTH;
 
 /// The cells of a task's afterstates: enough for those that chain to fill some strips.
 const AFTERSTATE_CELLS: usize = 300_000;
@@ -136,9 +138,9 @@ impl Puyo {
         one_each("the number of pairs", pairs.len(), fields)?;
         self.check_pairs(pairs)?;
         let (shape, actions) = (fields.shape(), self.actions());
-        let n = engine.task((AFTERSTATE_CELLS / (actions * shape.cells())).clamp(1, TASK));
         let (cells, nanos, count) = (shape.cells(), out.fields.len(), legal.len());
-        let every_action = Vec::from_iter(0..actions as u8).repeat(n.min(fields.count()));
+        let n = (AFTERSTATE_CELLS / (actions * cells)).clamp(1, TASK);
+        let n = engine.task(n.next_multiple_of(MAX_WIDTH));
         let tasks = izip!(
             fields.chunks(n),
             pairs.chunks(n),
@@ -148,25 +150,26 @@ impl Puyo {
         engine.working_in(Resolver::bytes(shape, (n * actions).min(count))).run(
             nanos,
             tasks,
-            || {
- let from = zeros(count.min(n * actions) * cells)?;
- Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine), from)) },
-            |(resolver, clock, from), i, (given, pairs, ChainsOut { fields, chains, scores }, legal)| {
+            || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),
+            |(resolver, clock), i, (given, pairs, mut out, legal)| {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
-                let (from, mut copies) = (&mut from[..fields.len()], vec![[0; 2]; legal.len()]);
                 with_shape!(engine.backend, shape, _simd, shape => {
                     let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
-                    let outs = izip!(from.chunks_mut(actions * cells), copies.chunks_mut(actions));
-                    for (field, &pair, (outs, copies)) in izip!(fallen.chunks_exact(cells), pairs, outs) {
-                        outs.chunks_exact_mut(cells).for_each(|out| out.copy_from_slice(field));
-                        copies.fill(pair);
+                    for (field, &pair, copies, legal) in izip!(
+                        fallen.chunks_exact(cells),
+                        pairs,
+                        out.fields.chunks_exact_mut(actions * cells),
+                        legal.chunks_exact_mut(actions),
+                    ) {
+                        land_every_way(field, shape, pair, copies, legal);
                     }
                 });
-                let (pairs, numbers) = (&copies, &every_action[..legal.len()]);
-                let drops = Drops { from: Some(from), fields, pairs, actions: numbers, legal, masks: &mut [] };
-                resolver.place(drops, [chains, scores], clock)?;
+                let before = Boards::new(&fallen, shape)?;
+                let suspects = every_suspect(engine.backend, self, before, pairs, legal);
+                resolver.resolve_only(&suspects, out.reborrow(), clock)?;
                 if let Cow::Owned(_) = fallen {
-                    put_back(fields, legal, given.chunks(cells).flat_map(|field| repeat_n(field, actions)));
+                    let given = given.chunks(cells).flat_map(|field| repeat_n(field, actions));
+                    put_back(out.fields, legal, given);
                 }
                 Ok(())
             },
