@@ -49,6 +49,7 @@ targets! {
     puyo: PuyoCase, 2000;
     game_2048: Game2048Case, 800;
     game_puyo: GamePuyoCase, 500;
+    versus: VersusCase, 400;
     players: PlayersCase, 200;
     large: LargeCase, 40;
 }

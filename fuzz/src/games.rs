@@ -33,22 +33,22 @@ pub struct GamePuyoCase {
 }
 
 #[derive(Arbitrary, Debug)]
-struct Play {
-    count: Size,
+pub(crate) struct Play {
+    pub count: Size,
     autoreset: u8,
     illegal_action: u8,
     illegal_penalty: Option<u8>,
     max_steps: Option<u8>,
     max_illegal: Option<u8>,
     /// How many actions in 4, or more, are picked among the legal ones.
-    care: u8,
+    pub care: u8,
     /// How many turns in 16 do something other than step: from none to 3.
-    variety: u8,
+    pub variety: u8,
     /// From 160 up, the last observations are compared in every form.
-    observe: u8,
-    effort: Effort,
-    setup: Setup,
-    seed: u16,
+    pub observe: u8,
+    pub effort: Effort,
+    pub setup: Setup,
+    pub seed: u16,
 }
 
 impl Game2048Case {
@@ -105,7 +105,7 @@ impl GamePuyoCase {
 }
 
 impl Play {
-    fn episodes(&self) -> Episodes {
+    pub fn episodes(&self) -> Episodes {
         use {Autoreset::*, IllegalAction::*};
         let modes = [Some(NextStep), Some(SameStep), Some(Disabled), None];
         Episodes {

@@ -4,7 +4,7 @@
 //! bytes from the fuzzer make a batch that is full of what breaks vector kernels.
 //!
 //! ```text
-//!   cases        settle  slide  playouts  puyo  games  players  large
+//!   cases        settle  slide  playouts  puyo  games  versus  players  large
 //!   for games    table  twins  states
 //!   for all      recipes  patterns  sample  setup
 //! ```
@@ -23,6 +23,7 @@ mod slide;
 mod states;
 mod table;
 mod twins;
+mod versus;
 
 pub use games::{Game2048Case, GamePuyoCase};
 pub use large::LargeCase;
@@ -31,6 +32,7 @@ pub use playouts::PlayoutsCase;
 pub use puyo::PuyoCase;
 pub use settle::SettleCase;
 pub use slide::SlideCase;
+pub use versus::VersusCase;
 
 /// The reference allocates for every row, and this allocator is quicker than the system's.
 #[cfg(fuzzing)]

@@ -146,25 +146,25 @@ pub fn judge_view<T: Twin>(slots: &[Episode<T>], view: View) {
     }
 }
 
+pub fn one_hot(cells: &[u8], channels: u8) -> Vec<u8> {
+    cells.iter().flat_map(|&cell| (0..channels).map(move |c| u8::from(c == cell))).collect()
+}
+
 pub fn judge_observations<T: Twin>(
     slots: &[Episode<T>],
     view: View,
     engine: &Engine,
     channels: u8,
 ) {
-    let hot = |cells: &[u8]| {
-        Vec::from_iter(
-            cells.iter().flat_map(|&cell| (0..channels).map(move |c| u8::from(c == cell))),
-        )
-    };
+    let hot = |cells: &[u8]| one_hot(cells, channels);
     let seen =
         Vec::from_iter(slots.iter().map(|slot| [slot.twin.board().concat(), slot.twin.preview()]));
     let parts =
         [0, 1].map(|part| Vec::from_iter(seen.iter().flat_map(|parts| &parts[part]).copied()));
     let parts = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty()));
 
-    let ([plain, one_hot], flat) = view.every_form(engine).unwrap();
-    assert!(one_hot.into_iter().eq(parts.iter().map(|part| hot(part))), "the one-hot observations");
+    let ([plain, ours], flat) = view.every_form(engine).unwrap();
+    assert!(ours.into_iter().eq(parts.iter().map(|part| hot(part))), "the one-hot observations");
     assert!(
         flat.into_iter().eq(hot(&seen.concat().concat()).into_iter().map(f32::from)),
         "the flat ones"

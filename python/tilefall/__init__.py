@@ -7,8 +7,11 @@
 [[4, 4, 0, 0]]
 """
 
+import importlib
+from types import ModuleType
+
 from tilefall import _core, _moved, envs, players, puyo  # noqa: F401
-from tilefall._evaluation import Evaluation, evaluate
+from tilefall._evaluation import Evaluation, Match, evaluate
 from tilefall._formats import publish
 from tilefall._kernels import (
     DOWN,
@@ -41,6 +44,7 @@ __all__ = [
     "UP",
     "Evaluation",
     "Groups",
+    "Match",
     "Moved",
     "Outcomes",
     "Play",
@@ -76,3 +80,10 @@ __all__ = [
 ]
 
 publish(__name__)
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Import an adapter on first use, since it needs an extra."""
+    if name == "pettingzoo":
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

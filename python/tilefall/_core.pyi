@@ -2,6 +2,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Self
 
 VERSION: str
 BEAM_WIDTH: int
@@ -70,8 +71,17 @@ def expectimax(
     threads: int | None,
 ) -> tuple[Any, NDArray[np.float64]]: ...
 def beam(
-    fields: ArrayLike, pairs: ArrayLike, width: int, depth: int, seed: int, threads: int | None
-) -> tuple[Any, NDArray[np.float64]]: ...
+    fields: ArrayLike,
+    pairs: ArrayLike,
+    width: int,
+    depth: int,
+    seed: int,
+    threads: int | None,
+    standings: list[tuple[Any, int]],
+) -> tuple[Any, NDArray[np.float64]]:
+    """For two players, `standings` has the status and the clock that go with each field."""
+
+def greedy(fields: ArrayLike, pairs: ArrayLike, rules: _Rules, threads: int | None) -> Any: ...
 def puyo_resolve(fields: ArrayLike, rules: _Rules, threads: int | None) -> tuple[Any, ...]: ...
 def puyo_legal_placements(fields: ArrayLike, rules: _Rules) -> NDArray[np.bool_]: ...
 def puyo_afterstates(
@@ -91,10 +101,12 @@ class Batch:
 
     `options` holds every option of the game's environment, and `num_envs` and `autoreset_mode`.
     If that is None the batch is a single environment: a finished game stays as it is, and nothing
-    has a batch axis.
+    has a batch axis. With `opposed`, each game has a second seat that is not among the rows.
     """
 
-    def __new__(cls, game: str, options: dict[str, Any], entropy: int) -> Batch: ...
+    def __new__(cls, game: str, options: dict[str, Any], entropy: int) -> Self: ...
+    @property
+    def games(self) -> int: ...
     @property
     def actions(self) -> int: ...
     @property
@@ -103,7 +115,11 @@ class Batch:
 
     @property
     def parts(self) -> list[tuple[str, list[int]]]:
-        """The name and shape of each array in one game's default observation."""
+        """The name and shape of each array of bytes in one row's default observation."""
+
+    @property
+    def counts(self) -> list[tuple[str, list[int]]]:
+        """The same for its arrays of int32."""
 
     def reset(
         self,
@@ -111,11 +127,17 @@ class Batch:
         mask: ArrayLike | None,
         boards: ArrayLike | None,
         previews: ArrayLike | None = None,
+        garbage: list[list[int]] | None = None,
     ) -> tuple[Any, dict[str, Any]]:
         """Start new games in the masked slots, or all, from what is given for all or for each."""
 
-    def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        """Return what Gymnasium's `step` returns."""
+    def step(
+        self, actions: ArrayLike, theirs: ArrayLike | None = None
+    ) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+        """Return what Gymnasium's `step` returns. An opponent with no actions plays at random."""
+
+    def other_side(self, plain: bool) -> tuple[Any, NDArray[np.int8]]:
+        """Return the opponent's observations, in the default form if `plain`, and its masks."""
 
     def masks(self) -> NDArray[np.bool_]: ...
     def scores(self) -> Any: ...

@@ -85,4 +85,4 @@ def beam(
     ((22,), True)
     """
     pairs = as_pairs(pairs)
-    return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads))
+    return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads, []))

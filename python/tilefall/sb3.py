@@ -49,6 +49,9 @@ class VecEnv(vec_env.VecEnv):
             chosen = np.array([options.keys() == names for options in given])
             stand_in = given[chosen.argmax()]
             rows = [each if each.keys() == names else stand_in for each in given]
+            rows = rows[
+                :: self.num_envs // self._envs._batch.games
+            ]  # A game takes its first seat's.
             options: dict[str, Any] = {name: [each[name] for each in rows] for name in names}
             options["reset_mask"] = chosen
             seen, _ = self._envs.reset(seed=self._seeds[0], options=options)

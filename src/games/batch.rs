@@ -13,6 +13,8 @@ use crate::memory::{headroom, zeros};
 use crate::random::Rng;
 
 /// Where the slots of a reset get their random streams.
+///
+/// Two seats share a stream: `i` then counts games in `One`, and `Each` takes the first seat's entry.
 #[derive(Clone, Copy, Debug)]
 pub enum Seeds<'a> {
     /// Each carries on with its own.
@@ -24,39 +26,51 @@ pub enum Seeds<'a> {
 }
 
 impl Seeds<'_> {
-    /// A slot's new stream, if it gets one.
-    pub(super) fn stream(self, slot: usize) -> Option<Rng> {
+    /// The new stream of the game whose first slot this is, if it gets one.
+    pub(super) fn stream(self, slot: usize, seats: usize) -> Option<Rng> {
         match self {
             Self::Keep => None,
-            Self::One(seed) => Some(Rng::for_slot(seed, slot)),
+            Self::One(seed) => Some(Rng::for_slot(seed, slot / seats)),
             Self::Each(seeds) => seeds[slot].map(Rng::new),
         }
     }
 }
 
 /// What new games start from, in place of what they are dealt. Each part holds one entry for all
-/// slots, or one for each.
+/// games, or one for each.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Start<'a> {
     pub(crate) boards: Option<&'a [u8]>,
     pub(crate) previews: Option<&'a [u8]>,
+    pub(crate) garbage: Option<&'a [[u32; 2]]>,
 }
 
 impl<'a> Start<'a> {
-    /// Sets the boards.
+    /// The most garbage that a seat can start with.
+    pub(crate) const MAX_GARBAGE: u32 = 1_000_000;
+
+    /// Sets the boards. A game has one for each seat.
     #[must_use]
     pub const fn boards(self, cells: &'a [u8]) -> Self {
         Self { boards: Some(cells), ..self }
     }
 
-    /// Sets what [`View::preview`] shows.
+    /// Sets what [`View::preview`] shows, which is the same for both seats.
     #[must_use]
     pub const fn previews(self, previews: &'a [u8]) -> Self {
         Self { previews: Some(previews), ..self }
     }
+
+    /// Sets the garbage that is released to each seat of [`Versus`](super::Versus): up to a million.
+    #[must_use]
+    pub const fn garbage(self, garbage: &'a [[u32; 2]]) -> Self {
+        Self { garbage: Some(garbage), ..self }
+    }
 }
 
 /// Games of one kind, stepped together. A slot's games depend only on its seed and its actions.
+///
+/// A game for two takes two slots: `2 * i` and `2 * i + 1` are the seats of game `i`.
 pub struct Batch {
     pub(super) rules: Box<dyn Rules>,
     pub(super) episodes: Episodes,
@@ -81,6 +95,9 @@ impl Batch {
         entropy: u64,
     ) -> Result<Self> {
         within("num_envs", count, 1..=u32::MAX as usize)?;
+        if !count.is_multiple_of(rules.layout().seats) {
+            return Err(Error::invalid("num_envs", count, "even: each game has two seats"));
+        }
         episodes.check()?;
         let mut slots = Slots::zeroed(rules.layout(), count)?;
         slots.rngs.iter_mut().enumerate().for_each(|(i, rng)| *rng = Rng::for_slot(entropy, i));
@@ -105,7 +122,7 @@ impl Batch {
     /// The games as they stand.
     pub fn view(&self) -> View<'_> {
         let Slots { boards, extras, scores, .. } = &self.slots;
-        View { layout: self.rules.layout(), boards, extras, scores }
+        View { layout: self.rules.layout(), boards, extras, scores, seat: None }
     }
 
     /// For each slot and action, 1 if that is legal and 0 if not.
@@ -115,7 +132,7 @@ impl Batch {
     pub fn masks(&self, engine: &Engine) -> Result<Vec<u8>> {
         let mut masks = zeros(self.count() * self.actions())?;
         headroom(self.rules.working_bytes(1))?;
-        self.rules.masks(engine, &self.slots.boards, &mut masks);
+        self.rules.masks(engine, &self.slots.boards, &self.slots.extras, &mut masks);
         Ok(masks)
     }
 
@@ -132,13 +149,13 @@ impl Batch {
         mask: Option<&[bool]>,
         boards: Option<&[u8]>,
     ) -> Result<()> {
-        self.reset_from(engine, seeds, mask, Start { boards, previews: None })
+        self.reset_from(engine, seeds, mask, Start { boards, ..Start::default() })
     }
 
     /// Like [`reset`](Self::reset), with more to start from.
     ///
     /// # Errors
-    /// As [`reset`](Self::reset), and if the game cannot show such a preview.
+    /// As [`reset`](Self::reset), and if the game cannot start with such a preview or garbage.
     pub fn reset_from(
         &mut self,
         engine: &Engine,
@@ -146,26 +163,33 @@ impl Batch {
         mask: Option<&[bool]>,
         start: Start,
     ) -> Result<()> {
-        let (count, cells, layout) = (self.count(), self.shape().cells(), self.rules.layout());
+        let (count, layout) = (self.count(), self.rules.layout());
+        let (seats, cells) = (layout.seats, layout.shape.cells());
         self.check_seeds(seeds)?;
-        self.expect_each("the length of the mask", mask.map_or(count, <[bool]>::len))?;
+        mask.map_or(Ok(()), |mask| self.check_mask(mask))?;
         start.previews.map_or(Ok(()), |previews| self.check_previews(previews))?;
+        start.garbage.map_or(Ok(()), |garbage| self.check_garbage(garbage))?;
         let chosen = |slot: usize| !self.started || mask.is_none_or(|mask| mask[slot]);
         let boards = start.boards.map(|cells| self.admit(engine, cells, chosen)).transpose()?;
 
-        fn entry(all: &[u8], slot: usize, len: usize) -> &[u8] {
-            &all[slot * len % all.len()..][..len]
+        fn entry<T>(all: &[T], game: usize, len: usize) -> &[T] {
+            &all[game * len % all.len()..][..len]
         }
         let mut slots = self.slots.all();
-        for slot in (0..count).filter(|&slot| chosen(slot)) {
-            slots.rngs[slot] = seeds.stream(slot).unwrap_or(slots.rngs[slot]);
-            let board = slots.restart(&*self.rules, slot);
+        for (game, slot) in (0..count).step_by(seats).enumerate().filter(|&(_, slot)| chosen(slot))
+        {
+            slots.rngs[slot] = seeds.stream(slot, seats).unwrap_or(slots.rngs[slot]);
+            slots.restart(&*self.rules, slot);
+            let extra = &mut slots.extras[slot * layout.extra..][..seats * layout.extra];
             if let Some(boards) = &boards {
-                board.copy_from_slice(entry(boards, slot, cells));
+                let given = entry(boards, game, seats * cells);
+                slots.boards[slot * cells..][..given.len()].copy_from_slice(given);
             }
             if let Some(previews) = start.previews {
-                let extra = &mut slots.extras[slot * layout.extra..][..layout.extra];
-                self.rules.show(extra, entry(previews, slot, layout.preview()));
+                self.rules.show(extra, entry(previews, game, layout.preview()));
+            }
+            if let Some(garbage) = start.garbage {
+                self.rules.release(extra, entry(garbage, game, 1)[0]);
             }
         }
         self.started = true;
@@ -181,7 +205,7 @@ impl Batch {
     ) -> Result<Vec<u8>> {
         let (boards, size) = (Boards::new(cells, self.shape())?, self.shape().cells());
         all_at_most("board", cells, self.rules.layout().channels as u8 - 1)?;
-        if boards.count() == 1 {
+        if boards.count() == self.rules.layout().seats {
             return self.rules.admit(engine, boards, 0);
         }
         self.expect_each("the number of boards", boards.count())?;
@@ -201,12 +225,38 @@ impl Batch {
         let Some(part) = layout.parts.get(1) else {
             return Err(Error::invalid("the preview", "given", "left out in a game that has none"));
         };
-        let (one, all) = (layout.preview(), layout.preview() * self.count());
-        if ![one, all].contains(&previews.len()) {
-            let allowed = format!("{one} or {all}");
-            return Err(Error::invalid("the length of the previews", previews.len(), allowed));
-        }
+        self.expect_one_or_each("the length of the previews", previews.len(), layout.preview())?;
         all_within(part.name, previews, 1..=layout.preview_kinds)
+    }
+
+    fn check_garbage(&self, garbage: &[[u32; 2]]) -> Result<()> {
+        if self.rules.layout().seats == 1 {
+            return Err(Error::invalid("garbage", "given", "left out in a game for one"));
+        }
+        self.expect_one_or_each("the length of garbage", garbage.len(), 1)?;
+        let most = garbage.as_flattened().iter().fold(0, |most, &count| most.max(count));
+        within("garbage", most, 0..=Start::MAX_GARBAGE).map(drop)
+    }
+
+    fn check_mask(&self, mask: &[bool]) -> Result<()> {
+        self.expect_each("the length of the mask", mask.len())?;
+        let seats = self.rules.layout().seats;
+        match mask.chunks(seats).position(|game| game[0] != game[seats - 1]) {
+            None => Ok(()),
+            Some(game) => {
+                let value = format!("set for one seat of game {game}");
+                Err(Error::invalid("reset_mask", value, "set for both or for neither"))
+            }
+        }
+    }
+
+    /// Checks the length of what has `one` item for all games, or as many for each.
+    fn expect_one_or_each(&self, name: &'static str, len: usize, one: usize) -> Result<()> {
+        let all = one * self.count() / self.rules.layout().seats;
+        if [one, all].contains(&len) {
+            return Ok(());
+        }
+        Err(Error::invalid(name, len, format!("{one} or {all}")))
     }
 
     pub(super) fn check_seeds(&self, seeds: Seeds) -> Result<()> {
@@ -220,6 +270,7 @@ impl Batch {
         if len == self.count() {
             return Ok(());
         }
-        Err(Error::invalid(name, len, format_args!("{}, one for each game", self.count())))
+        let each = if self.rules.layout().seats == 1 { "game" } else { "seat" };
+        Err(Error::invalid(name, len, format_args!("{}, one for each {each}", self.count())))
     }
 }

@@ -20,15 +20,19 @@ pub trait Game {
 pub struct Layout {
     /// Names the game and its rules. It is part of a saved state, so its wording is fixed.
     pub label: String,
+    /// The players: 1 or 2. A game takes a slot for each, side by side.
+    pub seats: usize,
     pub shape: Shape,
     pub actions: usize,
     /// Every byte that a player sees is below this.
     pub channels: usize,
-    /// The bytes that a game keeps beside its board. Those that a player sees come first.
+    /// The bytes that a game keeps beside its boards, for each seat.
     pub extra: usize,
-    /// What a player sees: the board, and then the first of the extra bytes, part after part.
+    /// The bytes that a player sees: the board, and then any preview.
     pub parts: Vec<Part>,
-    /// Each byte that is seen beside the board is from 1 to this.
+    /// The numbers that a player sees besides: little-endian `i32`s, none negative.
+    pub counts: Vec<Part>,
+    /// Each byte of a preview is from 1 to this.
     pub preview_kinds: u8,
     /// The name of a number that the game reports of each turn, if it has one.
     pub note: Option<&'static str>,
@@ -40,9 +44,9 @@ impl Layout {
         self.note.iter().len()
     }
 
-    /// The number of bytes that are seen beside the board.
+    /// The number of bytes in one seat's preview.
     pub fn preview(&self) -> usize {
-        self.parts[1..].iter().map(Part::size).sum()
+        self.parts.get(1).map_or(0, |part| part.size() / self.seats)
     }
 }
 
@@ -53,25 +57,34 @@ pub struct Part {
     pub dims: Vec<usize>,
     /// Where it starts in a game's extra bytes, unless it is the board.
     pub offset: Option<usize>,
+    /// Its first axis is the two seats, and each sees its own side first.
+    pub sided: bool,
 }
 
 impl Part {
     pub fn board(name: &'static str, shape: Shape) -> Self {
-        Self { name, dims: vec![shape.rows(), shape.columns()], offset: None }
+        Self { name, dims: vec![shape.rows(), shape.columns()], offset: None, sided: false }
     }
 
     pub fn extra(name: &'static str, offset: usize, dims: &[usize]) -> Self {
-        Self { name, dims: dims.to_vec(), offset: Some(offset) }
+        Self { name, dims: dims.to_vec(), offset: Some(offset), sided: false }
     }
 
-    /// The number of its bytes.
+    /// One of these for each of two seats.
+    pub fn for_both(self) -> Self {
+        Self { dims: [&[2], &self.dims[..]].concat(), sided: true, ..self }
+    }
+
+    /// The number of its values.
     pub fn size(&self) -> usize {
         self.dims.iter().product()
     }
 }
 
-/// One turn of some games. Each slice has an entry, or a row, for each of them.
+/// One turn of some whole games. Each slice has an entry, or a row, for each slot.
 pub struct Turn<'a> {
+    /// An illegal action ends its game. For one seat, the batch sees to that.
+    pub illegal_ends: bool,
     pub actions: &'a [u8],
     pub boards: &'a mut [u8],
     pub extras: &'a mut [u8],
@@ -87,6 +100,8 @@ pub struct Turn<'a> {
 }
 
 /// A game whose settings have been checked. The defaults suit one that keeps no extra bytes.
+///
+/// `board` and `extra` are those of one game, with all its seats. Its stream is its first slot's.
 pub trait Rules: Send + Sync {
     fn layout(&self) -> &Layout;
 
@@ -108,11 +123,19 @@ pub trait Rules: Send + Sync {
     /// Makes a game that was just dealt show `preview`, whose bytes are in range.
     fn show(&self, _extra: &mut [u8], _preview: &[u8]) {}
 
+    /// Makes a game of two seats that was just dealt start with so much garbage released to each.
+    fn release(&self, _extra: &mut [u8], _garbage: [u32; 2]) {}
+
+    /// Whether a seat's next action will be ignored.
+    fn waits(&self, _extra: &[u8], _seat: usize) -> bool {
+        false
+    }
+
     /// Draws afresh whatever in the extra bytes a player cannot see.
     fn redraw(&self, _extra: &mut [u8], _rng: &mut Rng) {}
 
     /// Writes 1 for each legal action of each board, and 0 for the others.
-    fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]);
+    fn masks(&self, engine: &Engine, boards: &[u8], extras: &[u8], masks: &mut [u8]);
 
     /// Plays a turn. Several threads call this at once, each on other slots, so scratch space
     /// that is worth keeping between turns goes in [`Spares`](crate::engine::Spares).

@@ -1,4 +1,4 @@
-//! Whole games, seeded and stepped in batches: [`Game2048`] and [`Puyo`], in a [`Batch`].
+//! Whole games, seeded and stepped in batches: [`Game2048`], [`Puyo`] and [`Versus`], in a [`Batch`].
 //!
 //! ```
 //! use tilefall::Engine;
@@ -17,6 +17,8 @@ mod envelope;
 mod episodes;
 pub(crate) mod game;
 pub(crate) mod observe;
+#[cfg(feature = "python")]
+pub(crate) mod opposed;
 pub(crate) mod puyo;
 mod save;
 mod slots;
@@ -27,7 +29,7 @@ mod view;
 pub use batch::{Batch, Seeds, Start};
 pub use episodes::{Autoreset, Episodes, IllegalAction};
 pub use game::Game;
-pub use puyo::{Chains, Placed, Placements, Puyo};
+pub use puyo::{Chains, Placed, Placements, Puyo, Standing, Status, Versus};
 #[cfg(feature = "python")]
 pub(crate) use step::StepOut;
 pub use step::{Finished, Step};

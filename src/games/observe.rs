@@ -1,13 +1,12 @@
 //! Games as a network takes them in.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use bytemuck::NoUninit;
 use fearless_simd::{prelude::*, u8x16};
 use itertools::izip;
 
-use super::game::Part;
+use super::game::{Layout, Part};
 use super::view::View;
 use crate::backend::{dispatch, prefetch};
 use crate::engine::Engine;
@@ -27,102 +26,171 @@ const MAX_CHANNELS: usize = 64;
 pub(crate) enum Form {
     /// Each part as it is, in bytes.
     Default,
-    /// Each part with a last axis of channels, in bytes.
+    /// Each part with a last axis of channels, in bytes. Counts stay as they are.
     OneHot,
-    /// All those in one row of floats.
+    /// All those in one row of floats, with each count `n` as `log2(1 + n) / 31`.
     Flat,
 }
 
-#[cfg(feature = "python")]
-impl super::game::Layout {
-    /// The number of values that a player sees.
-    pub(crate) fn observed(&self) -> usize {
-        self.parts.iter().map(Part::size).sum()
+fn size(parts: &[Part]) -> usize {
+    parts.iter().map(Part::size).sum()
+}
+
+impl Layout {
+    /// The length of a flat observation.
+    pub(crate) fn flat(&self) -> usize {
+        size(&self.parts) * self.channels + size(&self.counts)
     }
 
-    /// The memory that one game's observation takes.
+    /// The memory that one slot's observation takes.
+    #[cfg(feature = "python")]
     pub(crate) fn observed_bytes(&self, form: Form) -> usize {
+        let counts = size(&self.counts) * size_of::<i32>();
         match form {
-            Form::Default => self.observed(),
-            Form::OneHot => self.observed() * self.channels,
-            Form::Flat => self.observed() * self.channels * size_of::<f32>(),
+            Form::Default => size(&self.parts) + counts,
+            Form::OneHot => size(&self.parts) * self.channels + counts,
+            Form::Flat => self.flat() * size_of::<f32>(),
         }
     }
 }
 
 impl<'a> View<'a> {
-    /// Each part of the games as it is, each part one-hot, and all parts one-hot together. This is
-    /// for the fuzzer.
+    /// Each part of the games as it is, each part one-hot, and the flat form. This is for the
+    /// fuzzer.
     #[doc(hidden)]
     pub fn every_form(&self, engine: &Engine) -> Result<([Parts; 2], Vec<f32>)> {
-        let (parts, channels) = (&self.layout.parts, self.layout.channels);
         let (mut plain, mut hot) = (Vec::new(), Vec::new());
-        for part in parts {
-            let len = self.scores.len() * part.size();
-            let (mut bytes, mut flags) = (zeros(len)?, zeros(len * channels)?);
-            self.copy(part, &mut bytes);
-            self.one_hot(engine, std::slice::from_ref(part), &mut flags)?;
-            plain.push(bytes);
+        for part in &self.layout.parts {
+            let mut flags = zeros(self.rows() * part.size() * self.layout.channels)?;
+            self.one_hot(engine, part, &mut flags)?;
+            plain.push(self.joined(std::slice::from_ref(part)).into_owned());
             hot.push(flags);
         }
-        let mut flat = zeros(hot.iter().map(Vec::len).sum())?;
-        self.one_hot(engine, parts, &mut flat)?;
+        let mut flat = zeros(self.rows() * self.layout.flat())?;
+        self.flatten(engine, &mut flat)?;
         Ok(([plain, hot], flat))
     }
 
-    /// One part of each game, from slot `first` on.
-    fn rows(&self, part: &Part, first: usize) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        let size = part.size();
-        let (bytes, step, offset) = match part.offset {
-            None => (self.boards, size, 0),
-            Some(offset) => (self.extras, self.layout.extra, offset),
-        };
-        bytes[first * step..].chunks_exact(step).map(move |game| &game[offset..][..size])
+    /// The number of observations that each game gives.
+    fn rows_a_game(&self) -> usize {
+        if self.seat.is_some() { 1 } else { self.layout.seats }
     }
 
-    /// Writes one part of every game.
+    /// The number of observations.
+    fn rows(&self) -> usize {
+        self.scores.len() / self.layout.seats * self.rows_a_game()
+    }
+
+    /// The games that give `count` observations from `first` on.
+    fn some(&self, first: usize, count: usize) -> Self {
+        let [first, count] =
+            [first, count].map(|rows| rows / self.rows_a_game() * self.layout.seats);
+        let (cells, extra) = (self.layout.shape.cells(), self.layout.extra);
+        Self {
+            boards: &self.boards[first * cells..][..count * cells],
+            extras: &self.extras[first * extra..][..count * extra],
+            scores: &self.scores[first..][..count],
+            ..*self
+        }
+    }
+
+    /// Writes one part of every observation.
     pub(crate) fn copy(&self, part: &Part, out: &mut [u8]) {
-        if part.offset.is_none() {
-            return out.copy_from_slice(self.boards);
+        let (bytes, offset) = part.offset.map_or((self.boards, 0), |offset| (self.extras, offset));
+        if part.offset.is_none() && !part.sided {
+            return out.copy_from_slice(bytes);
         }
-        for (out, row) in out.chunks_exact_mut(part.size()).zip(self.rows(part, 0)) {
-            // A copy of known size is no call. For Puyo's pairs that saves 3% of a step.
-            match <&mut [u8; 6]>::try_from(&mut *out) {
-                Ok(out) => out.copy_from_slice(row),
-                Err(_) => out.copy_from_slice(row),
-            }
+        // The sides of a game's part that its observations show, one after another.
+        let sides: &[usize] = match (part.sided, self.seat) {
+            (true, None) => &[0, 1, 1, 0],
+            (true, Some(seat)) => &[seat, 1 - seat],
+            (false, _) => &[0; 2][..self.rows_a_game()],
+        };
+        let count = self.scores.len() / self.layout.seats;
+        let (games, each) = (bytes.chunks_exact(bytes.len() / count), out.len() / count);
+        // A copy of known size is no call. These are Puyo's.
+        macro_rules! with_len {
+            ($($len:pat),*) => {match each / sides.len() {$(len @ $len => {
+                for (game, out) in games.zip(out.chunks_exact_mut(each)) {
+                    for (i, side) in sides.iter().enumerate() {
+                        out[i * len..][..len].copy_from_slice(&game[offset + side * len..][..len]);
+                    }
+                }
+            })*}};
         }
+        with_len!(4, 6, 24, 78, 0..);
     }
 
-    /// Some parts of some games, game after game.
-    fn joined(&self, parts: &[Part], slots: Range<usize>) -> Vec<u8> {
-        let (each, mut start) = (parts.iter().map(Part::size).sum::<usize>(), 0);
-        let mut cells = vec![0; slots.len() * each];
+    /// Writes one of the counts of every observation.
+    pub(crate) fn copy_counts(&self, part: &Part, out: &mut [i32]) {
+        self.copy(part, bytemuck::cast_slice_mut(out));
+        out.iter_mut().for_each(|count| *count = i32::from_le(*count));
+    }
+
+    /// Some parts of each observation, one observation after another.
+    fn joined(&self, parts: &[Part]) -> Cow<'a, [u8]> {
+        if let [Part { offset: None, sided: false, .. }] = parts {
+            return self.boards.into();
+        }
+        let (mut all, mut start) = (vec![0; self.rows() * size(parts)], 0);
         for part in parts {
-            for (row, game) in self.rows(part, slots.start).zip(cells.chunks_exact_mut(each)) {
-                game[start..][..row.len()].copy_from_slice(row);
+            let mut bytes = vec![0; self.rows() * part.size()];
+            self.copy(part, &mut bytes);
+            for (own, row) in izip!(bytes.chunks(part.size()), all.chunks_mut(size(parts))) {
+                row[start..][..own.len()].copy_from_slice(own);
             }
             start += part.size();
         }
-        cells
+        all.into()
     }
 
-    /// Writes some parts of every game, with a channel for each value that a cell can hold.
-    pub(crate) fn one_hot<T>(&self, engine: &Engine, parts: &[Part], out: &mut [T]) -> Result<()>
-    where
-        T: NoUninit + Send + From<u8>,
-    {
-        let (channels, each) = (self.layout.channels, out.len() / self.scores.len());
-        let count = engine.task((TASK_BYTES / (each * size_of::<T>())).max(1));
-        engine.each(size_of_val(out) / 8, out.chunks_mut(count * each), |task, out| {
-            let (first, games) = (task * count, out.len() / each);
-            let cells: Cow<[u8]> = match parts {
-                [Part { offset: None, .. }] => {
-                    self.boards[first * each / channels..][..out.len() / channels].into()
+    /// Writes one part of every observation, with a channel for each value that a cell can hold.
+    pub(crate) fn one_hot(&self, engine: &Engine, part: &Part, out: &mut [u8]) -> Result<()> {
+        self.in_tasks(engine, out, |view, out| {
+            let cells = view.joined(std::slice::from_ref(part));
+            dispatch!(engine.backend, simd => spread(simd, &cells, self.layout.channels, out));
+        })
+    }
+
+    /// Writes every observation in the flat form.
+    pub(crate) fn flatten(&self, engine: &Engine, out: &mut [f32]) -> Result<()> {
+        let Layout { parts, counts, channels, .. } = self.layout;
+        self.in_tasks(engine, out, |view, out| {
+            // With no counts between them, all rows are one run of cells.
+            let (cells, run) =
+                (view.joined(parts), if counts.is_empty() { view.rows() } else { 1 });
+            let runs =
+                izip!(cells.chunks(run * size(parts)), out.chunks_mut(run * self.layout.flat()));
+            dispatch!(engine.backend, simd => for (cells, out) in runs {
+                spread(simd, cells, *channels, &mut out[..cells.len() * channels]);
+            });
+            let mut start = size(parts) * channels;
+            for part in counts {
+                let mut numbers = vec![0; view.rows() * part.size()];
+                view.copy_counts(part, &mut numbers);
+                for (own, row) in
+                    izip!(numbers.chunks(part.size()), out.chunks_mut(self.layout.flat()))
+                {
+                    izip!(&mut row[start..], own)
+                        .for_each(|(out, &n)| *out = (n as f32 + 1.0).log2() / 31.0);
                 }
-                _ => self.joined(parts, first..first + games).into(),
-            };
-            dispatch!(engine.backend, simd => spread(simd, &cells, channels, out));
+                start += part.size();
+            }
+        })
+    }
+
+    /// Shares out the writing of a row of `out` for each observation.
+    fn in_tasks<T: Send>(
+        &self,
+        engine: &Engine,
+        out: &mut [T],
+        write: impl Fn(Self, &mut [T]) + Sync,
+    ) -> Result<()> {
+        let each = out.len() / self.rows();
+        let count = engine.task((TASK_BYTES / (each * size_of::<T>())).max(1));
+        let count = count.next_multiple_of(self.rows_a_game());
+        engine.each(size_of_val(out) / 8, out.chunks_mut(count * each), |task, out| {
+            write(self.some(task * count, out.len() / each), out);
             Ok(())
         })
     }

@@ -12,6 +12,7 @@ use itertools::{Itertools, izip};
 
 use super::batch::{Batch, Seeds};
 use super::envelope::{Format, damaged};
+use super::game::Layout;
 use super::slots::Slots;
 use crate::error::{Error, Result};
 use crate::random::Rng;
@@ -72,12 +73,12 @@ impl Batch {
         }
         let mut slots = Slots::zeroed(self.rules.layout(), self.count())?;
         self.started = self.read(games, &mut slots).ok_or_else(damaged)?;
-        let extra = self.rules.layout().extra;
-        for (slot, rng) in slots.rngs.iter_mut().enumerate() {
+        let &Layout { seats, extra, .. } = self.rules.layout();
+        for (slot, rng) in slots.rngs.iter_mut().enumerate().step_by(seats) {
             // The game may have begun with this very seed, whose own stream is the real future.
-            if let Some(mut stream) = seeds.stream(slot) {
+            if let Some(mut stream) = seeds.stream(slot, seats) {
                 *rng = Rng::new(!stream.bits());
-                self.rules.redraw(&mut slots.extras[slot * extra..][..extra], rng);
+                self.rules.redraw(&mut slots.extras[slot * extra..][..seats * extra], rng);
             }
         }
         self.slots = slots;
@@ -108,10 +109,11 @@ impl Batch {
         slots.truncated.iter_mut().set_from(ended.iter().map(|flags| flags & TRUNCATED != 0));
 
         let layout = self.rules.layout();
-        let mut extras = slots.extras.chunks(layout.extra.max(1));
+        let mut extras = slots.extras.chunks((layout.seats * layout.extra).max(1));
         let sound = started <= 1
             && ended.len() == self.count()
             && ended.iter().all(|&flags| flags <= TERMINATED | TRUNCATED)
+            && ended.chunks(layout.seats).all(|game| game.iter().all_equal())
             && slots.boards.iter().all(|&cell| usize::from(cell) < layout.channels)
             && (started == 0 || extras.all(|extra| self.rules.could_keep(extra)));
         sound.then_some(started == 1)

@@ -76,13 +76,17 @@ impl Run<'_> {
         }
     }
 
-    /// Starts a new game in a slot, and returns its board.
-    pub fn restart(&mut self, rules: &dyn Rules, slot: usize) -> &mut [u8] {
-        let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
-        let board = &mut self.boards[slot * cells..][..cells];
-        rules.deal(board, &mut self.extras[slot * extra..][..extra], &mut self.rngs[slot]);
-        (self.scores[slot], self.steps[slot], self.illegal_streaks[slot]) = (0, 0, 0);
-        (self.terminated[slot], self.truncated[slot]) = (false, false);
-        board
+    /// Starts a new game in `slot` and its other seat, unless `slot` is itself a second seat.
+    pub fn restart(&mut self, rules: &dyn Rules, slot: usize) {
+        let &Layout { seats, shape, extra, .. } = rules.layout();
+        if slot & (seats - 1) != 0 {
+            return;
+        }
+        let board = &mut self.boards[slot * shape.cells()..][..seats * shape.cells()];
+        rules.deal(board, &mut self.extras[slot * extra..][..seats * extra], &mut self.rngs[slot]);
+        for slot in [slot, slot + seats - 1] {
+            (self.scores[slot], self.steps[slot], self.illegal_streaks[slot]) = (0, 0, 0);
+            (self.terminated[slot], self.truncated[slot]) = (false, false);
+        }
     }
 }

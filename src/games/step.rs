@@ -61,7 +61,7 @@ impl Finished {
 
     pub(crate) fn view_as<'a>(&'a self, layout: &'a Layout) -> View<'a> {
         let Self { boards, extras, scores, .. } = self;
-        View { layout, boards, extras, scores }
+        View { layout, boards, extras, scores, seat: None }
     }
 }
 
@@ -78,8 +78,7 @@ pub(crate) struct StepOut<'a> {
 impl Layout {
     /// The memory that replacing one finished game takes.
     pub(crate) fn finished_bytes(&self) -> usize {
-        2 * (self.shape.cells() + self.actions)
-            + self.extra
+        2 * (self.shape.cells() + self.actions + self.extra)
             + self.step_bytes()
             + 3 * size_of::<usize>()
     }
@@ -144,7 +143,7 @@ impl Batch {
         self.allow(engine, actions)?;
         let (rules, episodes, nanos) = (&*self.rules, &self.episodes, self.slots.boards.len() / 2);
         let (layout, mut slots, mut rest) = (rules.layout(), self.slots.all(), out.reborrow());
-        let n = engine.task(TASK);
+        let n = engine.task(TASK).next_multiple_of(layout.seats);
         let tasks = actions
             .chunks(n)
             .map(|actions| (actions, slots.split_off(layout, n), rest.split_off(n, layout)));
@@ -174,10 +173,12 @@ impl Batch {
             return Err(Error::invalid("game", "over", allowed).at(slot));
         }
         if self.episodes.illegal_action == IllegalAction::Raise {
-            let masks = self.masks(engine)?;
+            let (masks, seats) = (self.masks(engine)?, self.rules.layout().seats);
+            let ignored =
+                |slot| sits_out(slot) || self.rules.waits(self.view().extra(slot), slot % seats);
             for (slot, (mask, &action)) in masks.chunks(self.actions()).zip(actions).enumerate() {
                 // A game that starts out lost has no right action: any ends it.
-                if mask[usize::from(action)] == 0 && mask.contains(&1) && !sits_out(slot) {
+                if mask[usize::from(action)] == 0 && mask.contains(&1) && !ignored(slot) {
                     let legal = mask.iter().positions(|&legal| legal == 1).join(", ");
                     let allowed = format!("a legal action: one of [{legal}]");
                     return Err(Error::invalid("actions", action, allowed).at(slot));
@@ -214,8 +215,9 @@ impl Batch {
             (slot * notes..).take(notes).for_each(|note| out.notes[note] = 0);
         }
         let new_boards = rows(slots.boards, &old.slots, cells);
+        let new_extras = rows(slots.extras, &old.slots, extra);
         let mut new_masks = old.masks.clone();
-        rules.masks(engine, &new_boards, &mut new_masks);
+        rules.masks(engine, &new_boards, &new_extras, &mut new_masks);
         for (&slot, mask) in old.slots.iter().zip(new_masks.chunks(actions)) {
             masks[slot * actions..][..actions].copy_from_slice(mask);
         }
@@ -247,12 +249,25 @@ fn step_run(
         }
     });
     if episodes.autoreset.is_some() {
-        each_true(idle, |slot| _ = run.restart(rules, slot));
+        each_true(idle, |slot| run.restart(rules, slot));
     }
 
     let Run { boards, extras, rngs, scores, steps, illegal_streaks, terminated, truncated } = run;
     let StepOut { rewards, masks, illegal, notes, .. } = out;
-    let turn = Turn { actions, boards, extras, rngs, scores, rewards, notes, illegal, over, masks };
+    let illegal_ends = episodes.illegal_action == IllegalAction::End;
+    let turn = Turn {
+        illegal_ends,
+        actions,
+        boards,
+        extras,
+        rngs,
+        scores,
+        rewards,
+        notes,
+        illegal,
+        over,
+        masks,
+    };
     rules.play(engine, turn)?;
 
     // One width in each loop keeps it in whole vectors.
@@ -270,6 +285,9 @@ fn step_run(
             *truncated = episodes.truncates(*steps, *streak);
         }
     });
+    if rules.layout().seats == 2 {
+        truncated.as_chunks_mut().0.iter_mut().for_each(|both @ &mut [a, b]| *both = [a | b; 2]);
+    }
     out.terminated.copy_from_slice(terminated);
     out.truncated.copy_from_slice(truncated);
     if episodes.illegal_penalty != 0.0 {

@@ -106,12 +106,14 @@ impl Game for Variant2048 {
                 win_tile.unwrap_or(0),
                 if merges == Merges::Chained { ", chain_merges=true" } else { "" }
             ),
+            seats: 1,
             shape,
             actions: 4,
             // The largest tile needs one of each smaller size down to 4 beside it, and another 4.
             channels: (shape.cells() + 1).min(TOP_EXPONENT) + 1,
             extra: 0,
             parts: vec![Part::board("board", shape)],
+            counts: Vec::new(),
             preview_kinds: 0,
             note: None,
         };
@@ -241,7 +243,7 @@ impl Rules for Checked {
         collect(boards.cells().len(), boards.cells().iter().copied())
     }
 
-    fn masks(&self, engine: &Engine, boards: &[u8], masks: &mut [u8]) {
+    fn masks(&self, engine: &Engine, boards: &[u8], _: &[u8], masks: &mut [u8]) {
         if one_by_one(engine.backend, self.layout.shape, masks.len() / 4) {
             let each =
                 izip!(boards.chunks_exact(self.layout.shape.cells()), masks.as_chunks_mut().0);

@@ -2,6 +2,7 @@
 
 mod beam;
 mod expectimax;
+mod greedy;
 
 pub use beam::Beam;
 pub use expectimax::Expectimax;

@@ -16,8 +16,10 @@ use super::process::Busy;
 use super::report::{Entries, Reporter};
 use super::run::run_to_end;
 use super::scalars::{Object, engine, shown, wrong_type};
+use crate::games::game::Part;
 use crate::games::observe::Form;
-use crate::games::{Autoreset, Batch, Seeds, Start, StepOut};
+use crate::games::opposed::{THEIR_ACTIONS, one_seat};
+use crate::games::{Autoreset, Batch, Seeds, Start, StepOut, View};
 use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::{Engine, Error};
@@ -36,7 +38,11 @@ fn seeds(given: Option<&GivenSeeds>) -> Seeds<'_> {
     }
 }
 
-#[pyclass(name = "Batch", module = "tilefall._core", frozen)]
+fn shapes(parts: &[Part]) -> Vec<(&str, &[usize])> {
+    parts.iter().map(|part| (part.name, &part.dims[..])).collect()
+}
+
+#[pyclass(name = "Batch", module = "tilefall._core", frozen, subclass)]
 pub(super) struct PyBatch {
     /// Python threads that share an environment take turns. No Python code may run under this lock:
     /// a signal handler that saves the games would wait for it for ever. Making any object may run
@@ -60,15 +66,22 @@ impl PyBatch {
         let observer = Observer::new(py, engine, &layout, form, keys);
         let axes = Vec::from_iter(episodes.autoreset.map(|_| count));
         let replaces = episodes.autoreset == Some(Autoreset::SameStep);
+        let opposed = options.flag("opposed")?;
+        let slots = count * (1 + usize::from(opposed));
         let after = observer.late_bytes(&layout, replaces);
         let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form) + after;
         let each = each + if replaces { layout.finished_bytes() } else { 0 };
-        afford(py, "num_envs", count.saturating_mul(each))?;
+        afford(py, "num_envs", slots.saturating_mul(each))?;
         Ok(Self {
-            batch: Lock::new(Batch::with_rules(rules, count, episodes, entropy)?),
-            reporter: Reporter::new(py, layout, axes, observer)?,
-            engine: engine.leaving(count * after),
+            batch: Lock::new(Batch::with_rules(rules, slots, episodes, entropy)?),
+            reporter: Reporter::new(py, layout, axes, observer, opposed)?,
+            engine: engine.leaving(slots * after),
         })
+    }
+
+    #[getter]
+    fn games(&self) -> usize {
+        self.reporter.games()
     }
 
     #[getter]
@@ -83,10 +96,15 @@ impl PyBatch {
 
     #[getter]
     fn parts(&self) -> Vec<(&str, &[usize])> {
-        self.reporter.layout.parts.iter().map(|part| (part.name, &part.dims[..])).collect()
+        shapes(&self.reporter.layout.parts)
     }
 
-    #[pyo3(signature = (given_seeds, mask, boards, previews = None))]
+    #[getter]
+    fn counts(&self) -> Vec<(&str, &[usize])> {
+        shapes(&self.reporter.layout.counts)
+    }
+
+    #[pyo3(signature = (given_seeds, mask, boards, previews = None, garbage = None))]
     fn reset<'py>(
         &self,
         py: Python<'py>,
@@ -94,6 +112,7 @@ impl PyBatch {
         mask: Option<&Object>,
         boards: Option<&Object>,
         previews: Option<&Object>,
+        garbage: Option<Vec<[u32; 2]>>,
     ) -> PyResult<Named<'py>> {
         let _busy = Busy::enter(py);
         let mask = mask.map(|mask| self.read_mask(mask)).transpose()?;
@@ -102,14 +121,18 @@ impl PyBatch {
         let start = Start {
             boards: boards.as_ref().map(|(_, cells)| &cells[..]),
             previews: previews.as_deref(),
+            garbage: garbage.as_deref(),
         };
-        let (seeds, mask, mut report) =
-            (seeds(given_seeds.as_ref()), mask.as_deref(), self.reporter.room(py)?);
+        let given_seeds = self.seeds_by_slot(given_seeds)?;
+        let chosen =
+            mask.clone().map(|mask| self.by_slot("the length of the mask", mask)).transpose()?;
+        let (seeds, mut report) = (seeds(given_seeds.as_ref()), self.reporter.room(py)?);
 
         let outcome = self.batch.with(py, |batch| {
-            self.run(py, |engine| batch.reset_from(engine, seeds, mask, start))?;
-            let Entries { masks, illegal, notes, .. } = &mut report.entries;
-            masks.slice().copy_from_slice(cast_slice(&batch.masks(&self.engine)?));
+            self.run(py, |engine| batch.reset_from(engine, seeds, chosen.as_deref(), start))?;
+            let (Entries { masks, illegal, notes, .. }, all) =
+                (&mut report.entries, batch.masks(&self.engine)?);
+            masks.slice().copy_from_slice(&self.reporter.own(cast_slice(&all), self.actions()));
             illegal.slice().fill(false);
             notes.iter_mut().for_each(|notes| notes.slice().fill(0));
             self.reporter.fill(py, &mut report, batch.view())
@@ -118,11 +141,12 @@ impl PyBatch {
             Some((input, _)) => input.explain(error),
             None => error.into(),
         })?;
-        let (observation, info) = self.reporter.finish(py, report, mask)?;
+        let (observation, info) = self.reporter.finish(py, report, mask.as_deref())?;
         PyTuple::new(py, [observation, info.dict.into_any()])
     }
 
-    fn step<'py>(&self, actions: &Object<'py>) -> PyResult<Named<'py>> {
+    #[pyo3(signature = (actions, theirs = None))]
+    fn step<'py>(&self, actions: &Object<'py>, theirs: Option<&Object>) -> PyResult<Named<'py>> {
         let _busy = Busy::enter(actions.py());
         let (py, reporter, given) = (actions.py(), &self.reporter, actions);
         let (one, many);
@@ -133,6 +157,7 @@ impl PyBatch {
             many = self.read_actions(given)?;
             &many
         };
+        let theirs = theirs.map(|theirs| self.read_theirs(theirs)).transpose()?;
         let (mut report, mut rewards) = (reporter.room(py)?, reporter.output(py)?);
         let (mut terminated, mut truncated) = (reporter.output(py)?, reporter.output(py)?);
 
@@ -146,7 +171,10 @@ impl PyBatch {
                 illegal: illegal.slice(),
                 notes: notes.as_mut().map(Output::slice).unwrap_or_default(),
             };
-            let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
+            let finished = self.run(py, |engine| match reporter.opposed {
+                true => batch.step_opposed(engine, actions, theirs.as_deref(), out),
+                false => batch.step_into(engine, actions, out),
+            })?;
             reporter.fill(py, &mut report, batch.view()).map(|()| finished)
         })?;
         let finished = outcome.or_else(|error| Err(self.actions_input(given)?.explain(error)))?;
@@ -161,11 +189,29 @@ impl PyBatch {
         )
     }
 
+    fn other_side<'py>(&self, py: Python<'py>, plain: bool) -> PyResult<[Object<'py>; 2]> {
+        let _busy = Busy::enter(py);
+        let (observer, axes, actions) = (&self.reporter.observer, [self.games()], self.actions());
+        let mut room =
+            observer.room(py, if plain { Form::Default } else { observer.form }, &axes)?;
+        let mut masks = Output::<i8>::new(py, &axes, &[actions])?;
+        self.batch.with(py, |batch| {
+            one_seat(cast_slice(&batch.masks(&self.engine)?), 1, actions, masks.slice());
+            observer.fill(py, &mut room, View { seat: Some(1), ..batch.view() })
+        })??;
+        let seen = match plain {
+            true => observer.arrays(py, room)?,
+            false => observer.observation(py, room, masks.slice(), &axes)?,
+        };
+        Ok([seen, masks.finish()?])
+    }
+
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
         let masks = self.batch.with(py, |batch| batch.masks(&self.engine))??;
         let mut out = Output::new(py, &self.reporter.axes, &[self.actions()])?;
-        out.slice().iter_mut().zip(masks).for_each(|(legal, byte)| *legal = byte != 0);
+        let masks = self.reporter.own(&masks, self.actions());
+        out.slice().iter_mut().zip(&*masks).for_each(|(legal, &byte)| *legal = byte != 0);
         out.finish()
     }
 
@@ -173,14 +219,17 @@ impl PyBatch {
         let _busy = Busy::enter(py);
         let Reporter { axes, observer, .. } = &self.reporter;
         let mut room = observer.room(py, Form::Default, axes)?;
-        self.batch.with(py, |batch| observer.fill(py, &mut room, batch.view()))??;
+        self.batch
+            .with(py, |batch| observer.fill(py, &mut room, self.reporter.seen(batch.view())))??;
         observer.arrays(py, room)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
         let mut out = self.reporter.output(py)?;
-        self.batch.with(py, |batch| out.slice().copy_from_slice(batch.view().scores))?;
+        self.batch.with(py, |batch| {
+            out.slice().copy_from_slice(&self.reporter.own(batch.view().scores, 1))
+        })?;
         out.finish()
     }
 
@@ -197,6 +246,7 @@ impl PyBatch {
         let _busy = Busy::enter(state.py());
         let bytes =
             state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
+        let given_seeds = self.seeds_by_slot(given_seeds)?;
         Ok(self
             .batch
             .with(state.py(), |batch| batch.restore_with(&bytes, seeds(given_seeds.as_ref())))??)
@@ -207,6 +257,35 @@ impl PyBatch {
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
         let nanos = self.reporter.count() * self.reporter.layout.shape.cells();
         run_to_end(py, nanos, || work(&self.engine))
+    }
+
+    /// From an entry for each of the user's rows to one for each slot.
+    fn by_slot<T: Copy>(&self, name: &'static str, rows: Vec<T>) -> PyResult<Vec<T>> {
+        if !self.reporter.opposed {
+            return Ok(rows);
+        }
+        if rows.len() != self.games() {
+            return Err(Error::invalid(
+                name,
+                rows.len(),
+                format!("{}, one for each game", self.games()),
+            )
+            .into());
+        }
+        Ok(collect(2 * rows.len(), rows.iter().flat_map(|&entry| [entry; 2]))?)
+    }
+
+    fn seeds_by_slot(&self, given: Option<GivenSeeds>) -> PyResult<Option<GivenSeeds>> {
+        let Some(GivenSeeds::Each(seeds)) = given else { return Ok(given) };
+        Ok(Some(GivenSeeds::Each(self.by_slot("the number of seeds", seeds)?)))
+    }
+
+    fn read_theirs(&self, given: &Object) -> PyResult<Vec<u8>> {
+        let input = Input::new(THEIR_ACTIONS, given)?;
+        if input.dims() != [self.games()] {
+            return Err(input.wrong_shape(&tuple(&[self.games()])));
+        }
+        input.copy(self.engine, Domain::UpTo(self.actions() as u8 - 1))
     }
 
     fn read_mask(&self, mask: &Object) -> PyResult<Vec<bool>> {
@@ -224,7 +303,7 @@ impl PyBatch {
         let layout = &self.reporter.layout;
         let part =
             layout.parts.get(1).ok_or_else(|| wrong_type("the preview", previews, "None"))?;
-        self.once_or_each(part.name, previews, &part.dims)?
+        self.once_or_each(part.name, previews, &part.dims[part.sided.into()..])?
             .copy(self.engine, Domain::Colours(layout.preview_kinds))
     }
 
@@ -235,7 +314,7 @@ impl PyBatch {
         given: &Object<'py>,
         one: &[usize],
     ) -> PyResult<Input<'py>> {
-        let (input, each) = (Input::new(name, given)?, [&[self.reporter.count()], one].concat());
+        let (input, each) = (Input::new(name, given)?, [&[self.games()], one].concat());
         if input.dims() != one && input.dims() != each {
             return Err(input.wrong_shape(&format!("{} or {}", tuple(one), tuple(&each))));
         }

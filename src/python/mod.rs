@@ -38,7 +38,7 @@ mod extension {
     #[pymodule_export]
     use super::nested::array_of;
     #[pymodule_export]
-    use super::players::{beam, expectimax};
+    use super::players::{beam, expectimax, greedy};
     #[pymodule_export]
     use super::puyo::{
         puyo_afterstates, puyo_land, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,

@@ -1,6 +1,6 @@
 //! Games as the arrays of an observation.
 
-use bytemuck::NoUninit;
+use itertools::izip;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -10,17 +10,18 @@ use super::run::run_to_end;
 use super::scalars::Object;
 use crate::Engine;
 use crate::games::View;
-use crate::games::game::{Layout, Part};
+use crate::games::game::Layout;
 use crate::games::observe::Form;
 
 pub(super) struct Observer {
     engine: Engine<'static>,
     pub form: Form,
-    /// The names of the game's parts.
+    /// The names of the game's parts, and then of its counts.
     names: Vec<Py<PyString>>,
-    /// The axes of each part as it is, and one-hot, and the length of them all.
+    /// The axes of each part as it is and one-hot, those of each count, and the flat length.
     plain: Vec<Vec<usize>>,
     hot: Vec<Vec<usize>>,
+    counts: Vec<Vec<usize>>,
     flat: usize,
     /// With a key, an observation is a dict of the game under that key, and its mask.
     key: Option<Py<PyAny>>,
@@ -28,10 +29,9 @@ pub(super) struct Observer {
     mask_key: Option<Py<PyAny>>,
 }
 
-/// An observation being written, in each [`Form`].
+/// An observation being written.
 pub(super) enum Room<'py> {
-    Default(Vec<Output<'py, u8>>),
-    OneHot(Vec<Output<'py, u8>>),
+    Parts { one_hot: bool, cells: Vec<Output<'py, u8>>, counts: Vec<Output<'py, i32>> },
     Flat(Output<'py, f32>),
 }
 
@@ -43,66 +43,86 @@ impl Observer {
         form: Form,
         keys: [Option<Object>; 2],
     ) -> Self {
-        let names = layout.parts.iter().map(|part| PyString::intern(py, part.name).unbind());
+        let all = layout.parts.iter().chain(&layout.counts);
+        let names = all.map(|part| PyString::intern(py, part.name).unbind()).collect();
         let [key, mask_key] = keys.map(|key| key.map(Object::unbind));
-        let plain = Vec::from_iter(layout.parts.iter().map(|part| part.dims.clone()));
+        let [plain, counts] = [&layout.parts, &layout.counts]
+            .map(|parts| Vec::from_iter(parts.iter().map(|part| part.dims.clone())));
         let hot = plain.iter().map(|dims| [dims, &[layout.channels][..]].concat()).collect();
-        let flat = layout.observed() * layout.channels;
-        Self { engine, form, names: names.collect(), plain, hot, flat, key, mask_key }
+        Self { engine, form, names, plain, hot, counts, flat: layout.flat(), key, mask_key }
     }
 
     /// The most that a step allocates for a game after it has moved: flags, a copy of the mask, and
     /// if it `replaces` finished games, a last info and a last observation in objects of its own.
     pub fn late_bytes(&self, layout: &Layout, replaces: bool) -> usize {
         const OBJECT: usize = 256;
-        let (flags, objects) = (16, layout.parts.len() + 1 + 2 * usize::from(self.key.is_some()));
+        let (flags, objects) = (16, self.names.len() + 1 + 2 * usize::from(self.key.is_some()));
         let last = layout.step_bytes() + layout.observed_bytes(self.form) + objects * OBJECT;
         flags + layout.actions + if replaces { last } else { 0 }
     }
 
     /// Room for the observation of some games in a `form`. `batch` holds its first axes.
     pub fn room<'py>(&self, py: Python<'py>, form: Form, batch: &[usize]) -> PyResult<Room<'py>> {
-        let each = |shapes: &[Vec<usize>]| -> PyResult<_> {
+        fn each<'py, T: Number>(
+            py: Python<'py>,
+            batch: &[usize],
+            shapes: &[Vec<usize>],
+        ) -> PyResult<Vec<Output<'py, T>>> {
             let mut arrays = Vec::with_capacity(shapes.len());
             for dims in shapes {
                 arrays.push(Output::new(py, batch, dims)?);
             }
             Ok(arrays)
+        }
+
+        let (one_hot, shapes) = match form {
+            Form::Default => (false, &self.plain),
+            Form::OneHot => (true, &self.hot),
+            Form::Flat => return Ok(Room::Flat(Output::new(py, batch, &[self.flat])?)),
         };
-        Ok(match form {
-            Form::Default => Room::Default(each(&self.plain)?),
-            Form::OneHot => Room::OneHot(each(&self.hot)?),
-            Form::Flat => Room::Flat(Output::new(py, batch, &[self.flat])?),
+        Ok(Room::Parts {
+            one_hot,
+            cells: each(py, batch, shapes)?,
+            counts: each(py, batch, &self.counts)?,
         })
     }
 
     /// Writes some games. This runs no Python code.
     pub fn fill(&self, py: Python, room: &mut Room, view: View) -> crate::Result<()> {
-        let parts = &view.layout.parts;
         match room {
-            Room::Default(arrays) => {
-                parts.iter().zip(arrays).for_each(|(part, out)| view.copy(part, out.slice()));
+            Room::Parts { one_hot, cells, counts } => {
+                izip!(&view.layout.counts, counts)
+                    .for_each(|(part, out)| view.copy_counts(part, out.slice()));
+                for (part, out) in izip!(&view.layout.parts, cells.iter_mut().map(Output::slice)) {
+                    match one_hot {
+                        true => {
+                            run_to_end(py, out.len() / 8, || view.one_hot(&self.engine, part, out))?
+                        }
+                        false => view.copy(part, out),
+                    }
+                }
                 Ok(())
             }
-            Room::OneHot(arrays) => (parts.chunks(1).zip(arrays))
-                .try_for_each(|(part, out)| self.one_hot(py, view, part, out.slice())),
-            Room::Flat(out) => self.one_hot(py, view, parts, out.slice()),
+            Room::Flat(out) => {
+                let out = out.slice();
+                run_to_end(py, out.len() / 8, || view.flatten(&self.engine, out))
+            }
         }
     }
 
     /// One array, or if the form keeps several parts apart, a dict of them.
     pub fn arrays<'py>(&self, py: Python<'py>, room: Room<'py>) -> PyResult<Object<'py>> {
-        let mut arrays = match room {
+        let (mut cells, counts) = match room {
             Room::Flat(out) => return out.finish(),
-            Room::Default(arrays) | Room::OneHot(arrays) => arrays,
+            Room::Parts { cells, counts, .. } => (cells, counts),
         };
-        if let Some(only) = arrays.pop_if(|_| self.names.len() == 1) {
+        if let Some(only) = cells.pop_if(|_| self.names.len() == 1) {
             return only.finish();
         }
         let dict = PyDict::new(py);
-        for (name, out) in self.names.iter().zip(arrays) {
-            dict.set_item(name, out.finish()?)?;
-        }
+        let arrays =
+            cells.into_iter().map(Output::finish).chain(counts.into_iter().map(Output::finish));
+        izip!(&self.names, arrays).try_for_each(|(name, array)| dict.set_item(name, array?))?;
         Ok(dict.into_any())
     }
 
@@ -126,15 +146,5 @@ impl Observer {
             dict.set_item(intern!(py, "action_mask"), Output::copy(py, masks, batch, &[actions])?)?;
         }
         Ok(dict.into_any())
-    }
-
-    fn one_hot<T: Number + NoUninit + From<u8>>(
-        &self,
-        py: Python,
-        view: View,
-        parts: &[Part],
-        out: &mut [T],
-    ) -> crate::Result<()> {
-        run_to_end(py, out.len() / 8, || view.one_hot(&self.engine, parts, out))
     }
 }

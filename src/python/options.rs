@@ -9,8 +9,10 @@ use super::scalars::{Object, flag, float, integer, merges, shown};
 use crate::Error;
 use crate::games::game::Rules;
 use crate::games::observe::Form;
-use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Puyo, Variant2048};
+use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Puyo, Variant2048, Versus};
 use crate::slide::MAX_SIDE;
+
+const REWARDS: [(&str, bool); 2] = [("score", false), ("chains", true)];
 
 /// A dict that holds every keyword.
 pub(super) struct Options<'py>(pub Object<'py>);
@@ -28,7 +30,7 @@ impl<'py> Options<'py> {
         float(name, &self.0.get_item(name)?)
     }
 
-    fn flag(&self, name: &str) -> PyResult<bool> {
+    pub fn flag(&self, name: &str) -> PyResult<bool> {
         flag(name, &self.0.get_item(name)?)
     }
 
@@ -70,7 +72,9 @@ impl<'py> Options<'py> {
     pub fn rules(&self, name: &str) -> PyResult<Box<dyn Rules>> {
         let game: &dyn Game = match name {
             "2048" => &self.game_2048()?,
-            "puyo" => &self.puyo()?,
+            "puyo" => &Puyo { reward_chains: self.choice("reward", &REWARDS)?, ..self.puyo()? },
+            "versus" => &Versus::new(self.puyo()?)
+                .link_steps(self.integer("link_steps", Versus::LINK_STEPS)?),
             _ => return Err(Error::invalid("game", name, "one that the engine has").into()),
         };
         Ok(game.rules()?)
@@ -98,7 +102,7 @@ impl<'py> Options<'py> {
             columns: self.integer("columns", Puyo::COLUMNS)?,
             colours: self.integer("colours", Puyo::COLOURS)? as u8,
             k: self.integer("k", 1..=usize::MAX)?,
-            reward_chains: self.choice("reward", &[("score", false), ("chains", true)])?,
+            ..Puyo::TSU
         })
     }
 }

@@ -7,9 +7,10 @@ use super::call::Call;
 use super::input::{Input, tuple};
 use super::output::Named;
 use super::process::Busy;
-use super::puyo::Fields;
+use super::puyo::{Fields, Rules};
 use super::scalars::{Object, float, integer};
 use super::tiles::Tiles;
+use crate::games::Standing;
 use crate::numbers::Domain;
 use crate::{Beam, Boards, Engine, Expectimax};
 
@@ -56,6 +57,7 @@ pub(super) fn beam<'py>(
     depth: &Object,
     seed: u64,
     threads: Option<&Object>,
+    standings: Vec<([[i32; 6]; 2], i32)>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(fields.py());
     let width = integer("width", width, 1..=Beam::MAX_WIDTH)?;
@@ -69,7 +71,30 @@ pub(super) fn beam<'py>(
     }
     let (previews, nanos) = (fields.pairs(&pairs, 2)?, settings.nanos(fields.call.count()));
     let (previews, _) = previews.as_chunks();
+    let standings = standings
+        .into_iter()
+        .map(|(sides, clock)| Standing { sides: sides.map(Into::into), clock });
+    let standings = Vec::from_iter(standings);
     choice(&fields.call, fields.domain(), nanos, |engine, fields, actions, values| {
-        engine.beam_into(fields, previews, settings, actions, values)
+        engine.beam_into(fields, previews, &standings, settings, actions, values)
     })
+}
+
+#[pyfunction]
+pub(super) fn greedy<'py>(
+    fields: &Object<'py>,
+    pairs: &Object<'py>,
+    rules: Rules,
+    threads: Option<&Object>,
+) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(fields.py());
+    let (mut fields, pairs) = (Fields::new(fields, &rules, threads)?, Input::new("pairs", pairs)?);
+    fields.call.broadcast(&pairs, &[2])?;
+    let (Fields { call, game }, pairs) = (&fields, fields.pairs(&pairs, 1)?);
+    let (mut out, cells) = (call.output(&[])?, call.copy(fields.domain())?);
+    let chosen = call.run(&cells, cells.len() * game.actions(), |engine, fields| {
+        engine.greedy(game, fields.cells(), pairs.as_chunks().0)
+    })?;
+    out.slice().copy_from_slice(&chosen);
+    out.finish()
 }

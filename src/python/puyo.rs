@@ -17,11 +17,11 @@ use crate::{Engine, Shape};
 /// One call on fields, and the game that they belong to.
 pub(super) struct Fields<'py> {
     pub call: Call<'py>,
-    game: Puyo,
+    pub game: Puyo,
 }
 
 /// The options `k` and `colours`.
-type Rules<'py> = (Object<'py>, Object<'py>);
+pub(super) type Rules<'py> = (Object<'py>, Object<'py>);
 
 /// The game with these rules on fields of this shape.
 fn game(input: &Input, shape: Shape, (k, colours): &Rules) -> PyResult<Puyo> {
@@ -39,7 +39,7 @@ fn game(input: &Input, shape: Shape, (k, colours): &Rules) -> PyResult<Puyo> {
 }
 
 impl<'py> Fields<'py> {
-    fn new(fields: &Object<'py>, rules: &Rules, threads: Option<&Object>) -> PyResult<Self> {
+    pub fn new(fields: &Object<'py>, rules: &Rules, threads: Option<&Object>) -> PyResult<Self> {
         let call = Call::new(Input::new("fields", fields)?, Shape::MAX_SIDE, threads)?;
         Ok(Self { game: game(&call.input, call.shape, rules)?, call })
     }

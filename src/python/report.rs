@@ -1,5 +1,7 @@
 //! What a reset or a step tells of its games, laid out as Gymnasium's `SyncVectorEnv` does.
 
+use std::borrow::Cow;
+
 use bytemuck::cast_slice;
 use numpy::PyArrayMethods;
 use pyo3::prelude::*;
@@ -10,6 +12,7 @@ use super::observer::{Observer, Room};
 use super::output::{Number, Output, empty};
 use super::scalars::Object;
 use crate::games::game::Layout;
+use crate::games::opposed::one_seat;
 use crate::games::{Finished, View};
 use crate::memory::{collect, zeros};
 
@@ -32,6 +35,8 @@ pub(super) struct Reporter {
     /// The first axes of every array: the number of games, or none for a single environment.
     pub axes: Vec<usize>,
     pub observer: Observer,
+    /// Each game has an opponent in a second slot, of which nothing is told.
+    pub opposed: bool,
     /// True for each slot.
     everyone: Vec<bool>,
     /// The key of the game's note.
@@ -39,16 +44,42 @@ pub(super) struct Reporter {
 }
 
 impl Reporter {
-    pub fn new(py: Python, layout: Layout, axes: Vec<usize>, observer: Observer) -> PyResult<Self> {
+    pub fn new(
+        py: Python,
+        layout: Layout,
+        axes: Vec<usize>,
+        observer: Observer,
+        opposed: bool,
+    ) -> PyResult<Self> {
         let count = axes.iter().product();
         let everyone = collect(count, std::iter::repeat_n(true, count))?;
         let key =
             |name| ["", "_"].map(|mark| PyString::intern(py, &format!("{mark}{name}")).unbind());
-        Ok(Self { note: layout.note.map(key), layout, axes, observer, everyone })
+        Ok(Self { note: layout.note.map(key), layout, axes, observer, opposed, everyone })
     }
 
     pub fn count(&self) -> usize {
         self.everyone.len()
+    }
+
+    /// The number of games.
+    pub fn games(&self) -> usize {
+        self.count() / if self.opposed { 1 } else { self.layout.seats }
+    }
+
+    /// The games as the user's seats see them.
+    pub fn seen<'a>(&self, view: View<'a>) -> View<'a> {
+        View { seat: self.opposed.then_some(0), ..view }
+    }
+
+    /// The user's rows of `len` items, out of those of every slot.
+    pub fn own<'a, T: Number>(&self, all: &'a [T], len: usize) -> Cow<'a, [T]> {
+        if !self.opposed {
+            return all.into();
+        }
+        let mut own = vec![T::default(); all.len() / 2];
+        one_seat(all, 0, len, &mut own);
+        own.into()
     }
 
     /// Room for a number for each game.
@@ -64,8 +95,8 @@ impl Reporter {
 
     /// Writes the observation and the scores. This runs no Python code.
     pub fn fill(&self, py: Python, report: &mut Report, view: View) -> crate::Result<()> {
-        report.entries.scores.slice().copy_from_slice(view.scores);
-        self.observer.fill(py, &mut report.observation, view)
+        report.entries.scores.slice().copy_from_slice(&self.own(view.scores, 1));
+        self.observer.fill(py, &mut report.observation, self.seen(view))
     }
 
     /// The observation and the info, which is real in the `chosen` slots, or in all.
@@ -84,8 +115,10 @@ impl Reporter {
     /// Adds the last moment of restarted games to `info`.
     pub fn add_finished(&self, info: &Info, finished: &Finished) -> PyResult<()> {
         let (py, Self { layout, observer, .. }) = (info.dict.py(), self);
-        let (view, slots, masks) =
-            (finished.view_as(layout), &finished.slots, cast_slice(&finished.masks));
+        let (view, masks) = (self.seen(finished.view_as(layout)), cast_slice(&finished.masks));
+        let (masks, stride) = (&*self.own(masks, layout.actions), 1 + usize::from(self.opposed));
+        let slots =
+            &Vec::from_iter(finished.slots.iter().step_by(stride).map(|slot| slot / stride));
         let observations = empty::<Py<PyAny>>(py, &[self.count()])?;
         let mut observations = observations.try_into_readwrite()?;
         let mut ended = zeros(self.count())?;
@@ -99,9 +132,11 @@ impl Reporter {
         }
         let mut last = self.entries(py)?;
         spread(masks, slots, last.masks.slice());
-        spread(view.scores, slots, last.scores.slice());
-        spread(&finished.illegal, slots, last.illegal.slice());
-        last.notes.iter_mut().for_each(|notes| spread(&finished.notes, slots, notes.slice()));
+        spread(&self.own(view.scores, 1), slots, last.scores.slice());
+        spread(&self.own(&finished.illegal, 1), slots, last.illegal.slice());
+        last.notes
+            .iter_mut()
+            .for_each(|notes| spread(&self.own(&finished.notes, 1), slots, notes.slice()));
 
         let info = info.only(&ended);
         info.set(key!(py, "final_obs"), observations.as_any().clone())?;

@@ -9,12 +9,14 @@ mod puyo;
 mod settle;
 mod slide;
 mod twenty48;
+mod versus;
 
 pub use episode::{Episode, Twin};
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
 pub use slide::{legal_moves, playout, slide, slide_with, spawn, spawn_outcomes, step, symmetries};
 pub use twenty48::Twin2048;
+pub use versus::{Side, TwinVersus};
 
 /// A board as its rows, top first.
 pub type Grid = Vec<Vec<u8>>;

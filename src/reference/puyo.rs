@@ -11,10 +11,17 @@ use crate::{Rng, SettleRules};
 pub struct TwinPuyo {
     game: Puyo,
     field: Grid,
-    /// The puyos in sight, then those that are left of their lap.
-    sequence: VecDeque<u8>,
-    key: u64,
+    sequence: Sequence,
     links: usize,
+}
+
+/// The pairs that are dealt.
+#[derive(Clone, Debug)]
+pub(super) struct Sequence {
+    colours: u8,
+    /// The puyos in sight, then those that are left of their lap.
+    puyos: VecDeque<u8>,
+    key: u64,
 }
 
 /// The rules by which a game's fields settle.
@@ -119,32 +126,59 @@ fn shuffle(mut bag: Vec<u8>, key: u64) -> Vec<u8> {
     sequence
 }
 
+impl Sequence {
+    pub fn deal(colours: u8, rng: &mut Rng) -> Self {
+        let key = rng.bits();
+        let puyos = shuffle(full_bag(colours), key);
+        if puyos[..4].iter().collect::<HashSet<_>>().len() > 3 {
+            return Self::deal(colours, rng);
+        }
+        Self { colours, puyos: puyos.into(), key }
+    }
+
+    pub fn show(&mut self, preview: &[u8]) {
+        let mut bag = full_bag(self.colours);
+        for colour in preview {
+            bag.remove(bag.binary_search(colour).expect("the game deals this colour"));
+        }
+        self.puyos = [preview, &shuffle(bag, self.key)].concat().into();
+    }
+
+    pub fn redraw(&mut self, rng: &mut Rng) {
+        self.key = rng.bits();
+        let hidden = self.puyos.split_off(6);
+        self.puyos.extend(shuffle(hidden.into(), self.key));
+    }
+
+    pub fn preview(&self) -> Vec<u8> {
+        self.puyos.iter().take(6).copied().collect()
+    }
+
+    pub fn take(&mut self) -> [u8; 2] {
+        let pair = [self.puyos[0], self.puyos[1]];
+        self.puyos.drain(..2);
+        if self.puyos.len() < 6 {
+            self.puyos.extend(shuffle(full_bag(self.colours), self.key));
+        }
+        pair
+    }
+}
+
 impl Twin for TwinPuyo {
     type Game = Puyo;
 
     fn start(game: Puyo, rng: &mut Rng, given: Option<&Grid>) -> Self {
-        let key = rng.bits();
-        let sequence = shuffle(full_bag(game.colours), key);
-        if sequence[..4].iter().collect::<HashSet<_>>().len() > 3 {
-            return Self::start(game, rng, given);
-        }
         let mut field = given.cloned().unwrap_or(vec![vec![0; game.columns]; game.rows]);
         chain(game, &mut field);
-        Self { game, field, sequence: sequence.into(), key, links: 0 }
+        Self { game, field, sequence: Sequence::deal(game.colours, rng), links: 0 }
     }
 
     fn show(&mut self, preview: &[u8]) {
-        let mut bag = full_bag(self.game.colours);
-        for colour in preview {
-            bag.remove(bag.binary_search(colour).expect("the game deals this colour"));
-        }
-        self.sequence = [preview, &shuffle(bag, self.key)].concat().into();
+        self.sequence.show(preview);
     }
 
     fn redraw(&mut self, rng: &mut Rng) {
-        self.key = rng.bits();
-        let hidden = self.sequence.split_off(6);
-        self.sequence.extend(shuffle(hidden.into(), self.key));
+        self.sequence.redraw(rng);
     }
 
     fn notes(&self) -> Vec<i64> {
@@ -156,7 +190,7 @@ impl Twin for TwinPuyo {
     }
 
     fn preview(&self) -> Vec<u8> {
-        self.sequence.iter().take(6).copied().collect()
+        self.sequence.preview()
     }
 
     fn legal(&self) -> Vec<bool> {
@@ -164,12 +198,7 @@ impl Twin for TwinPuyo {
     }
 
     fn play(&mut self, action: usize, _: &mut Rng) -> (i64, f64) {
-        let pair = [self.sequence[0], self.sequence[1]];
-        self.sequence.drain(..2);
-        if self.sequence.len() < 6 {
-            self.sequence.extend(shuffle(full_bag(self.game.colours), self.key));
-        }
-        self.field = land(&self.field, pair, action);
+        self.field = land(&self.field, self.sequence.take(), action);
         let links = chain(self.game, &mut self.field);
         self.links = links.len();
         let points = links.iter().sum();

@@ -156,6 +156,11 @@ impl Strip {
         Ok(())
     }
 
+    /// For a watcher: the boards in which something is about to vanish.
+    pub fn active(&self) -> &[usize] {
+        &self.active
+    }
+
     /// For a watcher: tells `census` of each vanishing group.
     pub fn each_group(&mut self, census: &mut impl Census, clock: &mut Clock) -> Result<()> {
         let span = self.visible();

@@ -31,6 +31,11 @@ def test_maskable_ppo_learns_and_plays_legally():
     assert trained > 1.3 * random
 
 
+def test_self_play_learns_to_beat_random_play():
+    printed = output(sys.executable, EXAMPLES / "self_play.py", "--steps=300000")
+    assert float(re.search(r"Win rate +([\d.]+)%", printed)[1]) > 60
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs only in a network namespace")
 def test_rllib_trains_on_two_native_runners():
     printed = output(*LOOPBACK_ONLY, sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=2")

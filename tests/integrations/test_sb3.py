@@ -127,3 +127,14 @@ def test_an_unmasked_policy_is_truncated():
     model = PPO("MlpPolicy", envs, n_steps=64, n_epochs=1, seed=0, device="cpu").learn(512)
     _, lengths = evaluate_policy(model, envs, 8, return_episode_rewards=True, use_masking=False)
     assert max(lengths) >= 100
+
+
+@pytest.mark.parametrize(("opponent", "rows"), [("self", 4), ("greedy", 2)])
+def test_versus_starts_each_game_from_its_options_and_ends_it(opponent, rows):
+    envs = VecEnv("tilefall/PuyoVersus-v0", rows, opponent=opponent)
+    envs.set_options([{"garbage": [100 + game, 0]} for game in (0, 1) for _ in range(rows // 2)])
+    assert envs.reset()["status"][:: rows // 2, 0, 1].tolist() == [100, 101]
+    for _ in range(3):
+        _, rewards, dones, infos = envs.step(np.full(rows, 2))
+    assert (dones.all(), rewards[0]) == (True, -1)
+    assert envs.observation_space.contains(infos[0]["terminal_observation"])

@@ -97,6 +97,18 @@ def test_puyo_by_keys_and_mouse(notebook):
     expect(run(page, 1)).to_have_text(f"{seen['field'].tolist()} {seen['pairs'].tolist()} 360")
 
 
+def test_versus_by_keys(notebook):
+    field = ".G....\n.RG...\n.RGG.."
+    play = f"import tilefall\ngame = tilefall.play('versus', {field!r}, pairs='RR BY', seed=1)"
+    page = notebook(play, "print(game.score, game.board.any())")
+    run(page, 0)
+    page.locator(".tilefall-stage").click()
+    for key in ["ArrowLeft", "ArrowLeft", "ArrowDown"]:
+        page.keyboard.press(key)
+    expect(page.locator(".tilefall-stage text")).to_have_text("5")  # the opponent's garbage
+    expect(run(page, 1)).to_have_text("360 False")
+
+
 def test_an_evaluation_shows_its_progress_while_it_runs(notebook):
     slow = "lambda boards, masks: time.sleep(0.2) or masks.argmax(1)"
     page = notebook(f"import tilefall, time\ntilefall.evaluate({slow})")

@@ -6,6 +6,7 @@ import numpy as np
 import tilefall  # noqa: F401 (registers the ids)
 
 GAME_2048, PUYO = IDS = ["tilefall/2048-v0", "tilefall/Puyo-v0"]
+VERSUS = "tilefall/PuyoVersus-v0"
 MODES = ["NextStep", "SameStep", "Disabled"]
 OBSERVATIONS = ["default", "onehot", "flat"]
 

@@ -74,7 +74,9 @@ def test_its_flags_are_its_options_and_no_others_are_taken(game):
     for other in GAMES.values():
         for add in other.flags:
             [flag] = click.command()(add(lambda: None)).params
-            value = getattr(flag.type, "choices", ["3"])[-1]
+            value = getattr(flag.type, "choices", ["random" if flag.name == "opponent" else "3"])[
+                -1
+            ]
             given = [flag.opts[0]] if flag.is_flag else [flag.opts[0], value]
             status, output = command("evaluate", "random", game.name, "--games", "2", *given)
             assert (status == 0) == (add in game.flags), output

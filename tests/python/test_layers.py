@@ -18,7 +18,7 @@ LAYERS = [
     {"players"},
     {"_games", "_moved", "testing"},
     {"envs", "_evaluation"},
-    {"_play", "sb3"},
+    {"_play", "pettingzoo", "sb3"},
     {"_cli"},
     {"__init__", "__main__"},
 ]

@@ -1,26 +1,26 @@
 """`tilefall evaluate`."""
 
 import json
-import pkgutil
-import sys
 from typing import Any
 
 import click
 import numpy as np
 
 from tilefall import _evaluation
-from tilefall._evaluation import Evaluation, policy_name
-from tilefall._games import GAMES, PLAYERS, Policy, home_game
+from tilefall._evaluation import Evaluation, Match, game_for
+from tilefall._games import GAMES, PLAYERS
 from tilefall._games.catalogue import DEFAULT
 
 from .options import json_option, seed_option
+from .policies import named_policy
 from .variants import GAME_NAMES, env_options, game_choice, variant_options
 
 _POSITIVE = click.IntRange(min=1)
 _HELP = f"""Play seeded games with a policy, and print how it did.
 
 POLICY is {", ".join(PLAYERS)}, or module:function for a function from observations and action
-masks to actions. GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT.name}.
+masks to actions. GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT.name}. With
+--opponent, which names a second policy, it is versus, and the win rate is printed.
 """
 _LIMITS = ", ".join(
     f"{game.evaluation_steps} for {name}" for name, game in GAMES.items() if game.evaluation_steps
@@ -44,6 +44,11 @@ _LIMITS = ", ".join(
 @click.option("--depth", type=int, metavar="COUNT", help="How far expectimax or beam looks ahead.")
 @click.option("--width", type=int, metavar="COUNT", help="How many fields beam keeps.")
 @click.option("--threads", type=_POSITIVE, metavar="COUNT", help="The most threads to use.")
+@click.option(
+    "--replay",
+    type=click.Path(dir_okay=False),
+    help="Versus: save the first game as .html or .gif.",
+)
 @json_option
 def evaluate(
     policy: str,
@@ -54,18 +59,23 @@ def evaluate(
     depth: int | None,
     width: int | None,
     threads: int | None,
+    replay: str | None,
     as_json: bool,
     **variant: Any,
 ) -> None:
-    game = game or home_game(policy).name
-    options = env_options(GAMES[game], **variant)
+    played = game_for(policy, game, variant)
+    options = env_options(played, **variant)
+    if replay and "opponent" not in played.defaults({}):
+        raise click.UsageError(f"--replay is no option of {played.name}")
+    if replay and not replay.lower().endswith((".html", ".htm", ".gif")):
+        raise click.UsageError(f"--replay is {replay!r}, but must end in .html or .gif")
     if max_steps:
         options["max_episode_steps"] = max_steps
-    player = _imported(policy) if ":" in policy else policy
+    player = named_policy(policy)
     try:
-        result = _evaluation.evaluate(
+        result: Evaluation | Match = _evaluation.evaluate(
             player,
-            game,
+            played.name,
             games=games,
             seed=seed,
             depth=depth,
@@ -76,29 +86,15 @@ def evaluate(
     except TypeError as error:  # The function returned something other than numbers.
         raise click.ClickException(str(error)) from None
     click.echo(_json(result) if as_json else result)
+    if replay and isinstance(result, Match):
+        result.replay().save(replay)
 
 
-def _imported(name: str) -> Policy:
-    """Import a function. What it raises keeps its traceback, and is not taken for bad input."""
-    sys.path.insert(0, "")  # As `python -m` does, which an installed command does not.
-    try:
-        policy = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise click.UsageError(f"cannot import {name} as module:function: {error}") from None
-    if not callable(policy):
-        raise click.UsageError(f"{name} is not a function")
-
-    def guarded(observations: Any, masks: Any) -> Any:
-        try:
-            return policy(observations, masks)
-        except Exception as error:
-            raise RuntimeError(f"{name} raised the error above") from error
-
-    guarded.__name__ = policy_name(policy)
-    return guarded
-
-
-def _json(result: Evaluation) -> str:
+def _json(result: Evaluation | Match) -> str:
+    if isinstance(result, Match):
+        figures = {"win_rate": result.win_rate, "interval": result.interval} | result._asdict()
+        del figures["actions"]
+        return json.dumps(figures, default=np.ndarray.tolist)
     summary = {
         "mean": result.mean,
         "interval": result.interval if len(result.scores) > 1 else None,

@@ -11,6 +11,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 _FLAGS = {
     "exponents=True": "--exponents",
     "hidden_rows": "--hidden-rows",
+    "link_steps": "--link-steps",
     "max_episode_steps": "--max-steps",
     "num_envs": "--games",
 }

@@ -8,8 +8,9 @@ import click
 from tilefall._games import GAMES, Game, Options
 
 from .options import Command
+from .policies import named_policy
 
-GAME_NAMES = " or ".join(GAMES)
+GAME_NAMES = " or ".join(", ".join(GAMES).rsplit(", ", 1))
 game_choice = click.Choice(list(GAMES), case_sensitive=False)
 
 _SIZES = ", ".join(
@@ -36,6 +37,8 @@ def env_options(game: Game, size: str | None, **flags: Any) -> Options:
     for flag in click.get_current_context().command.params:
         if flag.name in options.keys() - game.defaults({}).keys():
             raise click.UsageError(f"{flag.opts[0]} is no option of {game.name}")
+    if "opponent" in options:
+        options["opponent"] = named_policy(options["opponent"])
     if size is None:
         return options
     if not (sides := re.fullmatch(r"(\d{1,9})(?:[xX](\d{1,9}))?", size)):

@@ -1,21 +1,25 @@
-"""Playing seeded games to their ends."""
+"""From the arguments of `evaluate` to its result."""
 
-import time
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tilefall import _core
 from tilefall._games import Game, Options, Policy, built_in, find, home_game
-from tilefall._games.observations import row
-from tilefall._progress import progress_bar
+from tilefall._games.game import DEFAULT_FORM
+from tilefall._games.versus import Versus
 from tilefall._seeds import seed_bits
 
+from .games import Games, Seat
+from .match import Match
 from .report import Evaluation
 
 
+@overload
+def evaluate(
+    policy: str | Policy, game: str | None = None, *, opponent: str | Policy, **options: Any
+) -> Match: ...
+@overload
+def evaluate(policy: str | Policy, game: str | None = None, **options: Any) -> Evaluation: ...
 def evaluate(
     policy: str | Policy,
     game: str | None = None,
@@ -27,14 +31,15 @@ def evaluate(
     threads: int | None = None,
     progress: bool = True,
     **options: Any,
-) -> Evaluation:
+) -> Evaluation | Match:
     """Play seeded games with a policy, each to its end, and report how it did.
 
     Args:
-        policy: "expectimax", "beam", "random", or a function. That is called with the
+        policy: "expectimax", "beam", "greedy", "random", or a function. That is called with the
             observations and bool action masks of the games still running, and returns an action
             for each.
-        game: "2048" or "puyo". By default Puyo for "beam", and otherwise 2048.
+        game: "2048", "puyo" or "versus". By default versus if there is an `opponent`, and else the
+            player's own game, or 2048.
         games: The number of games. They are played side by side, as one batch.
         seed: Chooses the games, and the built-in players' random choices.
         depth: A setting of "expectimax" and "beam".
@@ -42,6 +47,7 @@ def evaluate(
         threads: The most threads to use. Results never depend on it.
         progress: Whether to draw a progress bar, in a notebook or a terminal.
         options: Options of the environment. For Puyo, `max_episode_steps` is 60 unless given.
+            For versus it is 500, `opponent` is a second policy, and the result is a `Match`.
 
     >>> def first_legal(boards, masks):
     ...     return masks.argmax(axis=1)
@@ -49,37 +55,37 @@ def evaluate(
     >>> len(result.scores), result.interval[0] < result.mean < result.interval[1]
     (50, True)
     """
-    played, seed = home_game(policy) if game is None else find(game), seed_bits(seed)
+    played, seed = game_for(policy, game, options), seed_bits(seed)
     if not isinstance(games, int | np.integer):
         raise TypeError(f"games is {games!r}, but must be an integer")
     if games < 1:
         raise ValueError(f"games is {games}, but must be at least 1")
     usual = {"max_episode_steps": played.evaluation_steps, "threads": threads}
     options = played.options(usual | options | played.evaluation_options)
-    match = _Match(played, options, games)
-
     given = {"depth": depth, "width": width}
     settings = {setting: value for setting, value in given.items() if value is not None}
-    if isinstance(policy, str):
-        name, policy = policy, built_in(policy, played, options, seed, **settings)
-    elif not callable(policy):
-        raise TypeError(f"policy is {policy!r}, but must be a function or the name of a player")
-    elif settings:
-        raise ValueError(f"{next(iter(settings))} is a setting of the built-in players only")
-    else:
-        name = policy_name(policy)
+    if "opponent" not in options:
+        run, own = Games(played, options, games), _seat(policy, played, options, seed, settings)
+        run.play([own], seed, progress)
+        figures = run.scores, run.largest, run.steps, run.illegal, run.truncated
+        return Evaluation(own.name, played.name, *figures, run.seconds[0])
 
-    _watch(match.play(policy, seed), games, options["max_episode_steps"], progress)
-    return Evaluation(
-        name,
-        played.name,
-        match.scores,
-        match.largest,
-        match.steps,
-        match.illegal,
-        match.truncated,
-        match.seconds,
-    )
+    run = Games(played, options | {"opponent": "self"}, 2 * games)
+    own, opponent = _seat(policy, played, options, seed, settings), options["opponent"]
+    opponent, settings = (policy, settings) if opponent == "self" else (opponent, {})
+    # With one seed, two like players would make like moves, and draw every game.
+    other = _seat(opponent, played, options | DEFAULT_FORM, seed ^ 1, settings)
+    run.play([own, other._replace(plain=isinstance(opponent, str))], seed, progress)
+    names = [name for name in played.defaults({}) if name != "opponent"]
+    rules = {name: options[name] for name in names} | {"illegal_action": options["illegal_action"]}
+    return Match._of(run, own.name, other.name, seed, rules)
+
+
+def game_for(policy: object, game: str | None, options: Options) -> Game:
+    """Find the game that was named, or else the likeliest."""
+    if game is not None:
+        return find(game)
+    return Versus() if options.get("opponent") is not None else home_game(policy)
 
 
 def policy_name(policy: Policy) -> str:
@@ -87,58 +93,11 @@ def policy_name(policy: Policy) -> str:
     return getattr(policy, "__name__", type(policy).__name__)
 
 
-class _Match:
-    """The first game of each slot. Counting later ones would favour short games."""
-
-    def __init__(self, game: Game, options: Options, games: int) -> None:
-        self._game, self._batch = game, game.batch(options, games, "NextStep")
-        self.scores, self.largest, self.steps, self.illegal = (
-            np.zeros(games, np.int64) for _ in range(4)
-        )
-        self.truncated = np.zeros(games, np.bool_)
-        self.seconds = 0.0
-
-    def play(self, policy: Policy, seed: int) -> Iterator[int]:
-        """Step until every game is over, and after each step yield how many are not."""
-        running: Any = np.arange(len(self.scores))
-        best_rewards = np.zeros(len(running))
-        observations, info = self._batch.reset(seed, None, None)
-        while len(running):
-            masks = info["action_mask"].view(np.bool_)
-            chosen = self._ask(policy, row(observations, running), masks[running])
-            # The other slots must move too. The engine checks the values.
-            actions = masks.argmax(axis=1).astype(chosen.dtype)
-            actions[running] = chosen
-            observations, rewards, terminated, truncated, info = self._batch.step(actions)
-
-            self.steps[running] += 1
-            self.illegal[running] += ~masks[running, chosen.astype(np.intp)]
-            best_rewards = np.maximum(best_rewards, rewards)
-            over = (terminated | truncated)[running]
-            if len(ended := running[over]):
-                self.scores[ended] = info["score"][ended]
-                self.truncated[ended] = ~terminated[ended]
-                last = row(self._batch.boards(), ended)
-                self.largest[ended] = self._game.figure(last, best_rewards[ended])
-            running = running[~over]
-            yield len(running)
-
-    def _ask(self, policy: Policy, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:
-        start = time.perf_counter()
-        actions = _core.array_of(policy(observations, masks), "actions")
-        self.seconds += time.perf_counter() - start
-        if actions.shape != (len(masks),):
-            raise ValueError(
-                f"the policy returned shape {actions.shape}, but must return shape "
-                f"({len(masks)},): an action for each game that it is shown"
-            )
-        return actions
-
-
-def _watch(steps: Iterator[int], games: int, limit: int | None, shown: bool) -> None:
-    """Run a match under a progress bar. With a limit on steps, running games count in part."""
-    length = limit or 1
-    with progress_bar("Playing", games * length, shown=shown) as bar:
-        for step, running in enumerate(steps, 1):
-            bar.set_postfix_str(f"step {step:,}, {running:,} still running", refresh=False)
-            bar.update((games - running) * length + running * (step if limit else 0) - bar.n)
+def _seat(policy: str | Policy, game: Game, options: Options, seed: int, settings: Options) -> Seat:
+    if isinstance(policy, str):
+        return Seat(policy, built_in(policy, game, options, seed, **settings))
+    if not callable(policy):
+        raise TypeError(f"policy is {policy!r}, but must be a function or the name of a player")
+    if settings:
+        raise ValueError(f"{next(iter(settings))} is a setting of the built-in players only")
+    return Seat(policy_name(policy), policy)

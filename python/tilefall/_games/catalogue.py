@@ -3,9 +3,10 @@
 from .game import Game
 from .puyo import Puyo
 from .twenty48 import Twenty48
+from .versus import Versus
 
 DEFAULT = Twenty48()
-GAMES: dict[str, Game] = {game.name: game for game in (DEFAULT, Puyo())}
+GAMES: dict[str, Game] = {game.name: game for game in (DEFAULT, Puyo(), Versus())}
 
 
 def find(name: str) -> Game:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._pictures import Picture
@@ -13,13 +13,16 @@ from tilefall._seeds import seed_bits
 
 Caption = str | Callable[[int], str]
 Options = dict[str, Any]
+Policy = Callable[[Any, NDArray[np.bool_]], ArrayLike]
+"""From a batch of observations and their action masks to an action for each."""
+
+DEFAULT_FORM: Options = {"observation": "default", "observation_key": None, "mask_key": None}
+"""How the built-in players take their observations."""
 
 RENDER_MODES = ["ansi", "rgb_array"]
 
 _SHARED: Options = {
-    "observation": "default",
-    "observation_key": None,
-    "mask_key": None,
+    **DEFAULT_FORM,
     "illegal_action": "ignore",
     "illegal_penalty": 0.0,
     "max_illegal_actions": 100,
@@ -58,7 +61,7 @@ class Game(ABC):
     evaluation_steps: ClassVar[int | None] = None
     """Where `evaluate` stops a game, unless told otherwise."""
     evaluation_options: ClassVar[Options] = {}
-    """The options that `figure` relies on."""
+    """The options that `evaluate` insists on."""
 
     @abstractmethod
     def defaults(self, given: Options) -> Options:
@@ -69,8 +72,18 @@ class Game(ABC):
         """Draw one default observation, or a batch."""
 
     @abstractmethod
-    def figure(self, observations: Any, best_rewards: NDArray[np.float64]) -> NDArray[Any]:
-        """Rate finished games, from their last default observations and their highest rewards."""
+    def figure(self, observations: Any, longest_chains: NDArray[np.int64]) -> NDArray[Any]:
+        """Rate finished games, from their last default observations and their longest chains."""
+
+    def player(self, name: str, options: Options, seed: int, **settings: int) -> Policy:
+        """Set up one of `players`, if it can play with these complete options."""
+        player, standard, threads = self.players[name], self.options({}), options["threads"]
+        for option in ("observation", "observation_key", *player.standard):
+            if options[option] != standard[option]:
+                raise ValueError(
+                    f"{option} is {options[option]!r}, but must be {standard[option]!r} for {name}"
+                )
+        return lambda seen, _: player.choose(seen, options, seed, threads=threads, **settings)
 
     def hint(self, observation: Any, mask: NDArray[np.bool_], options: Options) -> int:
         """Choose an action under any rules. The player is told neither seed nor random state."""
@@ -100,8 +113,8 @@ class Game(ABC):
 
     def batch(self, options: Options, num_envs: int, autoreset: str | None) -> _core.Batch:
         """Set up games in the engine, with complete options."""
-        sized = options | {"num_envs": num_envs, "autoreset_mode": autoreset}
-        return _core.Batch(self.name, sized, seed_bits(None))
+        sizes = {"num_envs": num_envs, "autoreset_mode": autoreset, "opposed": False}
+        return _core.Batch(self.name, options | sizes, seed_bits(None))
 
 
 def with_defaults(given: Options, defaults: Options) -> Options:

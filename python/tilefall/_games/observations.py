@@ -16,7 +16,7 @@ def observation_space(batch: _core.Batch, options: Options) -> Space[Any]:
 
     The bounds are the true ones: trainers take a uint8 box that reaches 255 for an image.
     """
-    space = _game_space(dict(batch.parts), batch.channels, options["observation"])
+    space = _game_space(batch, options["observation"])
     if (key := options["observation_key"]) is None:
         return space
     if (mask_key := options["mask_key"]) is None:
@@ -24,13 +24,15 @@ def observation_space(batch: _core.Batch, options: Options) -> Space[Any]:
     return spaces.Dict({key: space, mask_key: spaces.Box(0, 1, (batch.actions,), np.bool_)})
 
 
-def _game_space(parts: dict[str, list[int]], channels: int, form: str) -> Space[Any]:
+def _game_space(batch: _core.Batch, form: str) -> Space[Any]:
+    parts, counts, channels = dict(batch.parts), dict(batch.counts), batch.channels
     if form == "flat":
-        return spaces.Box(0, 1, (sum(map(math.prod, parts.values())) * channels,), np.float32)
+        cells, numbers = (sum(map(math.prod, each.values())) for each in (parts, counts))
+        return spaces.Box(0, 1, (cells * channels + numbers,), np.float32)
     top, last_axis = (1, [channels]) if form == "onehot" else (channels - 1, [])
     boxes: dict[str, Space[Any]] = {
         name: spaces.Box(0, top, shape + last_axis, np.uint8) for name, shape in parts.items()
-    }
+    } | {name: spaces.Box(0, 2**31 - 1, shape, np.int32) for name, shape in counts.items()}
     return spaces.Dict(boxes) if len(boxes) > 1 else boxes.popitem()[1]
 
 

@@ -1,16 +1,9 @@
 """The built-in players, in the form of a user's policy."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from .catalogue import DEFAULT, GAMES
-from .game import Game, Options
-
-Policy = Callable[[Any, NDArray[np.bool_]], ArrayLike]
-"""From a batch of observations and their action masks to an action for each."""
+from .game import Game, Options, Policy
 
 _RANDOM = "random"
 PLAYERS = [*dict.fromkeys(name for game in GAMES.values() for name in game.players), _RANDOM]
@@ -32,18 +25,11 @@ def built_in(name: str, game: Game, options: Options, seed: int, **settings: int
         raise ValueError(f"policy is {name!r}, but must be a function or one of {PLAYERS}")
     player = game.players.get(name)
     if player is None and name != _RANDOM:
-        raise ValueError(f"game is {game.name!r}, but {name} plays only {home_game(name).name!r}")
+        homes = " and ".join(repr(home.name) for home in GAMES.values() if name in home.players)
+        raise ValueError(f"game is {game.name!r}, but {name} plays only {homes}")
     for setting in settings.keys() - (player.settings if player else ()):
         raise ValueError(f"{setting} is no setting of {name}")
     if player is None:
         rng = np.random.default_rng(seed)
         return lambda _, masks: (masks + rng.random(masks.shape)).argmax(axis=1)
-
-    standard = game.options({})
-    for option in ("observation", "observation_key", *player.standard):
-        if options[option] != standard[option]:
-            raise ValueError(
-                f"{option} is {options[option]!r}, but must be {standard[option]!r} for {name}"
-            )
-    threads = options["threads"]
-    return lambda seen, _: player.choose(seen, options, seed, threads=threads, **settings)
+    return game.player(name, options, seed, **settings)

@@ -14,7 +14,7 @@ from tilefall.puyo._pairs import as_pairs
 
 from .game import Caption, Game, Options, Player
 
-_TSU = {"rows": 13, "columns": 6, "colours": 4, "k": 4}
+TSU = {"rows": 13, "columns": 6, "colours": 4, "k": 4}
 
 
 def _beam(seen: Any, options: Options, seed: int, **settings: Any) -> Any:
@@ -23,7 +23,7 @@ def _beam(seen: Any, options: Options, seed: int, **settings: Any) -> Any:
 
 class Puyo(Game):
     name, id, headline = "puyo", "tilefall/Puyo-v0", "Longest chain"
-    players: ClassVar[Mapping[str, Player]] = {"beam": Player(_beam, ("depth", "width"), (*_TSU,))}
+    players: ClassVar[Mapping[str, Player]] = {"beam": Player(_beam, ("depth", "width"), (*TSU,))}
     flags = (
         click.option(
             "--colours", type=int, metavar="COUNT", help="Puyo: from 2 to 9.  [default: 4]"
@@ -37,20 +37,19 @@ class Puyo(Game):
     )
     start_options: ClassVar = {**Game.start_options, "pairs": as_pairs}
     evaluation_steps = 60  # A good player never dies.
-    evaluation_options: ClassVar[Options] = {"reward": "chains"}
 
     def defaults(self, given: Options) -> Options:
-        return _TSU | {"reward": "score"}
+        return TSU | {"reward": "score"}
 
     def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
         field, pairs = observations["field"], observations["pairs"]
         return draw(field, "puyo", caption=caption, pairs=pairs, garbage=channels - 1)
 
-    def figure(self, observations: Any, best_rewards: NDArray[np.float64]) -> NDArray[Any]:
-        return best_rewards
+    def figure(self, observations: Any, longest_chains: NDArray[np.int64]) -> NDArray[Any]:
+        return longest_chains
 
     def hint(self, observation: Any, mask: NDArray[np.bool_], options: Options) -> int:
-        if _TSU.items() <= options.items():
+        if TSU.items() <= options.items():
             return super().hint(observation, mask, options)
         legal: list[int] = np.flatnonzero(mask).tolist()
         return max(legal, key=lambda action: _greed(chain(observation, action, options).board))

@@ -56,5 +56,5 @@ class Twenty48(Game):
     def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
         return draw(observations, "exponents", caption=caption)
 
-    def figure(self, observations: Any, best_rewards: NDArray[np.float64]) -> NDArray[Any]:
+    def figure(self, observations: Any, longest_chains: NDArray[np.int64]) -> NDArray[Any]:
         return np.left_shift(1, observations.max(axis=(1, 2)), dtype=np.int64)  # type: ignore[no-any-return]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from . import palette
 from .panel import PREVIEWS, Panel, Style
 from .shapes import Box
-from .tiles import Tile, tiles
+from .tiles import Tile, tiles, waiting
 
 MARGIN = 10
 """The space around and between boards."""
@@ -28,9 +28,19 @@ class Layout(NamedTuple):
 
 def layout(panels: Collection[Panel], *, batch: bool = False, roomy: bool = False) -> Layout:
     """Lay out boards of one shape. Puyo gets a box for each pair, or if `roomy` for the most."""
-    style, cells, *_ = next(iter(panels))
+    style, cells, *_, rival = next(iter(panels))
     previews = PREVIEWS if roomy else max(len(panel.pairs) for panel in panels)
-    return _layout(style, cells.shape, batch, previews if style.blobs else 0)
+    plan = _layout(style, cells.shape, batch, previews if style.blobs else 0)
+    return plan if rival is None else _doubled(plan)
+
+
+def _doubled(plan: Layout) -> Layout:
+    """Set two fields side by side, each with a slot above its pairs for the garbage that waits."""
+    width, height, pitch, wells, slots = plan
+    slots, lefts = (*slots, (slots[-1][0], 0)), (MARGIN, width + 2 * MARGIN)
+    wells = tuple(well._replace(x=well.x + left) for left in lefts for well in wells)
+    slots = tuple((x + left, y) for left in lefts for x, y in slots)
+    return Layout(2 * width + 3 * MARGIN, height, pitch, wells, slots)
 
 
 @lru_cache(maxsize=32)
@@ -55,9 +65,19 @@ def _layout(style: Style, shape: tuple[int, ...], batch: bool, previews: int) ->
 
 
 def contents(panel: Panel, plan: Layout) -> list[Tile]:
-    """List the tile for each slot: the board's, then each pair's axis and child."""
+    """List the tile for each slot: the board's, each pair's axis and child, and then a rival's."""
+    if panel.rival is None:
+        return _side(panel, len(plan.slots))
+    return [
+        tile
+        for side in (panel, panel.rival)
+        for tile in [*_side(side, len(plan.slots) // 2 - 1), waiting(side)]
+    ]
+
+
+def _side(panel: Panel, slots: int) -> list[Tile]:
     listed = tiles(panel) + [Tile(panel.style, cell) for cell in panel.pairs.ravel().tolist()]
-    return listed + [Tile(panel.style, 0, hidden=True)] * (len(plan.slots) - len(listed))
+    return listed + [Tile(panel.style, 0, hidden=True)] * (slots - len(listed))
 
 
 def grid(panels: Collection[Panel], *, roomy: bool = False) -> tuple[int, int, int]:

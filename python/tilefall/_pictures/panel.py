@@ -52,6 +52,10 @@ class Panel(NamedTuple):
     caption: str
     shadow: NDArray[np.uint8] | None = None
     """In play, the colours of the puyos that would land in each cell."""
+    waiting: int = 0
+    """The garbage that is on its way to this field."""
+    rival: "Panel | None" = None
+    """In a game for two, the other field. Its own caption is not shown."""
 
 
 def corner(board: NDArray[Any]) -> NDArray[Any]:

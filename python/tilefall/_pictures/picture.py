@@ -177,6 +177,20 @@ def draw(
     return picture._captioned(caption) if isinstance(caption, str) else picture
 
 
+def draw_rivals(fields: Any, pairs: Any, waiting: Any, **options: Any) -> Picture:
+    """Take a picture of games of Puyo for two. Each array has an axis of sides after the batch."""
+    own, other = (
+        draw(fields[..., side, :, :], "puyo", pairs=pairs[..., side, :, :], noun="game", **options)
+        for side in (0, 1)
+    )
+    counts = waiting.reshape(-1, 2)[:MAX_BOARDS].tolist()
+    panels = (
+        panel._replace(waiting=mine, rival=rival._replace(waiting=theirs, caption=""))
+        for panel, rival, (mine, theirs) in zip(own._panels, other._panels, counts, strict=False)
+    )
+    return replace(own, _panels=tuple(panels))
+
+
 def as_boards(board: ArrayLike) -> NDArray[Any]:
     """View anything as an array of numbers with rows and columns."""
     if any(map(np.ma.is_masked, board if isinstance(board, list | tuple) else [board])):

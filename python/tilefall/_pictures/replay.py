@@ -19,7 +19,8 @@ from .layout import layout
 from .panel import VALUES, Kind, Panel, Style, checked, one_line
 from .picture import Picture, as_boards, draw
 
-_FORMAT = Format("replay")
+_FORMAT = Format("replay", (list,))
+"""Format 2 may add garbage and a rival to the end of a frame, and is otherwise the same."""
 _COLOURS, _VALUES, _NUMBERS = Style("colours"), Style("values"), Style("numbers")
 
 
@@ -115,10 +116,7 @@ class Replay(Film):
 
     def __getstate__(self) -> tuple[int, bytes]:
         """A format version, then JSON under zlib, whose checksum reveals damage."""
-        frames = [
-            (style, cells.tolist(), np.flatnonzero(vanishing).tolist(), pairs.tolist(), caption)
-            for style, cells, vanishing, pairs, caption, _ in self._panels
-        ]
+        frames = list(map(_stored, self._panels))
         return _FORMAT.version, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
 
     def __setstate__(self, state: tuple[int, bytes]) -> None:
@@ -149,13 +147,23 @@ def _recast(panel: Panel, style: Style) -> Panel:
     return panel._replace(style=style, cells=checked("frame", panel.cells, style, ()))
 
 
-def _restore(style: Any, cells: Any, lit: list[int], pairs: Any, caption: str) -> Panel:
+def _stored(panel: Panel) -> list[Any]:
+    style, cells, vanishing, pairs, caption, _, waiting, rival = panel
+    lit = np.flatnonzero(vanishing).tolist()
+    return [style, cells.tolist(), lit, pairs.tolist(), caption, waiting, rival and _stored(rival)]
+
+
+def _restore(
+    style: Any, cells: Any, lit: Any, pairs: Any, caption: str, waiting: int = 0, rival: Any = None
+) -> Panel:
     board = np.array(cells, Style(*style).dtype)
     vanishing = np.zeros(board.shape, bool)
     vanishing.flat[lit] = True
-    return Panel(Style(*style), board, vanishing, np.array(pairs, np.uint8).reshape(-1, 2), caption)
+    coming, other = np.array(pairs, np.uint8).reshape(-1, 2), rival and _restore(*rival)
+    return Panel(Style(*style), board, vanishing, coming, caption, None, int(waiting), other)
 
 
 def _describe(frame: Panel) -> str:
     hidden = f" with {frame.style.hidden_rows} hidden" if frame.style.hidden_rows else ""
-    return "{} x {} {}{}".format(*frame.cells.shape, frame.style.kind, hidden)
+    rival = " for two" if frame.rival else ""
+    return "{} x {} {}{}{}".format(*frame.cells.shape, frame.style.kind, hidden, rival)

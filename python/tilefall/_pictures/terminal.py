@@ -22,9 +22,11 @@ _GREY = (48, 48, 48)
 
 def picture(panels: tuple[Panel, ...], title: str, colour: bool) -> str:
     """Write boards side by side, each above its caption, all under a title."""
-    blocks = [_board(panel, colour) for panel in panels]
+    blocks = [_boards(panel, colour) for panel in panels]
     for block, panel in zip(blocks, panels, strict=True):
-        block += wrap(panel.caption, max(_width(block[0]), _CAPTION if panels[1:] else 1000))
+        block += wrap(
+            panel.caption, max(_width(block[bool(panel.rival)]), _CAPTION if panels[1:] else 1000)
+        )
     width = max((_width(line) for block in blocks for line in block), default=0)
     across = next((count for count in (4, 2) if count * (width + len(_GAP)) <= _WIDTH), 1)
     bands = [title] if title else []
@@ -33,6 +35,19 @@ def picture(panels: tuple[Panel, ...], title: str, colour: bool) -> str:
         lines = (_GAP.join(part + " " * (width - _width(part)) for part in row) for row in rows)
         bands.append("\n".join(line.rstrip() for line in lines))
     return ("\n\n" if len(panels) > 1 else "\n").join(bands)
+
+
+def _boards(panel: Panel, colour: bool) -> list[str]:
+    """Write a board, with any rival beside it and the garbage that waits for each."""
+    if panel.rival is None:
+        return _board(panel, colour)
+    blocks = [_board(side, colour) for side in (panel, panel.rival)]
+    for block, side in zip(blocks, (panel, panel.rival), strict=True):
+        block.insert(0, f"{side.waiting:,} garbage waiting" if side.waiting else "")
+    width = max(_CAPTION, *map(_width, blocks[0]))
+    return [
+        own + " " * (width - _width(own)) + _GAP + other for own, other in zip(*blocks, strict=True)
+    ]
 
 
 def _board(panel: Panel, colour: bool) -> list[str]:
@@ -61,6 +76,7 @@ def _board(panel: Panel, colour: bool) -> list[str]:
     if len(panel.pairs):
         # Each pair stands as it enters the field, with the child above the axis.
         lines += [" " * _width(lines[0])] * (3 - len(lines))
+        lines[0] += "   Next" * (panel.shadow is not None)
         for line, half in ((1, 1), (2, 0)):
             coming = [write([Tile(panel.style, cell)]) for cell in panel.pairs[:, half].tolist()]
             lines[line] += "   " + " ".join(coming)

@@ -42,6 +42,8 @@ class Tile(NamedTuple):
     """Whether a puyo that stays here ends the game."""
     shadow: int = 0
     """The colour of the puyo that would land here."""
+    heap: int = 0
+    """The number of garbage puyos that it stands for."""
 
     @property
     def fill(self) -> Colour:
@@ -86,10 +88,19 @@ def tiles(panel: Panel) -> list[Tile]:
     return [Tile(style, *each) for each in zip(*listed, strict=True)]
 
 
+def waiting(panel: Panel) -> Tile:
+    """Stand for the garbage that is on its way to a field."""
+    return Tile(panel.style, 0, hidden=True, heap=panel.waiting)
+
+
 @lru_cache(maxsize=2048)
 def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     """Draw a tile in the square from the origin to (pitch, pitch)."""
     puyo = tile.style.blobs
+    if tile.heap:
+        size = min(pitch * 0.6, pitch * 1.3 / len(digits := str(tile.heap)))
+        count = Number(pitch / 2, pitch / 2, size, digits, palette.WHITE)
+        return _square(pitch, 0.02, 0.3, palette.DANGER), count
     if not tile.cell:
         if tile.shadow:
             return _shadow(Tile(tile.style, tile.shadow), pitch)

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from tilefall._games import Options
+from tilefall._games import Game, Options
 from tilefall._games.puyo import Puyo, chain
 from tilefall._pictures import Replay, draw
 from tilefall._pictures.panel import Panel
@@ -23,7 +23,8 @@ _DROPS = ("down", " ", "\r", "\n")
 
 
 class PuyoSession(Session):
-    game, auto_seconds = Puyo(), 0.3
+    game: ClassVar[Game] = Puyo()
+    auto_seconds = 0.3
     mouse = "click to drop, right-click to turn"
     controls: ClassVar[Mapping[str, str]] = {
         "left, right": "move",
@@ -41,9 +42,13 @@ class PuyoSession(Session):
     _side: Side
     """Where the axis of the pair in hand is, and on which side its child."""
 
+    @property
+    def _own(self) -> Any:
+        """The player's field and pairs."""
+        return self.now.observation
+
     def position(self) -> dict[str, Any]:
-        seen = self.now.observation
-        return {"board": seen["field"].copy(), "pairs": seen["pairs"].copy()}
+        return {"board": self._own["field"].copy(), "pairs": self._own["pairs"].copy()}
 
     def point(self, column: int) -> None:
         fitting = (column for column, side in self._placements if side == self._side)
@@ -58,7 +63,7 @@ class PuyoSession(Session):
             landed, *panels, last = links._frames()
             panels.insert(0, landed._replace(caption=""))
             self._unshown = [
-                Scene(self._heading(score), _in_play(panel), self._hand(False), panel.caption)
+                Scene(self._heading(score), in_play(panel), self._hand(False), panel.caption)
                 for panel, score in zip(panels, [before, *totals], strict=False)
             ]
             self._note = last.caption
@@ -71,17 +76,20 @@ class PuyoSession(Session):
         field = [game.field, *(links.board for links in trace_moves(game))][-1]
         colours = max({4, *np.ravel(game.field).tolist(), *game.pairs.ravel().tolist()} - {GARBAGE})
         options = {"colours": colours, "pairs": game.pairs[len(game.actions) :]} | options
-        garbage = Env(self.game.name, colours=options["colours"])._batch.channels - 1
+        garbage = Env(Puyo.name, colours=options["colours"])._batch.channels - 1
         return sized(np.where(field == GARBAGE, garbage, field)) | options
 
     def _dealt(self, seen: Any, moves: int) -> Any:
         """Deal the pairs that were given, for as long as they last."""
-        given = self._start["pairs"]
-        given = np.reshape([] if given is None else as_pairs(given), (-1, 2))
+        given = self._given_pairs()
         if len(given) <= (moves + 2 if moves else 0):
             return seen
         pairs = [*given[moves:], *seen["pairs"]][:3]
         return self._env.reset(options={"board": seen["field"], "pairs": pairs})[0]
+
+    def _given_pairs(self) -> Any:
+        given = self._start["pairs"]
+        return np.reshape([] if given is None else as_pairs(given), (-1, 2))
 
     def _begin_turn(self) -> None:
         super()._begin_turn()
@@ -107,8 +115,8 @@ class PuyoSession(Session):
         self._note = "Hint: drop it here."
 
     def _panels(self) -> tuple[Panel, Panel]:
-        seen = self.now.observation
-        field = _in_play(self._draw(seen["field"], pairs=seen["pairs"][1:]))
+        seen = self._own
+        field = in_play(self._draw(seen["field"], pairs=seen["pairs"][1:]))
         if (action := self._aimed()) is not None:
             landed = chain(seen, action, self._rules)._given.cells
             field = field._replace(shadow=landed * (field.cells == 0))
@@ -120,7 +128,7 @@ class PuyoSession(Session):
         if holding:
             (down, right), row = self._side, int(self._side != BELOW)
             places = [row, row + down], [self._column, self._column + right]
-            cells[places] = self.now.observation["pairs"][0]
+            cells[places] = self._own["pairs"][0]
         return self._draw(cells, hidden_rows=0)
 
     def _draw(self, cells: Any, **options: Any) -> Panel:
@@ -136,5 +144,5 @@ class PuyoSession(Session):
         super()._replay_move(replay, before, after)
 
 
-def _in_play(field: Panel) -> Panel:
+def in_play(field: Panel) -> Panel:
     return field._replace(caption="", shadow=np.zeros_like(field.cells))

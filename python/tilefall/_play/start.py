@@ -13,8 +13,9 @@ from . import terminal
 from .puyo import PuyoSession
 from .session import Session
 from .twenty48 import Twenty48Session
+from .versus import VersusSession
 
-_KINDS: list[type[Session]] = [Twenty48Session, PuyoSession]
+_KINDS: list[type[Session]] = [Twenty48Session, PuyoSession, VersusSession]
 SESSIONS = {kind.game.name: kind for kind in _KINDS}
 
 
@@ -28,7 +29,7 @@ class Play:
 
     @property
     def board(self) -> NDArray[Any]:
-        """The tile values of 2048, or the field of Puyo."""
+        """The tile values of 2048, or your field of Puyo."""
         return np.asarray(self._session.position()["board"])
 
     @property
@@ -83,11 +84,11 @@ def play(
     In a notebook this returns at once, and in a terminal when you quit.
 
     Args:
-        game: "2048" or "puyo".
+        game: "2048", "puyo" or "versus".
         board: Where to start, as an array or as text: 2048's tile values, or a Puyo field or link.
         seed: Play the environment's game for this seed, after a restart too.
         options: The game's rules, as for its environment. With a board, 2048 also takes
-            `exponents=True`. Puyo takes its first `pairs`.
+            `exponents=True`. Puyo takes its first `pairs`, and versus an `opponent`.
     """
     session = SESSIONS[find(game).name](seed, options, board)
     played = Play(session)

@@ -1,4 +1,4 @@
-"""2048 and Puyo as Gymnasium environments. Importing `tilefall` registers them.
+"""2048, and Puyo for one or two, as Gymnasium environments. Importing `tilefall` registers them.
 
 >>> import gymnasium
 >>> envs = gymnasium.make_vec("tilefall/2048-v0", num_envs=1000)

@@ -28,7 +28,7 @@ class Env(Base, gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start a new game, from `options["board"]` and Puyo's `options["pairs"]` if given."""
+        """Start a new game, from any `board`, `pairs` and `garbage` that `options` gives."""
         start = self._start(seed, self._reset_options(options))
         super().reset(seed=None if seed is None else int(seed))
         return start

@@ -66,7 +66,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> tuple[Any, Info]:
         """Start new games: in the slots of `options["reset_mask"]`, or in all.
 
-        They start from `options["board"]` and Puyo's `options["pairs"]`, if those are given.
+        They start from any `board`, `pairs` and `garbage` that `options` gives.
 
         A list of seeds gives each slot the single environment's games for its seed. One seed is
         hashed with each slot's number.

@@ -77,6 +77,15 @@ impl Links {
     }
 }
 
+/// One link of the chain on one field.
+pub(super) struct Link {
+    pub field: usize,
+    /// Counted from 0.
+    pub index: usize,
+    /// The points of this link and of those before it.
+    pub total: i64,
+}
+
 /// Some fields, and room for the length and the score of each one's chain.
 pub(crate) struct ChainsOut<'a> {
     pub fields: &'a mut [u8],
@@ -146,23 +155,25 @@ impl Resolver {
             if count > n && changing.len() <= n / 3 {
                 later.extend(changing.iter().map(|field| first + field));
             } else {
-                finish(&mut self.strip, &mut self.links, part, clock)?;
+                finish(&mut self.strip, &mut self.links, part, clock, |_| ())?;
             }
         }
-        self.resolve_some(&later, out, clock)
+        self.resolve_some(&later, out, clock, |_| ())
     }
 
     /// Lands each pair, and runs its chain. An illegal placement changes nothing.
+    /// `watch` is told of every link.
     pub(super) fn place(
         &mut self,
         Drops { from, fields, pairs, actions, legal, masks }: Drops,
         [chains, scores]: [&mut [i64]; 2],
         clock: &mut Clock,
+        watch: impl FnMut(Link),
     ) -> Result<()> {
         let (shape, mut suspects) = (self.shape, Vec::with_capacity(actions.len()));
         let drops = Drops { from, fields, pairs, actions, legal, masks };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
-        self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock)?;
+        self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock, watch)?;
         // A chain only lowers columns, which mostly let every pair pass already.
         let (cells, actions) = (shape.cells(), self.game.actions());
         for &i in if masks.is_empty() { &[][..] } else { &suspects } {
@@ -180,14 +191,21 @@ impl Resolver {
         suspects: &[usize],
         out: ChainsOut,
         clock: &mut Clock,
+        watch: impl FnMut(Link),
     ) -> Result<()> {
         out.chains.fill(0);
         out.scores.fill(0);
-        self.resolve_some(suspects, out, clock)
+        self.resolve_some(suspects, out, clock, watch)
     }
 
     /// Gathers some of the fields into full strips, and resolves them there.
-    fn resolve_some(&mut self, which: &[usize], out: ChainsOut, clock: &mut Clock) -> Result<()> {
+    fn resolve_some(
+        &mut self,
+        which: &[usize],
+        out: ChainsOut,
+        clock: &mut Clock,
+        mut watch: impl FnMut(Link),
+    ) -> Result<()> {
         let (cells, Self { strip, links, gathered, .. }) = (self.shape.cells(), self);
         for slots in which.chunks(gathered.chains.len()) {
             let fields = &mut gathered.fields[..slots.len() * cells];
@@ -198,7 +216,8 @@ impl Resolver {
             let scores = &mut gathered.scores[..slots.len().min(out.scores.len())];
             scores.fill(0);
             strip.begin(fields, false, clock)?;
-            finish(strip, links, ChainsOut { fields, chains, scores }, clock)?;
+            let watch = |link: Link| watch(Link { field: slots[link.field], ..link });
+            finish(strip, links, ChainsOut { fields, chains, scores }, clock, watch)?;
             for (&slot, field, &links) in izip!(slots, fields.chunks_exact(cells), &*chains) {
                 out.fields[slot * cells..][..cells].copy_from_slice(field);
                 out.chains[slot] = links;
@@ -217,10 +236,23 @@ impl Resolver {
 }
 
 /// Takes a strip that has begun to its end.
-fn finish(strip: &mut Strip, links: &mut Links, out: ChainsOut, clock: &mut Clock) -> Result<()> {
+fn finish(
+    strip: &mut Strip,
+    links: &mut Links,
+    out: ChainsOut,
+    clock: &mut Clock,
+    mut watch: impl FnMut(Link),
+) -> Result<()> {
     links.number = 1;
-    strip.finish(out.fields, out.chains, clock, &mut |strip, clock| match out.scores {
-        [] => Ok(()),
-        _ => links.score(strip, clock, out.scores),
+    strip.finish(out.fields, out.chains, clock, &mut |strip, clock| {
+        if !out.scores.is_empty() {
+            let index = links.number as usize - 1;
+            links.score(strip, clock, out.scores)?;
+            strip
+                .active()
+                .iter()
+                .for_each(|&field| watch(Link { field, index, total: out.scores[field] }));
+        }
+        Ok(())
     })
 }

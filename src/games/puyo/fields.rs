@@ -85,6 +85,11 @@ impl Puyo {
         )
     }
 
+    /// Fields to start from: they come to rest, for no score.
+    pub(super) fn at_rest(&self, engine: &Engine, fields: Boards) -> Result<Vec<u8>> {
+        Ok(engine.settle(fields, self.settle_rules())?.boards)
+    }
+
     /// Checks the cells of some fields that start at cell `offset`, and lets their puyos fall.
     pub(crate) fn fallen<'a>(
         &self,

@@ -1,4 +1,4 @@
-//! Solo Puyo Puyo Tsu, and its extension to other sizes, colours and `k`.
+//! Puyo Puyo Tsu for one or for two, and its extension to other sizes, colours and `k`.
 
 mod chain;
 mod fields;
@@ -6,8 +6,10 @@ mod lanes;
 mod place;
 mod placing;
 mod queue;
+mod scratch;
 mod settings;
 mod solo;
+mod versus;
 
 #[cfg(feature = "python")]
 pub(crate) use chain::ChainsOut;
@@ -16,3 +18,4 @@ pub use fields::Chains;
 pub(crate) use place::{Placement, Reach};
 pub use placing::{Placed, Placements};
 pub use settings::Puyo;
+pub use versus::{Standing, Status, Versus};

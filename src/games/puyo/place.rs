@@ -139,8 +139,15 @@ impl Reach {
         Self { columns, open, roomy: open & !full }
     }
 
+    #[inline(always)]
     pub fn is_dead(self) -> bool {
         self.open == 0
+    }
+
+    /// The first legal action: an upright pair in the leftmost open column.
+    #[inline(always)]
+    pub fn first(self) -> Option<u8> {
+        (!self.is_dead()).then_some(self.open.trailing_zeros() as u8)
     }
 
     #[inline(always)]

@@ -117,6 +117,7 @@ impl Puyo {
                     Drops { from: Some(&fallen), fields, pairs, actions, legal, masks },
                     [chains, scores],
                     clock,
+                    |_| (),
                 )?;
                 izip!(flags, masks).for_each(|(flag, byte)| *flag = *byte != 0);
                 if let Cow::Owned(_) = fallen {
@@ -166,7 +167,7 @@ impl Puyo {
                 });
                 let before = Boards::new(&fallen, shape)?;
                 let suspects = every_suspect(engine.backend, self, before, pairs, legal);
-                resolver.resolve_only(&suspects, out.reborrow(), clock)?;
+                resolver.resolve_only(&suspects, out.reborrow(), clock, |_| ())?;
                 if let Cow::Owned(_) = fallen {
                     let given = given.chunks(cells).flat_map(|field| repeat_n(field, actions));
                     put_back(out.fields, legal, given);

@@ -10,7 +10,8 @@ use itertools::{Itertools, chain, izip};
 use crate::backend::{Backend, dispatch};
 use crate::random::{Rng, mix_each, scale};
 
-const PAIRS: u8 = 128;
+/// The pairs in a lap.
+pub(super) const PAIRS: u8 = 128;
 const MAX_COLOURS: usize = 9;
 
 /// For each colour but the last, the puyos of that colour or a lower one. Then zeros.
@@ -74,13 +75,14 @@ impl Queue {
             && shares.all(|(left, full)| (0..=full).contains(&left))
     }
 
-    pub fn current(&self) -> [u8; 2] {
-        self.preview[0]
+    /// The pair in hand, and the next two.
+    pub fn in_sight(&self) -> [[u8; 2]; Self::IN_SIGHT] {
+        self.preview
     }
 
     /// Drops the current pair, and brings a new one into view.
     #[inline(always)]
-    fn advance(&mut self, colours: u8) {
+    pub fn advance(&mut self, colours: u8) {
         let [front, key, bounds] = self.words();
         self.set(advanced(front, Rng(key).peek(drawn(front)), bounds, colours, full_word(colours)));
     }

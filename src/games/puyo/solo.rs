@@ -6,6 +6,7 @@ use super::chain::Resolver;
 use super::lanes::Drops;
 use super::place::Reach;
 use super::queue::Queue;
+use super::scratch::Scratch;
 use super::settings::Puyo;
 use crate::backend::dispatch;
 use crate::boards::Boards;
@@ -20,20 +21,15 @@ struct Checked {
     spares: Spares<Scratch>,
 }
 
-/// What one thread needs to play a turn.
-struct Scratch {
-    resolver: Resolver,
-    pairs: Vec<[u8; 2]>,
-    points: Vec<i64>,
-}
-
-impl Game for Puyo {
-    fn rules(&self) -> Result<Box<dyn Rules>> {
+impl Puyo {
+    /// What the game for one keeps and shows.
+    pub(super) fn layout(&self) -> Result<Layout> {
         let Self { rows, columns, colours, k, .. } = self;
         let shape = self.shape()?;
-        let layout = Layout {
-            shape,
+        Ok(Layout {
             label: format!("Puyo {rows}x{columns} with colours={colours}, k={k}"),
+            seats: 1,
+            shape,
             actions: self.actions(),
             channels: usize::from(self.garbage()) + 1,
             extra: size_of::<Queue>(),
@@ -41,10 +37,16 @@ impl Game for Puyo {
                 Part::board("field", shape),
                 Part::extra("pairs", 0, &[Queue::IN_SIGHT, 2]),
             ],
+            counts: Vec::new(),
             preview_kinds: self.colours,
             note: Some("chains"),
-        };
-        Ok(Box::new(Checked { game: *self, layout, spares: Spares::new() }))
+        })
+    }
+}
+
+impl Game for Puyo {
+    fn rules(&self) -> Result<Box<dyn Rules>> {
+        Ok(Box::new(Checked { game: *self, layout: self.layout()?, spares: Spares::new() }))
     }
 }
 
@@ -62,9 +64,8 @@ impl Rules for Checked {
         *bytemuck::from_bytes_mut(extra) = Queue::deal(self.game.colours, rng);
     }
 
-    /// A field comes to rest, for no score, before play starts.
     fn admit(&self, engine: &Engine, fields: Boards, _: usize) -> Result<Vec<u8>> {
-        Ok(engine.settle(fields, self.game.settle_rules())?.boards)
+        self.game.at_rest(engine, fields)
     }
 
     fn could_keep(&self, extra: &[u8]) -> bool {
@@ -80,7 +81,7 @@ impl Rules for Checked {
         bytemuck::from_bytes_mut::<Queue>(extra).reshuffle(rng);
     }
 
-    fn masks(&self, _: &Engine, fields: &[u8], masks: &mut [u8]) {
+    fn masks(&self, _: &Engine, fields: &[u8], _: &[u8], masks: &mut [u8]) {
         let Layout { shape, actions, .. } = self.layout;
         for (field, mask) in izip!(fields.chunks(shape.cells()), masks.chunks_mut(actions)) {
             Reach::of(field, shape).write(mask);
@@ -89,15 +90,15 @@ impl Rules for Checked {
 
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
         let Turn { actions, boards: fields, notes: chains, illegal, masks, .. } = turn;
-        let mut scratch = self.scratch(engine, actions.len())?;
+        let mut scratch = Scratch::take(&self.spares, engine, &self.game, actions.len())?;
         let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
         let (pairs, points) =
             (&mut scratch.pairs[..actions.len()], &mut scratch.points[..actions.len()]);
-        izip!(&mut *pairs, &*queues).for_each(|(pair, queue)| *pair = queue.current());
+        izip!(&mut *pairs, &*queues).for_each(|(pair, queue)| *pair = queue.in_sight()[0]);
 
         // For now, `over` says whether each action was legal.
         let drops = Drops { from: None, fields, pairs, actions, legal: turn.over, masks };
-        scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine))?;
+        scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine), |_| ())?;
         Queue::advance_each(engine.backend, queues, turn.over, self.game.colours);
         izip!(illegal, &*turn.over).for_each(|(illegal, legal)| *illegal = !legal);
         let earned: &[i64] = if self.game.reward_chains { chains } else { points };
@@ -110,17 +111,5 @@ impl Rules for Checked {
         izip!(turn.over, masks).for_each(|(over, mask)| *over = mask[entry] == 0);
         self.spares.keep(scratch);
         Ok(())
-    }
-}
-
-impl Checked {
-    /// Scratch for `count` games: that of an earlier turn, if it will do.
-    fn scratch(&self, engine: &Engine, count: usize) -> Result<Scratch> {
-        let suits =
-            |old: &Scratch| old.resolver.runs_on(engine.backend) && old.points.len() >= count;
-        self.spares.take().filter(suits).map(Ok).unwrap_or_else(|| {
-            let resolver = Resolver::new(engine.backend, &self.game, count)?;
-            Ok(Scratch { resolver, pairs: vec![[0; 2]; count], points: vec![0; count] })
-        })
     }
 }

@@ -3,17 +3,23 @@
 use super::ACTIONS;
 use super::judge::LINK;
 
-/// A chain of this many links is worth firing.
-const GOAL: i32 = 10;
-/// The bonus for firing a long chain, which outweighs any field that only promises one.
+/// The bonus for firing the chain aimed at, which outweighs any field that only promises one.
 const LONG: i32 = 12_000;
-/// The bonus for firing a shorter one, which leaves that as a last resort.
+/// The bonus for firing any other, which leaves that as a last resort.
 const SHORT: i32 = -4000;
 /// Far below the value of any field.
 const LOST: i32 = -100 * LINK;
 
 /// A set of first placements, a bit for each action.
 pub(super) type Roots = u32;
+
+/// The terms for a chain that is fired at one depth.
+#[derive(Clone, Copy)]
+pub(super) struct Shot {
+    pub cost: i32,
+    /// So many links are worth firing.
+    pub goal: i32,
+}
 
 #[derive(Clone)]
 pub(super) struct Ledger {
@@ -40,9 +46,9 @@ impl Ledger {
     }
 
     /// Notes a chain that `roots` lead to. A single link is only housekeeping.
-    pub fn fire(&mut self, roots: Roots, links: i32, cost: i32) {
+    pub fn fire(&mut self, roots: Roots, links: i32, Shot { cost, goal }: Shot) {
         if links > 1 {
-            let bonus = if links >= GOAL { LONG } else { SHORT };
+            let bonus = if links >= goal { LONG } else { SHORT };
             raise(&mut self.fired, roots, LINK * links + bonus - cost);
         }
     }

@@ -1,5 +1,6 @@
 //! A Puyo player: it builds a long chain, and fires it when waiting promises no more.
 
+mod aim;
 mod judge;
 mod ledger;
 mod search;
@@ -11,8 +12,9 @@ use super::{Choice, best};
 use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within};
-use crate::games::Puyo;
+use crate::games::{Puyo, Standing};
 use crate::memory::SUNDRIES;
+use aim::Aim;
 use search::Search;
 
 const GAME: Puyo = Puyo::TSU;
@@ -86,16 +88,33 @@ impl Engine<'_> {
     /// # Errors
     /// As [`Puyo::resolve`], and if a setting, a colour or the number of pairs is out of range.
     pub fn beam(&self, fields: &[u8], previews: &[[u8; 2]], settings: Beam) -> Result<Choice<22>> {
+        self.beam_versus(fields, previews, &[], settings)
+    }
+
+    /// Like [`beam`](Self::beam), for seats of [`Versus::TSU`](crate::games::Versus::TSU), with a
+    /// standing for each field, or none at all. The more garbage is on its way, the shorter a chain
+    /// it will fire in answer. A busy seat gets action 0, with a value of 0.
+    ///
+    /// # Errors
+    /// As [`beam`](Self::beam), and if the standings do not match the fields in number.
+    pub fn beam_versus(
+        &self,
+        fields: &[u8],
+        previews: &[[u8; 2]],
+        standings: &[Standing],
+        settings: Beam,
+    ) -> Result<Choice<22>> {
         let fields = Boards::new(fields, GAME.shape()?)?;
-        let mut choice = Choice::zeroed(fields.count())?;
-        self.beam_into(fields, previews, settings, &mut choice.actions, &mut choice.values)?;
-        Ok(choice)
+        let Choice { mut actions, mut values } = Choice::zeroed(fields.count())?;
+        self.beam_into(fields, previews, standings, settings, &mut actions, &mut values)?;
+        Ok(Choice { actions, values })
     }
 
     pub(crate) fn beam_into<Action: From<u8> + Send>(
         &self,
         fields: Boards,
         previews: &[Pair],
+        standings: &[Standing],
         settings: Beam,
         actions: &mut [Action],
         values: &mut [[f64; ACTIONS]],
@@ -106,6 +125,9 @@ impl Engine<'_> {
             let allowed = format!("1, 2 or 3 for each of {} fields", fields.count());
             return Err(Error::invalid("the number of pairs", previews.len(), allowed));
         };
+        if ![0, fields.count()].contains(&standings.len()) {
+            return Err(Error::invalid("the number of standings", standings.len(), fields.count()));
+        }
         all_at_most("fields", fields.cells(), GAME.garbage())?;
         GAME.check_pairs(previews)?;
         // Each field of a beam that is twice as wide is copied a few times for each action.
@@ -113,10 +135,15 @@ impl Engine<'_> {
             settings.nanos(fields.count()),
             izip!(fields.chunks(1), previews.chunks(each), actions, values),
             || Search::new(self, settings),
-            |search, _, (field, preview, action, values)| {
+            |search, i, (field, preview, action, values)| {
                 let field =
                     (*GAME.fallen(self, field, 0)?).try_into().expect("a task is one field");
-                *values = search.values(&field, preview)?;
+                *values = match standings.get(i).map_or(Some(Aim::CALM), Aim::of) {
+                    Some(aim) => search.values(&field, preview, aim)?,
+                    None => std::array::from_fn(
+                        |action| if action == 0 { 0.0 } else { f64::NEG_INFINITY },
+                    ),
+                };
                 *action = best(values).into();
                 Ok(())
             },

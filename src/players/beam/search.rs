@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
+use super::aim::Aim;
 use super::judge::{Judge, LINK};
-use super::ledger::{Ledger, Roots};
+use super::ledger::{Ledger, Roots, Shot};
 use super::{ACTIONS, Beam, COLOURS, COLUMNS, Field, GAME, Pair};
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
@@ -59,11 +60,13 @@ impl<'a> Search<'a> {
     }
 
     /// The value of each placement on a field that has no gaps, averaged over the futures.
-    pub fn values(&mut self, field: &Field, preview: &[Pair]) -> Result<[f64; ACTIONS]> {
+    pub fn values(&mut self, field: &Field, preview: &[Pair], aim: Aim) -> Result<[f64; ACTIONS]> {
+        let shot =
+            |ply: usize, doubt: i32| Shot { cost: doubt + DELAY * ply as i32, goal: aim.goal(ply) };
         let Beam { width, depth, seed } = self.settings;
         let mut known = Front { lines: vec![(*field, 0)], ledger: Ledger::NEW };
         for (ply, &pair) in (0..depth).zip(preview) {
-            self.advance(&mut known, pair, WIDEN as usize * width, DELAY * ply as i32)?;
+            self.advance(&mut known, pair, WIDEN as usize * width, shot(ply, 0))?;
         }
         known.lines.truncate(width);
 
@@ -75,7 +78,7 @@ impl<'a> Search<'a> {
             let mut future = known.clone();
             for ply in preview.len()..depth {
                 let pair = [(); 2].map(|()| palette[rng.below(palette.len() as u32) as usize]);
-                self.advance(&mut future, pair, width, DOUBT + DELAY * ply as i32)?;
+                self.advance(&mut future, pair, width, shot(ply, DOUBT))?;
             }
             totals = std::array::from_fn(|action| totals[action] + future.ledger.value(action));
         }
@@ -87,8 +90,8 @@ impl<'a> Search<'a> {
         Ok(values)
     }
 
-    /// Plays one more pair, and keeps the `width` best fields. A chain fired now pays `cost`.
-    fn advance(&mut self, front: &mut Front, pair: Pair, width: usize, cost: i32) -> Result<()> {
+    /// Plays one more pair, and keeps the `width` best fields.
+    fn advance(&mut self, front: &mut Front, pair: Pair, width: usize, shot: Shot) -> Result<()> {
         let (mut fields, roots) = self.expand(&front.lines, pair);
         let chains = self.resolver.lengths(fields.as_flattened_mut(), &mut self.clock)?;
         let values = self.judge.rate(&fields)?;
@@ -101,7 +104,7 @@ impl<'a> Search<'a> {
         front.ledger.deepen(kept.last().map(|&(value, ..)| value));
         for (value, _, roots, links) in ranked {
             front.ledger.build(roots, value);
-            front.ledger.fire(roots, links as i32, cost);
+            front.ledger.fire(roots, links as i32, shot);
         }
         Ok(())
     }

@@ -49,8 +49,9 @@ def _frame(scene: Scene, colour: bool) -> str:
     title, points = click.style(name, bold=True), click.style(f"{score:,}", bold=True)
     board = Picture((scene.board,), "").text(colour)
     if scene.hand is not None:
-        hand = Picture((scene.hand,), "").text(colour)
-        board = f"{hand}\n\n" + board.replace("\n", "   Next\n", 1)
+        # Two fields begin with a line for the garbage that waits.
+        gap = "\n" if scene.board.rival else "\n\n"
+        board = Picture((scene.hand,), "").text(colour) + gap + board
     status = click.style(scene.status, bold=True) if scene.over else scene.status
     return f"{title}   Score {points}   Moves {moves:,}\n\n{board}\n\n{status}"
 

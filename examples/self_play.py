@@ -1,0 +1,34 @@
+"""Train MaskablePPO on Puyo against itself, and match it against random play.
+
+Needs `pip install "tilefall[sb3]" sb3-contrib`.
+"""
+
+from typing import Any
+
+import click
+import torch
+from sb3_contrib import MaskablePPO
+
+import tilefall
+from tilefall.sb3 import VecEnv
+
+
+@click.command(help=__doc__)
+@click.option("--steps", default=1_500_000, show_default=True, help="Moves to train on.")
+def main(steps: int) -> None:
+    torch.set_num_threads(1)  # the network is too small to gain from more
+    # Rows 2i and 2i + 1 are the seats of game i, so one policy plays and learns from both.
+    envs = VecEnv("tilefall/PuyoVersus-v0", 256, opponent="self", observation="flat")
+    model = MaskablePPO(
+        "MlpPolicy", envs, n_steps=64, batch_size=1024, n_epochs=2, learning_rate=1e-3, seed=0
+    )
+    model.learn(steps)
+
+    def trained(observations: Any, masks: Any) -> Any:
+        return model.predict(observations, action_masks=masks)[0]
+
+    print(tilefall.evaluate(trained, opponent="random", games=1000, observation="flat"))
+
+
+if __name__ == "__main__":
+    main()

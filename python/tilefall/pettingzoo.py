@@ -1,0 +1,81 @@
+"""Puyo for two as a PettingZoo environment. Needs the `pettingzoo` extra."""
+
+from typing import Any
+
+from gymnasium import Space
+
+from tilefall._games.observations import row
+from tilefall._games.versus import Versus
+from tilefall.envs import VectorEnv
+
+try:
+    import pettingzoo
+except ImportError as error:
+    raise ImportError("this needs Python 3.11 and: pip install 'tilefall[pettingzoo]'") from error
+
+__all__ = ["parallel_env"]
+
+_ByAgent = dict[str, Any]
+
+
+class parallel_env(pettingzoo.ParallelEnv):
+    """One game of `tilefall/PuyoVersus-v0`, with its options, for "player_0" and "player_1".
+
+    An agent observes `{"observation": ..., "action_mask": ...}`, with its own side first.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        for name in options.keys() & {"opponent", "autoreset_mode", "num_envs"}:
+            raise TypeError(
+                f"{name!r} is no option here: the agents play one game, against each other"
+            )
+        options = {"observation_key": "observation"} | options
+        self._game = VectorEnv(
+            Versus.name, 2, opponent="self", autoreset_mode="Disabled", **options
+        )
+        self.metadata = self._game.metadata | {"name": "puyo_versus_v0"}
+        self.render_mode = self._game.render_mode
+        self.possible_agents = ["player_0", "player_1"]
+        self.agents: list[str] = []
+        self._spaces = {agent: self._game._spaces() for agent in self.possible_agents}
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self._spaces[agent][0]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self._spaces[agent][1]
+
+    def reset(
+        self, seed: int | None = None, options: _ByAgent | None = None
+    ) -> tuple[_ByAgent, _ByAgent]:
+        """Start from any `board`, `pairs` and `garbage`. PettingZoo wants others ignored."""
+        start = {name: (options or {}).get(name) for name in Versus.start_options}
+        seen, info = self._game.reset(seed=None if seed is None else [seed, seed], options=start)
+        self.agents = list(self.possible_agents)
+        return self._by_agent(seen), self._infos(info)
+
+    def step(self, actions: _ByAgent) -> tuple[_ByAgent, ...]:
+        """Play both agents' actions. Once the game is over, there are no agents."""
+        if not self.agents:
+            raise ValueError("no game is running: reset the environment")
+        if actions.keys() != set(self.agents):
+            raise ValueError(f"actions has keys {list(actions)}, but must have {self.agents}")
+        seen, *results, info = self._game.step([actions[agent] for agent in self.agents])
+        rewards, terminations, truncations = (self._by_agent(each.tolist()) for each in results)
+        if any(terminations.values()) or any(truncations.values()):
+            self.agents = []
+        return self._by_agent(seen), rewards, terminations, truncations, self._infos(info)
+
+    def render(self) -> Any:
+        """Draw the game as `render_mode` says, with player_0 on the left."""
+        return self.render_mode and self._game._frame(self._picture())
+
+    def _picture(self) -> Any:
+        batch = self._game._batch
+        return self._game._draw(row(batch.boards(), 0), "scores {} and {}".format(*batch.scores()))
+
+    def _by_agent(self, rows: Any) -> _ByAgent:
+        return {agent: row(rows, seat) for seat, agent in enumerate(self.possible_agents)}
+
+    def _infos(self, info: dict[str, Any]) -> _ByAgent:
+        return self._by_agent({key: rows for key, rows in info.items() if key[0] != "_"})

@@ -1,0 +1,140 @@
+//! All that a game for two keeps beside its fields. Saved games hold these bytes as they are.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::garbage::Standing;
+use crate::games::game::Part;
+use crate::games::puyo::queue::{PAIRS, Queue};
+use crate::games::view::View;
+use crate::random::Rng;
+
+/// A little-endian number that may lie anywhere.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Count([u8; 4]);
+
+impl Count {
+    #[inline(always)]
+    pub fn get(self) -> i32 {
+        i32::from_le_bytes(self.0)
+    }
+
+    #[inline(always)]
+    pub fn of(number: i32) -> Self {
+        Self(number.to_le_bytes())
+    }
+}
+
+/// After this come each seat's running totals: the points of its last chain up to each link.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Table {
+    pub pairs: [[[u8; 2]; Queue::IN_SIGHT]; 2],
+    status: [[Count; 6]; 2],
+    clock: Count,
+    /// The length of each seat's last chain.
+    pub links: [Count; 2],
+    /// The number of pairs that each has placed.
+    placed: [Count; 2],
+    /// The seed of the columns in which garbage falls.
+    luck: [u8; 8],
+    /// It deals to whichever seat is ahead, and the other gets the same pairs from `lap`.
+    pub queue: Queue,
+    /// The last lap of pairs dealt, four bits a puyo.
+    lap: [u8; PAIRS as usize],
+}
+
+impl Table {
+    pub fn deal(colours: u8, rng: &mut Rng) -> Self {
+        let (luck, queue) = (rng.bits().to_le_bytes(), Queue::deal(colours, rng));
+        Self { pairs: [queue.in_sight(); 2], luck, queue, lap: [0x11; _], ..Self::zeroed() }
+    }
+
+    /// What either seat has seen stays, since the other is to be dealt the same.
+    pub fn redraw(&mut self, rng: &mut Rng) {
+        self.luck = rng.bits().to_le_bytes();
+        self.queue.reshuffle(rng);
+    }
+
+    /// The draws for garbage in this step. Both seats get the same, so neither is the luckier.
+    pub fn dice(&self) -> Rng {
+        Rng::for_slot(u64::from_le_bytes(self.luck), self.clock.get() as usize)
+    }
+
+    /// The numbers that a player sees.
+    pub fn counts() -> Vec<Part> {
+        let status = Part::extra("status", offset_of!(Self, status), &[6]).for_both();
+        vec![status, Part::extra("clock", offset_of!(Self, clock), &[1])]
+    }
+
+    #[inline(always)]
+    pub fn of(extra: &[u8]) -> &Self {
+        bytemuck::from_bytes(&extra[..size_of::<Self>()])
+    }
+
+    /// A game's table, and the running totals of each seat.
+    #[inline(always)]
+    pub fn split(extra: &mut [u8]) -> (&mut Self, [&mut [Count]; 2]) {
+        let (table, rest) = extra.split_at_mut(size_of::<Self>());
+        let totals: &mut [Count] = bytemuck::cast_slice_mut(rest.as_chunks_mut::<4>().0);
+        (bytemuck::from_bytes_mut(table), totals.split_at_mut(totals.len() / 2).into())
+    }
+
+    /// As the first seat sees it.
+    #[inline(always)]
+    pub fn standing(&self) -> Standing {
+        let side = |seat: usize| std::array::from_fn(|i| self.status[seat][i].get()).into();
+        Standing { sides: [side(0), side(1)], clock: self.clock.get() }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, Standing { sides, clock }: Standing) {
+        let side = |seat: usize| <[i32; 6]>::from(sides[seat]).map(Count::of);
+        (self.status, self.clock) = ([side(0), side(1)], Count::of(clock));
+    }
+
+    /// Drops a seat's current pair, and brings its next into view.
+    #[inline(always)]
+    pub fn advance(&mut self, seat: usize, colours: u8) {
+        let placed = self.placed[seat].get();
+        let kept = &mut self.lap[placed as usize % usize::from(PAIRS)];
+        if placed >= self.placed[1 - seat].get() {
+            self.queue.advance(colours);
+            let [.., [axis, child]] = self.queue.in_sight();
+            *kept = axis << 4 | child;
+        }
+        let [_, next, after] = self.pairs[seat];
+        self.pairs[seat] = [next, after, [*kept >> 4, *kept & 15]];
+        self.placed[seat] = Count::of(placed.saturating_add(1));
+    }
+
+    /// Whether a game could have left it so, if no chain has more than `most_links`.
+    pub fn is_sound(&self, colours: u8, most_links: usize, link_steps: i32) -> bool {
+        let kept = self.lap.iter().flat_map(|pair| [pair >> 4, pair & 15]);
+        let mut puyos = kept.chain(self.pairs.into_iter().flatten().flatten());
+        let mut counts = self.status.as_flattened().iter().chain(&self.placed).chain([&self.clock]);
+        let chain_fits = |seat: usize| {
+            let ([.., all_clear, busy, unpaid], links) =
+                (self.status[seat].map(Count::get), self.links[seat].get());
+            all_clear <= 1
+                && links as usize <= most_links
+                && if unpaid > 0 { (1..=links * link_steps).contains(&busy) } else { busy <= 1 }
+        };
+        self.queue.is_sound(colours)
+            && puyos.all(|colour| (1..=colours).contains(&colour))
+            && counts.all(|count| count.get() >= 0)
+            && (0..2).all(chain_fits)
+    }
+}
+
+impl View<'_> {
+    /// What a slot's player sees of garbage, chains and time, if the game is for two.
+    pub fn standing(&self, slot: usize) -> Option<Standing> {
+        let mut standing =
+            (self.layout.seats == 2).then(|| Table::of(self.extra(slot)).standing())?;
+        standing.sides.rotate_left(slot % 2);
+        Some(standing)
+    }
+}

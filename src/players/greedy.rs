@@ -1,0 +1,62 @@
+//! A Puyo player that fires whatever it can.
+
+use itertools::izip;
+
+use crate::boards::{Boards, Shape};
+use crate::engine::Engine;
+use crate::error::{Error, Result, all_at_most};
+use crate::games::Puyo;
+use crate::games::puyo::Reach;
+use crate::memory::zeros;
+
+/// The cells of the afterstates that are looked at in one go.
+const TASK_CELLS: usize = 1 << 18;
+
+impl Engine<'_> {
+    /// For each field and its pair, the placement that scores most and does not lose. Among equals
+    /// it joins colours and keeps the field low. A lost field gets action 0.
+    ///
+    /// # Errors
+    /// As [`Puyo::afterstates`].
+    pub fn greedy(&self, game: &Puyo, fields: &[u8], pairs: &[[u8; 2]]) -> Result<Vec<u8>> {
+        let (shape, actions) = (game.shape()?, game.actions());
+        let fields = Boards::new(fields, shape)?;
+        if pairs.len() != fields.count() {
+            return Err(Error::invalid("the number of pairs", pairs.len(), fields.count()));
+        }
+        game.check_pairs(pairs)?;
+        all_at_most("fields", fields.cells(), game.garbage())?;
+        let (mut chosen, each) = (zeros(pairs.len())?, actions * shape.cells());
+        let n = self.task((TASK_CELLS / each).max(1));
+        let tasks = izip!(fields.chunks(n), pairs.chunks(n), chosen.chunks_mut(n));
+        self.each(pairs.len() * each, tasks, |_, (fields, pairs, chosen)| {
+            let all = game.afterstates(&self.threads(1), fields, pairs)?;
+            let rank = |i: usize| {
+                let field = &all.after.fields[i * shape.cells()..][..shape.cells()];
+                let lives = !Reach::of(field, shape).is_dead();
+                (all.legal[i], lives, all.after.scores[i], tidiness(field, shape, game.garbage()))
+            };
+            for (first, chosen) in izip!((0..).step_by(actions), chosen) {
+                // Of equals, `max_by_key` takes the last.
+                *chosen =
+                    (0..actions).rev().max_by_key(|action| rank(first + action)).unwrap_or(0) as u8;
+            }
+            Ok(())
+        })?;
+        Ok(chosen)
+    }
+}
+
+/// A puyo that touches its own colour is worth a climb of half the field.
+fn tidiness(field: &[u8], shape: Shape, garbage: u8) -> i32 {
+    let (rows, columns) = (shape.rows() as i32, shape.columns());
+    let joins = |one: &[u8], other: &[u8]| -> i32 {
+        izip!(one, other).map(|(&a, &b)| i32::from((a == b) & (a != 0) & (a != garbage))).sum()
+    };
+    let mut worth = rows * joins(field, &field[columns..]);
+    for (row, height) in izip!(field.chunks_exact(columns), (1..=rows).rev()) {
+        let filled = row.iter().filter(|&&cell| cell != 0).count() as i32;
+        worth += rows * joins(row, &row[1..]) - 2 * height * filled;
+    }
+    worth
+}

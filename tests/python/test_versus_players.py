@@ -1,0 +1,116 @@
+"""The players of Puyo for two, matches between them, and a person against one."""
+
+import json
+import pickle
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from playing import VERSUS, started
+
+import tilefall
+from tilefall import _cli, puyo
+from tilefall._play.versus import VersusSession
+
+EMPTY = np.zeros((13, 6), np.uint8)
+STAIRS = puyo.parse(".BY...\nRGBY..\nRGBY..\nRGBY..")  # RG in the first column: four links
+HASTY = {"depth": 3, "width": 4}
+
+
+def answer(opponent, field, pairs, garbage=0):
+    """Return the points of the chain that an opponent fires at once."""
+    env = started(VERSUS, opponent=opponent)
+    env.reset(options={"board": [EMPTY, field], "pairs": pairs, "garbage": [0, garbage]})
+    return env.step(0)[0]["status"][1, 5]
+
+
+def test_greedy_fires_the_best_chain_that_it_has():
+    assert answer("greedy", puyo.parse("RRR..."), "RG BB BB") == 40
+    assert answer("greedy", STAIRS, "RG BB BB") == 2280
+
+
+def test_beam_builds_on_until_garbage_calls_for_its_chain():
+    assert answer("beam", STAIRS, "RG BY RB") == 0
+    assert answer("beam", STAIRS, "RG BY RB", garbage=18) == 2280
+
+
+def test_beam_beats_greedy_with_long_chains_and_greedy_beats_random():
+    match = tilefall.evaluate("beam", opponent="greedy", games=12, **HASTY)
+    assert match.win_rate > 0.7
+    assert match.largest.mean() > 5
+    assert tilefall.evaluate("greedy", opponent="random").interval[0] > 0.8
+
+
+def test_like_players_do_not_copy_each_other():
+    outcomes = tilefall.evaluate("random", opponent="self", games=400).outcomes
+    assert min((outcomes == 1).sum(), (outcomes == -1).sum()) > 150
+
+
+def test_each_side_gets_the_form_that_it_takes():
+    def first(seen, masks):
+        assert seen.shape == (len(masks), 1189)
+        return masks.argmax(axis=1)
+
+    for opponent in ("greedy", first):
+        match = tilefall.evaluate(first, opponent=opponent, games=5, observation="flat")
+        assert not match.illegal.any()
+    assert (match.opponent, match.outcomes.tolist()) == ("first", [0] * 5)
+
+
+@pytest.mark.parametrize(
+    ("wins", "games", "interval"),
+    [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611)), (29, 29, (0.8830, 1))],
+)
+def test_the_interval_is_wilsons(wins, games, interval):
+    match = tilefall.evaluate("random", "versus", games=1)
+    match = match._replace(outcomes=np.where(np.arange(games) < wins, 1, -1))
+    assert match.interval == pytest.approx(interval, abs=1e-4)
+
+
+def test_a_match_replays_with_both_fields_and_the_garbage():
+    match = tilefall.evaluate("beam", opponent="greedy", games=3, **HASTY)
+    replay = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(match)).replay(-1)))
+    frames = [frame.text() for frame in replay]
+    assert len(frames) == match.steps[-1] + 1
+    assert frames[0].count("_ _ _ _ _ _") == 2
+    assert frames[-1].endswith("beam wins")
+    assert any(f"beam: Link {match.largest[-1]}:" in frame and "*" in frame for frame in frames)
+    assert any("garbage waiting" in frame for frame in frames)
+    assert len({frame.rgb().shape for frame in replay}) == 1
+    with pytest.raises(IndexError):
+        match.replay(3)
+
+
+def test_the_command_matches_two_policies(tmp_path):
+    page = tmp_path / "match.html"
+    arguments = ["evaluate", "greedy", "--opponent", "random", "--games", "9", "--link-steps", "1"]
+    text, data = (
+        CliRunner().invoke(_cli.tilefall, arguments + more, catch_exceptions=False).output
+        for more in (["--replay", str(page)], ["--json"])
+    )
+    match = tilefall.evaluate("greedy", opponent="random", games=9, link_steps=1)
+    assert text == f"{match}\n"
+    assert json.loads(data)["interval"] == list(match.interval)
+    assert "greedy against random" in page.read_text("utf-8")
+
+
+def test_a_person_fires_a_chain_while_the_opponent_plays_on():
+    session = VersusSession(1, {"pairs": "RG BY YB", "opponent": "random"}, STAIRS)
+    start = session.picture().text()
+    for key in ("left", "left", "down"):
+        session.press(key)
+    links = [scene.status for scene in session.animation() if "You: Link" in scene.status]
+    assert len(links) == 4
+    assert (session.now.score, session.now.moves) == (2280, 1)
+    assert not session.position()["board"].any()
+    assert session.scene().board.rival.waiting > 0
+    assert len(session.replay()) == 10
+    session.press("u")
+    assert session.picture().text() == start
+
+
+def test_a_person_who_stacks_the_middle_loses():
+    session = VersusSession(1, {})
+    while not session.now.over:
+        session.press("down")
+    assert session.scene().status == "Game over: you lose."
