@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::game::{Layout, Part};
 use super::view::View;
-use crate::backend::{dispatch, prefetch};
+use crate::backend::{Backend, dispatch, prefetch};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
@@ -18,6 +18,8 @@ use crate::slide::store_first;
 const TASK_BYTES: usize = 1 << 17;
 /// The cells that one shuffle can pick from.
 const BLOCK: usize = 16;
+/// How far ahead of a copy its room is fetched.
+const AHEAD: usize = 2048;
 const MAX_CHANNELS: usize = 64;
 
 /// The form of an observation.
@@ -63,7 +65,7 @@ impl<'a> View<'a> {
         for part in &self.layout.parts {
             let mut flags = zeros(self.rows() * part.size() * self.layout.channels)?;
             self.one_hot(engine, part, &mut flags)?;
-            plain.push(self.joined(std::slice::from_ref(part)).into_owned());
+            plain.push(self.joined(engine.backend, std::slice::from_ref(part)).into_owned());
             hot.push(flags);
         }
         let mut flat = zeros(self.rows() * self.layout.flat())?;
@@ -95,47 +97,57 @@ impl<'a> View<'a> {
     }
 
     /// Writes one part of every observation.
-    pub(crate) fn copy(&self, part: &Part, out: &mut [u8]) {
+    pub(crate) fn copy(&self, backend: Backend, part: &Part, out: &mut [u8]) {
         let (bytes, offset) = part.offset.map_or((self.boards, 0), |offset| (self.extras, offset));
         if part.offset.is_none() && !part.sided {
             return out.copy_from_slice(bytes);
         }
-        // The sides of a game's part that its observations show, one after another.
-        let sides: &[usize] = match (part.sided, self.seat) {
-            (true, None) => &[0, 1, 1, 0],
-            (true, Some(seat)) => &[seat, 1 - seat],
-            (false, _) => &[0; 2][..self.rows_a_game()],
-        };
         let count = self.scores.len() / self.layout.seats;
         let (games, each) = (bytes.chunks_exact(bytes.len() / count), out.len() / count);
-        // A copy of known size is no call. These are Puyo's.
-        macro_rules! with_len {
-            ($($len:pat),*) => {match each / sides.len() {$(len @ $len => {
-                for (game, out) in games.zip(out.chunks_exact_mut(each)) {
-                    for (i, side) in sides.iter().enumerate() {
-                        out[i * len..][..len].copy_from_slice(&game[offset + side * len..][..len]);
+        let len = each / self.rows_a_game() / (1 + usize::from(part.sided));
+        dispatch!(backend, simd => {
+            // The observations of a game show these sides of it, one after another.
+            macro_rules! sides {
+                ($sides:expr, $len:expr) => {{
+                    let mut rest = &mut *out;
+                    for game in games {
+                        let Some(own) = rest.split_off_mut(..$sides.len() * $len) else { break };
+                        prefetch(simd, rest.get(AHEAD..AHEAD + own.len() + 16).unwrap_or_default());
+                        for (side, out) in izip!($sides, own.chunks_exact_mut($len)) {
+                            out.copy_from_slice(&game[offset + side * $len..][..$len]);
+                        }
                     }
-                }
-            })*}};
-        }
-        with_len!(4, 6, 24, 78, 0..);
+                }};
+            }
+            // A copy of known size is no call. These are Puyo's.
+            match (part.sided, self.seat, len) {
+                (false, None, 6) if each == 6 => sides!([0], 6),
+                (false, None, 4) if each == 8 => sides!([0, 0], 4),
+                (false, ..) => sides!(&[0, 0][..self.rows_a_game()], len),
+                (true, None, 6) => sides!([0, 1, 1, 0], 6),
+                (true, None, 24) => sides!([0, 1, 1, 0], 24),
+                (true, None, 78) => sides!([0, 1, 1, 0], 78),
+                (true, None, _) => sides!([0, 1, 1, 0], len),
+                (true, Some(seat), _) => sides!([seat, 1 - seat], len),
+            }
+        });
     }
 
     /// Writes one of the counts of every observation.
-    pub(crate) fn copy_counts(&self, part: &Part, out: &mut [i32]) {
-        self.copy(part, bytemuck::cast_slice_mut(out));
+    pub(crate) fn copy_counts(&self, backend: Backend, part: &Part, out: &mut [i32]) {
+        self.copy(backend, part, bytemuck::cast_slice_mut(out));
         out.iter_mut().for_each(|count| *count = i32::from_le(*count));
     }
 
     /// Some parts of each observation, one observation after another.
-    fn joined(&self, parts: &[Part]) -> Cow<'a, [u8]> {
+    fn joined(&self, backend: Backend, parts: &[Part]) -> Cow<'a, [u8]> {
         if let [Part { offset: None, sided: false, .. }] = parts {
             return self.boards.into();
         }
         let (mut all, mut start) = (vec![0; self.rows() * size(parts)], 0);
         for part in parts {
             let mut bytes = vec![0; self.rows() * part.size()];
-            self.copy(part, &mut bytes);
+            self.copy(backend, part, &mut bytes);
             for (own, row) in izip!(bytes.chunks(part.size()), all.chunks_mut(size(parts))) {
                 row[start..][..own.len()].copy_from_slice(own);
             }
@@ -147,7 +159,7 @@ impl<'a> View<'a> {
     /// Writes one part of every observation, with a channel for each value that a cell can hold.
     pub(crate) fn one_hot(&self, engine: &Engine, part: &Part, out: &mut [u8]) -> Result<()> {
         self.in_tasks(engine, out, |view, out| {
-            let cells = view.joined(std::slice::from_ref(part));
+            let cells = view.joined(engine.backend, std::slice::from_ref(part));
             dispatch!(engine.backend, simd => spread(simd, &cells, self.layout.channels, out));
         })
     }
@@ -157,8 +169,10 @@ impl<'a> View<'a> {
         let Layout { parts, counts, channels, .. } = self.layout;
         self.in_tasks(engine, out, |view, out| {
             // With no counts between them, all rows are one run of cells.
-            let (cells, run) =
-                (view.joined(parts), if counts.is_empty() { view.rows() } else { 1 });
+            let (cells, run) = (
+                view.joined(engine.backend, parts),
+                if counts.is_empty() { view.rows() } else { 1 },
+            );
             let runs =
                 izip!(cells.chunks(run * size(parts)), out.chunks_mut(run * self.layout.flat()));
             dispatch!(engine.backend, simd => for (cells, out) in runs {
@@ -167,7 +181,7 @@ impl<'a> View<'a> {
             let mut start = size(parts) * channels;
             for part in counts {
                 let mut numbers = vec![0; view.rows() * part.size()];
-                view.copy_counts(part, &mut numbers);
+                view.copy_counts(engine.backend, part, &mut numbers);
                 for (own, row) in
                     izip!(numbers.chunks(part.size()), out.chunks_mut(self.layout.flat()))
                 {

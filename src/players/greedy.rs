@@ -6,7 +6,7 @@ use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most};
 use crate::games::Puyo;
-use crate::games::puyo::Reach;
+use crate::games::puyo::is_dead;
 use crate::memory::zeros;
 
 /// The cells of the afterstates that are looked at in one go.
@@ -33,7 +33,7 @@ impl Engine<'_> {
             let all = game.afterstates(&self.threads(1), fields, pairs)?;
             let rank = |i: usize| {
                 let field = &all.after.fields[i * shape.cells()..][..shape.cells()];
-                let lives = !Reach::of(field, shape).is_dead();
+                let lives = !is_dead(field, shape);
                 (all.legal[i], lives, all.after.scores[i], tidiness(field, shape, game.garbage()))
             };
             for (first, chosen) in izip!((0..).step_by(actions), chosen) {

@@ -132,12 +132,13 @@ impl TwinVersus {
         let (busy, legal) = (self.is_busy(seat), self.legal(seat));
         let side = &mut self.sides[seat];
         (side.links, side.illegal) = (0, !busy && !legal[action]);
+        if busy {
+            return false;
+        }
         let instead = legal.iter().position(|&legal| legal && !illegal_loses);
-        let Some(action) = (if side.illegal { instead } else { Some(action) }).filter(|_| !busy)
-        else {
-            return !busy;
-        };
-        side.field = land(&side.field, [side.pairs[0], side.pairs[1]], action);
+        if let Some(action) = if side.illegal { instead } else { Some(action) } {
+            side.field = land(&side.field, [side.pairs[0], side.pairs[1]], action);
+        }
         for points in chain(self.game, &mut side.field) {
             side.links += 1;
             side.unpaid.push_back((self.clock + self.link_steps * side.links, points));

@@ -161,17 +161,16 @@ impl Resolver {
         self.resolve_some(&later, out, clock, |_| ())
     }
 
-    /// Lands each pair, and runs its chain. An illegal placement changes nothing.
-    /// `watch` is told of every link.
+    /// Lands each pair, and runs its chain. `watch` is told of every link.
     pub(super) fn place(
         &mut self,
-        Drops { from, fields, pairs, actions, legal, masks }: Drops,
+        Drops { from, fields, pairs, actions, legal, insists, masks }: Drops,
         [chains, scores]: [&mut [i64]; 2],
         clock: &mut Clock,
         watch: impl FnMut(Link),
     ) -> Result<()> {
         let (shape, mut suspects) = (self.shape, Vec::with_capacity(actions.len()));
-        let drops = Drops { from, fields, pairs, actions, legal, masks };
+        let drops = Drops { from, fields, pairs, actions, legal, insists, masks };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
         self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock, watch)?;
         // A chain only lowers columns, which mostly let every pair pass already.

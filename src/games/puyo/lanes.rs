@@ -55,6 +55,8 @@ pub(super) struct Drops<'a> {
     /// One that is out of range is illegal.
     pub actions: &'a [u8],
     pub legal: &'a mut [bool],
+    /// In place of an illegal action, unless that is [`SKIP`], the first legal one is taken.
+    pub insists: bool,
     /// Room for the legal actions that follow. It may be empty.
     pub masks: &'a mut [u8],
 }
@@ -75,10 +77,13 @@ impl Drops<'_> {
         for (i, field, &pair, &action, legal) in
             izip!(0.., self.fields.chunks_mut(shape.cells()), self.pairs, self.actions, self.legal)
         {
-            let placement = Placement::of(usize::from(action) % actions, shape.columns());
-            *legal = usize::from(action) < actions && Reach::of(field, shape).allows(placement);
-            if *legal {
-                placement.land(field, shape, pair);
+            let (reach, of) = (Reach::of(field, shape), |action: u8| {
+                Placement::of(action.into(), shape.columns())
+            });
+            *legal = usize::from(action) < actions && reach.allows(of(action));
+            let instead = reach.first().filter(|_| self.insists && action != SKIP);
+            if let Some(action) = legal.then_some(action).or(instead) {
+                of(action).land(field, shape, pair);
                 suspects.push(i);
             }
             masks.next().into_iter().for_each(|mask| Reach::of(field, shape).write(mask));
@@ -106,10 +111,15 @@ impl Drops<'_> {
                 prefetch(fields.cells.simd, next);
             }
             fields.find_legal();
-            let chosen = fields.if_legal(fields.cells.vector(actions));
+            let given = fields.cells.vector(actions);
+            let mut chosen = fields.if_legal(given);
+            store_first(chosen.as_slice(), legal, |action| action != SKIP);
+            if self.insists {
+                chosen = (chosen.simd_eq(SKIP) & !given.simd_eq(SKIP))
+                    .select(fields.first_legal(), chosen);
+            }
             fields.land(chosen, fields.halves(pairs), 0..fields.columns());
             fields.cells.store(&mut self.fields[first * cells..][..actions.len() * cells], 1);
-            store_first(chosen.as_slice(), legal, |action| action != SKIP);
             if let Some(masks) = masks.next() {
                 fields.find_legal();
                 fields.legal.store(masks, 1);
@@ -218,6 +228,16 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
             legal = actions.simd_eq(action).select(flags, legal);
         }
         legal.simd_eq(0).select(self.cells.splat(SKIP), actions)
+    }
+
+    /// As [`Reach::first`], or else [`SKIP`].
+    #[inline(always)]
+    fn first_legal(&self) -> Bytes<S> {
+        let mut first = self.cells.splat(SKIP);
+        for (action, open) in self.legal.board()[..self.columns()].iter().enumerate().rev() {
+            first = open.simd_eq(0).select(first, self.cells.splat(action as u8));
+        }
+        first
     }
 
     /// The axes of some pairs, and their children.

@@ -15,7 +15,7 @@ mod versus;
 pub(crate) use chain::ChainsOut;
 pub(crate) use chain::Resolver;
 pub use fields::Chains;
-pub(crate) use place::{Placement, Reach};
+pub(crate) use place::{Placement, Reach, is_dead};
 pub use placing::{Placed, Placements};
 pub use settings::Puyo;
 pub use versus::{Standing, Status, Versus};

@@ -90,6 +90,12 @@ pub(super) fn land_every_way(
     runs!(0..below, below..right, right..left, left..4 * columns - 2);
 }
 
+/// Whether no pair can enter a field that has no gaps.
+#[inline(always)]
+pub(crate) fn is_dead(field: &[u8], shape: Shape) -> bool {
+    field[shape.columns() + (shape.columns() - 1) / 2] != 0
+}
+
 /// The lowest empty row of a column that has no gaps, by bisection, or row 0 if there is none.
 #[inline(always)]
 pub(super) fn floor(field: &[u8], shape: Shape, column: usize) -> usize {
@@ -139,15 +145,10 @@ impl Reach {
         Self { columns, open, roomy: open & !full }
     }
 
-    #[inline(always)]
-    pub fn is_dead(self) -> bool {
-        self.open == 0
-    }
-
     /// The first legal action: an upright pair in the leftmost open column.
     #[inline(always)]
     pub fn first(self) -> Option<u8> {
-        (!self.is_dead()).then_some(self.open.trailing_zeros() as u8)
+        (self.open != 0).then_some(self.open.trailing_zeros() as u8)
     }
 
     #[inline(always)]

@@ -114,7 +114,15 @@ impl Puyo {
                 let (ChainsOut { fields, chains, scores }, masks) =
                     (after, &mut vec![0; flags.len()]);
                 resolver.place(
-                    Drops { from: Some(&fallen), fields, pairs, actions, legal, masks },
+                    Drops {
+                        from: Some(&fallen),
+                        fields,
+                        pairs,
+                        actions,
+                        legal,
+                        insists: false,
+                        masks,
+                    },
                     [chains, scores],
                     clock,
                     |_| (),

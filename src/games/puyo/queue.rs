@@ -82,19 +82,30 @@ impl Queue {
 
     /// Drops the current pair, and brings a new one into view.
     #[inline(always)]
-    pub fn advance(&mut self, colours: u8) {
+    fn advance(&mut self, colours: u8) {
         let [front, key, bounds] = self.words();
         self.set(advanced(front, Rng(key).peek(drawn(front)), bounds, colours, full_word(colours)));
     }
 
-    /// Advances the queues that are `wanted`. As words in arrays, they go a vector at a time.
-    pub fn advance_each(backend: Backend, queues: &mut [Self], wanted: &[bool], colours: u8) {
+    /// Advances the queues that are `wanted`, each at `offset` in an equal share of `extras`. As
+    /// words in arrays, they go a vector at a time.
+    pub fn advance_each(
+        backend: Backend,
+        extras: &mut [u8],
+        offset: usize,
+        wanted: &[bool],
+        colours: u8,
+    ) {
         const RUN: usize = 128;
-        let [mut fronts, mut keys, mut bounds] = [[0; RUN]; 3];
-        for (queues, wanted) in izip!(queues.chunks_mut(RUN), wanted.chunks(RUN)) {
-            for (queue, front, key, bounds) in izip!(&*queues, &mut fronts, &mut keys, &mut bounds)
+        let ([mut fronts, mut keys, mut bounds], step) =
+            ([[0; RUN]; 3], extras.len() / wanted.len());
+        let place = offset..offset + size_of::<Self>();
+        for (extras, wanted) in izip!(extras.chunks_mut(RUN * step), wanted.chunks(RUN)) {
+            for (extra, front, key, bounds) in
+                izip!(extras.chunks_exact(step), &mut fronts, &mut keys, &mut bounds)
             {
-                [*front, *key, *bounds] = queue.words();
+                [*front, *key, *bounds] =
+                    bytemuck::from_bytes::<Self>(&extra[place.clone()]).words();
             }
             dispatch!(backend, _simd => {
                 // Copies that no store can change, and masks for choices, keep the loops in vectors.
@@ -107,8 +118,9 @@ impl Queue {
                     *bounds = choose(wanted, new_bounds, *bounds);
                 }
             });
-            izip!(queues, &fronts, &bounds)
-                .for_each(|(queue, &front, &bounds)| queue.set([front, bounds]));
+            for (extra, &front, &bounds) in izip!(extras.chunks_exact_mut(step), &fronts, &bounds) {
+                bytemuck::from_bytes_mut::<Self>(&mut extra[place.clone()]).set([front, bounds]);
+            }
         }
     }
 

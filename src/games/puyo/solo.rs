@@ -91,15 +91,16 @@ impl Rules for Checked {
     fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
         let Turn { actions, boards: fields, notes: chains, illegal, masks, .. } = turn;
         let mut scratch = Scratch::take(&self.spares, engine, &self.game, actions.len())?;
-        let queues: &mut [Queue] = bytemuck::cast_slice_mut(turn.extras);
+        let queues: &[Queue] = bytemuck::cast_slice(turn.extras);
         let (pairs, points) =
             (&mut scratch.pairs[..actions.len()], &mut scratch.points[..actions.len()]);
-        izip!(&mut *pairs, &*queues).for_each(|(pair, queue)| *pair = queue.in_sight()[0]);
+        izip!(&mut *pairs, queues).for_each(|(pair, queue)| *pair = queue.in_sight()[0]);
 
         // For now, `over` says whether each action was legal.
-        let drops = Drops { from: None, fields, pairs, actions, legal: turn.over, masks };
+        let drops =
+            Drops { from: None, fields, pairs, actions, legal: turn.over, insists: false, masks };
         scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine), |_| ())?;
-        Queue::advance_each(engine.backend, queues, turn.over, self.game.colours);
+        Queue::advance_each(engine.backend, turn.extras, 0, turn.over, self.game.colours);
         izip!(illegal, &*turn.over).for_each(|(illegal, legal)| *illegal = !legal);
         let earned: &[i64] = if self.game.reward_chains { chains } else { points };
         dispatch!(engine.backend, _simd => {

@@ -16,7 +16,7 @@ use super::{ACTIONS, Beam, COLOURS, COLUMNS, Field, GAME, Pair};
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
 use crate::error::Result;
-use crate::games::puyo::{Placement, Reach, Resolver};
+use crate::games::puyo::{Placement, Reach, Resolver, is_dead};
 use crate::random::Rng;
 
 /// How many futures are imagined.
@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
         let values = self.judge.rate(&fields)?;
 
         let ranked = izip!(values, &fields, roots, chains)
-            .filter(|&(_, field, ..)| !Reach::of(field, self.shape).is_dead())
+            .filter(|&(_, field, ..)| !is_dead(field, self.shape))
             .sorted_by_key(|&(value, ..)| Reverse(value));
         let kept = &ranked.as_slice()[..width.min(ranked.len())];
         front.lines = kept.iter().map(|&(_, field, roots, _)| (*field, roots)).collect();

@@ -74,6 +74,7 @@ impl Standing {
     }
 
     /// Cancels what each side has `sent` against what it is due, and holds the rest for the other.
+    #[inline(always)]
     pub(super) fn offset(&mut self, sent: [i32; 2]) {
         let [first, second] = &mut self.sides;
         let lead = first.cancel(sent[0]) - second.cancel(sent[1]);
@@ -84,6 +85,7 @@ impl Standing {
 
 impl Status {
     /// Pays some of the unpaid points, and returns the garbage that they send.
+    #[inline(always)]
     pub(super) fn pay(&mut self, points: i32, rate: i32) -> i32 {
         if points == 0 {
             return 0;
@@ -95,6 +97,7 @@ impl Status {
     }
 
     /// Cancels held and then released garbage with what is `sent`, and returns the rest of that.
+    #[inline(always)]
     fn cancel(&mut self, mut sent: i32) -> i32 {
         for due in [&mut self.held, &mut self.released] {
             let cancelled = sent.min(*due);
@@ -103,11 +106,13 @@ impl Status {
         sent
     }
 
+    #[inline(always)]
     pub(super) fn release(&mut self) {
         self.released = self.released.saturating_add(std::mem::take(&mut self.held));
     }
 
     /// Drops released garbage on the seat's field: whole rows, and the rest in distinct columns.
+    #[inline(always)]
     pub(super) fn fall(&mut self, field: &mut [u8], shape: Shape, garbage: u8, mut rng: Rng) {
         let columns = shape.columns();
         let count = self.released.min(MAX_ROWS * columns as i32) as usize;

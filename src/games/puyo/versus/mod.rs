@@ -117,13 +117,13 @@ impl Rules for Checked {
     }
 
     fn release(&self, extra: &mut [u8], garbage: [u32; 2]) {
-        let sides = garbage.map(|count| Status { released: count as i32, ..Status::default() });
-        Table::split(extra).0.set(Standing { sides, clock: 0 });
+        for (seat, count) in izip!(0.., garbage) {
+            Table::split(extra).0.set(seat, Status { released: count as i32, ..Status::default() });
+        }
     }
 
-    #[inline(always)]
     fn waits(&self, extra: &[u8], seat: usize) -> bool {
-        Table::of(extra).standing().sides[seat].busy > 0
+        Table::of(extra).is_busy(seat)
     }
 
     fn redraw(&self, extra: &mut [u8], rng: &mut Rng) {
@@ -132,13 +132,11 @@ impl Rules for Checked {
 
     fn masks(&self, _: &Engine, fields: &[u8], extras: &[u8], masks: &mut [u8]) {
         let Layout { shape, actions, extra, .. } = self.layout;
-        for (slot, field, mask) in
-            izip!(0.., fields.chunks(shape.cells()), masks.chunks_mut(actions))
-        {
-            match self.waits(&extras[slot / 2 * 2 * extra..], slot % 2) {
-                true => only_first(mask),
-                false => Reach::of(field, shape).write(mask),
-            }
+        for (field, mask) in izip!(fields.chunks(shape.cells()), masks.chunks_mut(actions)) {
+            Reach::of(field, shape).write(mask);
+        }
+        for (extra, masks) in izip!(extras.chunks(2 * extra), masks.chunks_mut(2 * actions)) {
+            Table::of(extra).mask_busy(masks);
         }
     }
 
@@ -149,11 +147,4 @@ impl Rules for Checked {
         self.spares.keep(scratch);
         Ok(())
     }
-}
-
-/// The mask of a busy seat.
-#[inline(always)]
-fn only_first(mask: &mut [u8]) {
-    mask.fill(0);
-    mask[0] = 1;
 }

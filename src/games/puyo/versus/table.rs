@@ -1,10 +1,12 @@
 //! All that a game for two keeps beside its fields. Saved games hold these bytes as they are.
 
+use std::hint::select_unpredictable;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
+use itertools::izip;
 
-use super::garbage::Standing;
+use super::garbage::{Standing, Status};
 use crate::games::game::Part;
 use crate::games::puyo::queue::{PAIRS, Queue};
 use crate::games::view::View;
@@ -47,6 +49,8 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub const QUEUE: usize = offset_of!(Self, queue);
+
     pub fn deal(colours: u8, rng: &mut Rng) -> Self {
         let (luck, queue) = (rng.bits().to_le_bytes(), Queue::deal(colours, rng));
         Self { pairs: [queue.in_sight(); 2], luck, queue, lap: [0x11; _], ..Self::zeroed() }
@@ -82,32 +86,76 @@ impl Table {
         (bytemuck::from_bytes_mut(table), totals.split_at_mut(totals.len() / 2).into())
     }
 
+    #[inline(always)]
+    pub fn side(&self, seat: usize) -> Status {
+        std::array::from_fn(|i| self.status[seat][i].get()).into()
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, seat: usize, side: Status) {
+        izip!(&mut self.status[seat], <[i32; 6]>::from(side))
+            .for_each(|(count, n)| *count = Count::of(n));
+    }
+
     /// As the first seat sees it.
     #[inline(always)]
     pub fn standing(&self) -> Standing {
-        let side = |seat: usize| std::array::from_fn(|i| self.status[seat][i].get()).into();
-        Standing { sides: [side(0), side(1)], clock: self.clock.get() }
+        Standing { sides: [self.side(0), self.side(1)], clock: self.clock.get() }
     }
 
     #[inline(always)]
-    pub fn set(&mut self, Standing { sides, clock }: Standing) {
-        let side = |seat: usize| <[i32; 6]>::from(sides[seat]).map(Count::of);
-        (self.status, self.clock) = ([side(0), side(1)], Count::of(clock));
+    pub fn is_busy(&self, seat: usize) -> bool {
+        self.side(seat).busy > 0
     }
 
-    /// Drops a seat's current pair, and brings its next into view.
+    /// Leaves a busy seat only action 0.
     #[inline(always)]
-    pub fn advance(&mut self, seat: usize, colours: u8) {
-        let placed = self.placed[seat].get();
-        let kept = &mut self.lap[placed as usize % usize::from(PAIRS)];
-        if placed >= self.placed[1 - seat].get() {
-            self.queue.advance(colours);
-            let [.., [axis, child]] = self.queue.in_sight();
-            *kept = axis << 4 | child;
+    pub fn mask_busy(&self, masks: &mut [u8]) {
+        for (seat, mask) in izip!(0..2, masks.chunks_exact_mut(masks.len() / 2)) {
+            if self.is_busy(seat) {
+                mask.fill(0);
+                mask[0] = 1;
+            }
         }
-        let [_, next, after] = self.pairs[seat];
-        self.pairs[seat] = [next, after, [*kept >> 4, *kept & 15]];
-        self.placed[seat] = Count::of(placed.saturating_add(1));
+    }
+
+    /// Whether neither seat is busy, or has garbage to fall.
+    #[inline(always)]
+    pub fn is_quiet(&self) -> bool {
+        let [a, b] = self.standing().sides;
+        a.busy | a.released | b.busy | b.released == 0
+    }
+
+    /// Whether the queue must deal, since a seat that is not behind is about to place.
+    #[inline(always)]
+    pub fn needs_pair(&self) -> bool {
+        let [a, b] = [self.placed[0].get(), self.placed[1].get()];
+        (a >= b) & !self.is_busy(0) | (b >= a) & !self.is_busy(1)
+    }
+
+    /// Brings another pair into view for each seat that is not busy, once the queue has dealt.
+    #[inline(always)]
+    pub fn take_pairs(&mut self) {
+        let before = [self.placed[0].get(), self.placed[1].get()];
+        let after = [0, 1].map(|seat| before[seat].saturating_add((!self.is_busy(seat)).into()));
+        let (place, [.., [axis, child]]) =
+            (|n: i32| n as usize % usize::from(PAIRS), self.queue.in_sight());
+        self.lap[place(after[0].max(after[1]))] = axis << 4 | child;
+        for seat in 0..2 {
+            // As one word, the pairs move up in one shift.
+            let (pairs, mut word) = (self.pairs[seat].as_flattened_mut(), [0; 8]);
+            word[..pairs.len()].copy_from_slice(pairs);
+            let (old, kept) = (u64::from_le_bytes(word), u64::from(self.lap[place(after[seat])]));
+            let new = old >> 16 | (kept >> 4) << 32 | (kept & 15) << 40;
+            let word = select_unpredictable(after[seat] == before[seat], old, new).to_le_bytes();
+            pairs.copy_from_slice(&word[..pairs.len()]);
+            self.placed[seat] = Count::of(after[seat]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn tick(&mut self) {
+        self.clock = Count::of(self.clock.get().saturating_add(1));
     }
 
     /// Whether a game could have left it so, if no chain has more than `most_links`.
