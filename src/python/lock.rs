@@ -9,7 +9,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
-use super::process::{detach, forks, idle};
+use super::process::{detach, forks};
 
 pub(super) struct Lock<T> {
     value: Mutex<T>,
@@ -32,9 +32,7 @@ impl<T> Lock<T> {
                      so its games are half played here: make a new one",
                 ));
             }
-            Err(_) => {
-                idle(py, || self.value.lock_py_attached(py)).unwrap_or_else(PoisonError::into_inner)
-            }
+            Err(_) => self.value.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner),
         };
         self.taken_at.store(forks(), Relaxed);
         Ok(work(&mut value))

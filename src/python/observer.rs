@@ -91,14 +91,15 @@ impl Observer {
     pub fn fill(&self, py: Python, room: &mut Room, view: View) -> crate::Result<()> {
         match room {
             Room::Parts { one_hot, cells, counts } => {
-                izip!(&view.layout.counts, counts)
-                    .for_each(|(part, out)| view.copy_counts(part, out.slice()));
+                izip!(&view.layout.counts, counts).for_each(|(part, out)| {
+                    view.copy_counts(self.engine.backend, part, out.slice())
+                });
                 for (part, out) in izip!(&view.layout.parts, cells.iter_mut().map(Output::slice)) {
                     match one_hot {
                         true => {
                             run_to_end(py, out.len() / 8, || view.one_hot(&self.engine, part, out))?
                         }
-                        false => view.copy(part, out),
+                        false => view.copy(self.engine.backend, part, out),
                     }
                 }
                 Ok(())

@@ -1,9 +1,9 @@
 //! Threads in a call when the process exits or forks.
 //!
 //! Once Python begins to shut down, it kills any other thread that asks for the GIL. Rust cannot be
-//! unwound that way, so if the thread asks from inside NumPy, under one of our calls, the process
-//! aborts. Where PyO3 asks, it only hangs the thread, which is safe. So the exit waits until every
-//! other thread is either out of our calls or has let go of the GIL through PyO3.
+//! unwound that way, and the process crashes. PyO3 guards against that, but not under NumPy, and
+//! not in a wheel that brings an unwinder of its own, as those linked by Zig do. So the exit waits
+//! for every call that holds or wants the GIL, and the others never ask for it again.
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -17,7 +17,7 @@ use pyo3::types::IntoPyDict;
 /// How long the exit waits for a call.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// The calls under way that may run Python code.
+/// The calls under way that hold the GIL, or are about to ask for it.
 static BUSY: AtomicIsize = AtomicIsize::new(0);
 static EXITING: AtomicBool = AtomicBool::new(false);
 static EXITING_THREAD: OnceLock<ThreadId> = OnceLock::new();
@@ -28,7 +28,10 @@ pub(super) struct Busy;
 
 impl Busy {
     pub fn enter(py: Python) -> Self {
-        become_busy(py);
+        BUSY.fetch_add(1, SeqCst);
+        if must_wait() {
+            detach(py, || ());
+        }
         Self
     }
 }
@@ -41,23 +44,30 @@ impl Drop for Busy {
 
 /// Lets other threads run, or the process exit, during `work`.
 pub(super) fn detach<T: Send>(py: Python, work: impl FnOnce() -> T + Send) -> T {
-    idle(py, || py.detach(work))
-}
-
-/// Lets the process exit during `work`, which must run no Python code.
-pub(super) fn idle<T>(py: Python, work: impl FnOnce() -> T) -> T {
     BUSY.fetch_sub(1, SeqCst);
-    let outcome = work();
-    become_busy(py);
-    outcome
+    py.detach(|| {
+        let outcome = work();
+        become_busy();
+        outcome
+    })
 }
 
-fn become_busy(py: Python) {
+/// Runs Python code from within [`detach`], unless Python has shut down.
+pub(super) fn attach<T>(work: impl FnOnce(Python) -> T) -> Option<T> {
+    become_busy();
+    let _busy = Busy;
+    Python::try_attach(work)
+}
+
+fn become_busy() {
     BUSY.fetch_add(1, SeqCst);
     if must_wait() {
-        // Unless the exit is called off, Python never lets this thread wake.
         BUSY.fetch_sub(1, SeqCst);
-        py.detach(|| thread::sleep(2 * PATIENCE));
+        thread::sleep(2 * PATIENCE);
+        // If Python still runs by now, a program only called its exit handlers early.
+        while Python::try_attach(|_| EXITING.store(false, SeqCst)).is_none() {
+            thread::park();
+        }
         BUSY.fetch_add(1, SeqCst);
     }
 }

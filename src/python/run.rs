@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
-use super::process::detach;
+use super::process::{attach, detach};
 use crate::{Engine, Error};
 
 /// A call that is sure to be shorter keeps the GIL: taking it back could cost milliseconds.
@@ -47,7 +47,7 @@ pub(super) fn run<T: Send>(
             && let Ok(mut checked) = checked.lock()
             && checked.elapsed() > SIGNAL_INTERVAL
         {
-            if let Some(Err(error)) = Python::try_attach(|py| py.check_signals()) {
+            if let Some(Err(error)) = attach(|py| py.check_signals()) {
                 _ = raised.set(error);
             }
             *checked = Instant::now();
