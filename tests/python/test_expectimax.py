@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pytest
 from boundary import assert_same, in_new_process
@@ -134,3 +136,18 @@ def test_ctrl_c_ends_a_search_that_would_take_years(threads):
             print("stopped")
     """
     assert in_new_process(script, timeout=60) == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("shape", "options", "digest"),
+    [
+        ((4, 4), {}, "1c0044b0ae542a28"),
+        ((4, 4), {"depth": 3, "prune": 0.02}, "fe27513c7f963064"),
+        ((3, 5), {"depth": 2, "four_probability": 0.6}, "4ecb4e866cf16ef2"),
+        ((7, 7), {}, "ee7311aea09132de"),
+    ],
+)
+def test_the_released_answers_stay_to_the_bit(shape, options, digest):
+    boards = (np.arange(6 * shape[0] * shape[1]) ** 2 * 7919 % 1009 % 11 % 10).reshape(6, *shape)
+    values = expectimax(boards, exponents=True, **options).values
+    assert hashlib.sha256(values.astype("<f8").tobytes()).hexdigest()[:16] == digest
