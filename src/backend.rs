@@ -120,26 +120,32 @@ impl Default for Backend {
     }
 }
 
+/// Asks for the cache lines of `bytes`. For reads that the CPU cannot see coming.
+#[inline(always)]
+pub(crate) fn prefetch<S: Simd>(simd: S, bytes: &[u8]) {
+    for line in bytes.as_chunks::<64>().0 {
+        prefetch_at(simd, line);
+    }
+}
+
 /// Older compilers allow a prefetch only in `unsafe` code.
 #[rustversion::before(1.93)]
-pub(crate) fn prefetch<S: Simd>(_: S, _: &[u8]) {}
+pub(crate) fn prefetch_at<S: Simd, T>(_: S, _: *const T) {}
 
-/// Asks for the cache lines of `bytes`. For reads that the CPU cannot see coming.
+/// Asks for one cache line. Any address will do.
 #[rustversion::since(1.93)]
 #[inline(always)]
-pub(crate) fn prefetch<S: Simd>(_simd: S, _bytes: &[u8]) {
+pub(crate) fn prefetch_at<S: Simd, T>(_simd: S, _address: *const T) {
     #[cfg(target_arch = "x86_64")]
     if let Some(token) = _simd.level().as_sse4_2() {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 
         fearless_simd::kernel!(
             #[inline(always)]
-            fn ask(_token: Sse4_2, bytes: &[u8]) {
-                for line in bytes.as_chunks::<64>().0 {
-                    _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
-                }
+            fn ask(_token: Sse4_2, address: *const i8) {
+                _mm_prefetch::<_MM_HINT_T0>(address);
             }
         );
-        ask(token, _bytes);
+        ask(token, _address.cast());
     }
 }

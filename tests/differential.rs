@@ -51,5 +51,6 @@ targets! {
     game_puyo: GamePuyoCase, 500;
     versus: VersusCase, 400;
     players: PlayersCase, 200;
+    ntuple: NTupleCase, 300;
     large: LargeCase, 40;
 }

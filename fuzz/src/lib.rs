@@ -4,13 +4,14 @@
 //! bytes from the fuzzer make a batch that is full of what breaks vector kernels.
 //!
 //! ```text
-//!   cases        settle  slide  playouts  puyo  games  versus  players  large
+//!   cases        settle  slide  playouts  puyo  games  versus  players  ntuple  large
 //!   for games    table  twins  states
 //!   for all      recipes  patterns  sample  setup
 //! ```
 
 mod games;
 mod large;
+mod ntuple;
 mod patterns;
 mod players;
 mod playouts;
@@ -27,6 +28,7 @@ mod versus;
 
 pub use games::{Game2048Case, GamePuyoCase};
 pub use large::LargeCase;
+pub use ntuple::NTupleCase;
 pub use players::PlayersCase;
 pub use playouts::PlayoutsCase;
 pub use puyo::PuyoCase;

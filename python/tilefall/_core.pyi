@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any, TypedDict
 
 import numpy as np
@@ -64,6 +65,7 @@ def spawn_outcomes(
 ) -> tuple[NDArray[Any], NDArray[np.float64]]: ...
 def expectimax(
     boards: ArrayLike,
+    value: Network | Callable[[Any], NDArray[np.float64]] | None,
     depth: int | None,
     prune: float,
     four_probability: float,
@@ -81,7 +83,9 @@ def beam(
 ) -> tuple[Any, NDArray[np.float64]]:
     """For two players, `standings` has the status and the clock that go with each field."""
 
-def greedy(fields: ArrayLike, pairs: ArrayLike, rules: _Rules, threads: int | None) -> Any: ...
+def greedy(
+    fields: ArrayLike, pairs: ArrayLike, rules: _Rules, seed: int, threads: int | None
+) -> Any: ...
 def puyo_resolve(fields: ArrayLike, rules: _Rules, threads: int | None) -> tuple[Any, ...]: ...
 def puyo_legal_placements(fields: ArrayLike, rules: _Rules) -> NDArray[np.bool_]: ...
 def puyo_afterstates(
@@ -95,6 +99,20 @@ def puyo_land(field: ArrayLike, pair: ArrayLike, action: int, rules: _Rules) -> 
 
 def puyo_trace(field: ArrayLike, rules: _Rules) -> _Rounds:
     """Like `trace`, with each link's score."""
+
+class Network:
+    """An n-tuple network, and the games that it trains on, which start from `seed`."""
+
+    def __new__(cls, tuples: list[list[int]], rows: int, columns: int, seed: int) -> Self: ...
+    def value(self, boards: ArrayLike, exponents: bool) -> Any: ...
+    def update(self, boards: ArrayLike, targets: NDArray[np.float64], exponents: bool) -> None: ...
+    def train(self, moves: int, seed: int | None, threads: int | None) -> list[tuple[int, int]]:
+        """For each game that ends, return the moves made by then and its score."""
+
+    def weights(self) -> NDArray[np.uint32]:
+        """Return four words for each weight that has learned anything."""
+
+    def set_weights(self, words: NDArray[np.uint32]) -> None: ...
 
 class Batch:
     """Games of one kind, stepped together. Every array that it returns is new.

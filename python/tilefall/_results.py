@@ -151,3 +151,12 @@ class Placements(NamedTuple):
     def garbage(self) -> Any:
         """The garbage that each chain sends (int64)."""
         return garbage_for(self.score)
+
+
+class Curve(NamedTuple):
+    """The result of `NTuple.train`: the games that it played to their ends, in order."""
+
+    moves: NDArray[np.int64]
+    """The moves that the call had trained on when each ended."""
+    scores: NDArray[np.int64]
+    """Their scores."""

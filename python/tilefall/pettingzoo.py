@@ -1,5 +1,6 @@
 """Puyo for two as a PettingZoo environment. Needs the `pettingzoo` extra."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from gymnasium import Space
@@ -58,8 +59,8 @@ class parallel_env(pettingzoo.ParallelEnv):
         """Play both agents' actions. Once the game is over, there are no agents."""
         if not self.agents:
             raise ValueError("no game is running: reset the environment")
-        if actions.keys() != set(self.agents):
-            raise ValueError(f"actions has keys {list(actions)}, but must have {self.agents}")
+        if not isinstance(actions, Mapping) or actions.keys() != set(self.agents):
+            raise ValueError(f"actions is {actions!r}, but must be a dict for {self.agents}")
         seen, *results, info = self._game.step([actions[agent] for agent in self.agents])
         rewards, terminations, truncations = (self._by_agent(each.tolist()) for each in results)
         if any(terminations.values()) or any(truncations.values()):

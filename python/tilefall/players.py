@@ -1,15 +1,21 @@
 """Built-in players: a baseline to beat, a teacher to imitate and a source of hints."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
+from tilefall._formats import publish
+from tilefall._ntuple import NTuple
+from tilefall._ntuple.network import floats
+from tilefall._results import Curve
 from tilefall._seeds import seed_bits
 from tilefall.puyo._pairs import as_pairs
 
-__all__ = ["Choice", "beam", "expectimax"]
+__all__ = ["Choice", "Curve", "NTuple", "beam", "expectimax"]
 
 
 class Choice(NamedTuple):
@@ -24,6 +30,7 @@ class Choice(NamedTuple):
 def expectimax(
     boards: ArrayLike,
     *,
+    value: NTuple | Callable[[NDArray[np.uint8]], ArrayLike] | None = None,
     depth: int | None = None,
     prune: float = _core.EXPECTIMAX_PRUNE,
     four_probability: float = 0.1,
@@ -32,14 +39,18 @@ def expectimax(
 ) -> Choice:
     """Choose a 2048 move for each board, by searching the moves and spawns that may follow.
 
-    The value of a legal move is the expected health of the board where the search ends: at most 1,
-    and 0 if every line is lost by then. It ranks the moves of one position, and does not predict
-    the score. A board with no legal move gets action 0 and four values of minus infinity.
+    With no `value`, a legal move is worth the expected health of the board where the search ends:
+    at most 1, and 0 if every line is lost by then. That ranks the moves of one position, and does
+    not predict the score. A board with no legal move gets action 0 and four of minus infinity.
 
     Args:
         boards: Shape `(..., rows, columns)`, with 0 for an empty cell.
+        value: A network, or a function from uint8 exponents `(n, rows, columns)` to `n` numbers. A
+            move is then worth its reward and the value of its afterstate. Above depth 1, that is
+            the average over spawns of the best move's worth, or of 0 where the game is lost.
         depth: The most moves to look ahead, from 1 to 12. By default it is picked for each board
             by how crowded that is: from 3 to 10 on a 4x4 board, down to 1 on a very large one.
+            With a `value` it is at most 3.
         prune: Runs of spawns less likely than this are cut short, and poor-looking moves on the
             way to them are skipped. Lower is slower and stronger. 0 turns pruning off, and then
             only a small `depth` ends soon.
@@ -51,7 +62,23 @@ def expectimax(
     >>> action, float(right), float(left)  # Up is best, right is illegal and left is fatal.
     (0, -inf, 0.0)
     """
-    return Choice(*_core.expectimax(boards, depth, prune, four_probability, exponents, threads))
+    if not (value is None or isinstance(value, NTuple) or callable(value)):
+        raise TypeError(f"value is {value!r}, but must be an NTuple, a function or None")
+    rate: Any = value._network if isinstance(value, NTuple) else None
+    rate = partial(_values, value) if callable(value) else rate
+    return Choice(
+        *_core.expectimax(boards, rate, depth, prune, four_probability, exponents, threads)
+    )
+
+
+def _values(function: Callable[[Any], ArrayLike], boards: Any) -> Any:
+    count, values = len(boards), floats(function(boards), "the value function's result")
+    if values.shape not in ((count,), (count, 1)):
+        raise ValueError(
+            f"the value function returned shape {values.shape}, but must return shape ({count},): "
+            "a number for each board"
+        )
+    return values.ravel()
 
 
 def beam(
@@ -86,3 +113,6 @@ def beam(
     """
     pairs = as_pairs(pairs)
     return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads, []))
+
+
+publish(__name__)

@@ -157,13 +157,16 @@ impl Batch {
         Ok(if replaces { self.replace_finished(engine, out) } else { Finished::default() })
     }
 
+    pub(crate) fn check_started(&self) -> Result<()> {
+        let error = || Error::invalid("the environment", "new", "reset before its first step");
+        self.started.then_some(()).ok_or_else(error)
+    }
+
     /// All that can refuse a step, before any game moves.
     fn allow(&self, engine: &Engine, actions: &[u8]) -> Result<()> {
         self.expect_each("the number of actions", actions.len())?;
         all_at_most("actions", actions, self.actions() as u8 - 1)?;
-        if !self.started {
-            return Err(Error::invalid("the environment", "new", "reset before its first step"));
-        }
+        self.check_started()?;
         let (terminated, truncated) = (&self.slots.terminated, &self.slots.truncated);
         let sits_out = |slot: usize| self.episodes.sits_out(terminated[slot], truncated[slot]);
         if self.episodes.autoreset == Some(Autoreset::Disabled)

@@ -8,17 +8,25 @@ use crate::error::{Error, Result, all_at_most};
 use crate::games::Puyo;
 use crate::games::puyo::is_dead;
 use crate::memory::zeros;
+use crate::random::Rng;
 
 /// The cells of the afterstates that are looked at in one go.
 const TASK_CELLS: usize = 1 << 18;
 
 impl Engine<'_> {
     /// For each field and its pair, the placement that scores most and does not lose. Among equals
-    /// it joins colours and keeps the field low. A lost field gets action 0.
+    /// it joins colours and keeps the field low, and `seed` breaks the ties that are left. A lost
+    /// field gets action 0.
     ///
     /// # Errors
     /// As [`Puyo::afterstates`].
-    pub fn greedy(&self, game: &Puyo, fields: &[u8], pairs: &[[u8; 2]]) -> Result<Vec<u8>> {
+    pub fn greedy(
+        &self,
+        game: &Puyo,
+        fields: &[u8],
+        pairs: &[[u8; 2]],
+        seed: u64,
+    ) -> Result<Vec<u8>> {
         let (shape, actions) = (game.shape()?, game.actions());
         let fields = Boards::new(fields, shape)?;
         if pairs.len() != fields.count() {
@@ -27,6 +35,8 @@ impl Engine<'_> {
         game.check_pairs(pairs)?;
         all_at_most("fields", fields.cells(), game.garbage())?;
         let (mut chosen, each) = (zeros(pairs.len())?, actions * shape.cells());
+        let mut order = Vec::from_iter(0..actions);
+        order.sort_by_key(|&action| Rng::for_slot(seed, action).bits());
         let n = self.task((TASK_CELLS / each).max(1));
         let tasks = izip!(fields.chunks(n), pairs.chunks(n), chosen.chunks_mut(n));
         self.each(pairs.len() * each, tasks, |_, (fields, pairs, chosen)| {
@@ -34,12 +44,13 @@ impl Engine<'_> {
             let rank = |i: usize| {
                 let field = &all.after.fields[i * shape.cells()..][..shape.cells()];
                 let lives = !is_dead(field, shape);
-                (all.legal[i], lives, all.after.scores[i], tidiness(field, shape, game.garbage()))
+                (lives, all.after.scores[i], tidiness(field, shape, game.garbage()))
             };
             for (first, chosen) in izip!((0..).step_by(actions), chosen) {
-                // Of equals, `max_by_key` takes the last.
-                *chosen =
-                    (0..actions).rev().max_by_key(|action| rank(first + action)).unwrap_or(0) as u8;
+                let legal = order.iter().filter(|&action| all.legal[first + action]);
+                *chosen = legal
+                    .max_by_key(|&action| rank(first + action))
+                    .map_or(0, |&action| action as u8);
             }
             Ok(())
         })?;

@@ -3,9 +3,11 @@
 mod beam;
 mod expectimax;
 mod greedy;
+mod ntuple;
 
 pub use beam::Beam;
-pub use expectimax::Expectimax;
+pub use expectimax::{Expectimax, Value};
+pub use ntuple::{NTuple, Outcome, Training, Weight};
 
 use crate::error::Result;
 use crate::memory::zeros;

@@ -196,6 +196,7 @@ impl PyBatch {
             observer.room(py, if plain { Form::Default } else { observer.form }, &axes)?;
         let mut masks = Output::<i8>::new(py, &axes, &[actions])?;
         self.batch.with(py, |batch| {
+            batch.check_started()?;
             one_seat(cast_slice(&batch.masks(&self.engine)?), 1, actions, masks.slice());
             observer.fill(py, &mut room, View { seat: Some(1), ..batch.view() })
         })??;

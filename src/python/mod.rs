@@ -1,7 +1,7 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
 //!
 //! ```text
-//!   what Python calls    settle  slide  symmetries  puyo  players  batch
+//!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  batch
 //!   one kind of call     call  tiles  options  report  observer  info
 //!   in and out           scalars  input  nested  output  memory  run  process  lock
 //! ```
@@ -13,6 +13,7 @@ mod input;
 mod lock;
 mod memory;
 mod nested;
+mod ntuple;
 mod observer;
 mod options;
 mod output;
@@ -37,6 +38,8 @@ mod extension {
     use super::batch::PyBatch;
     #[pymodule_export]
     use super::nested::array_of;
+    #[pymodule_export]
+    use super::ntuple::Network;
     #[pymodule_export]
     use super::players::{beam, expectimax, greedy};
     #[pymodule_export]

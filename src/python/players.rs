@@ -1,18 +1,22 @@
 //! The players. `python/tilefall/players.py` holds their documentation.
 
+use std::sync::OnceLock;
+
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Call;
 use super::input::{Input, tuple};
-use super::output::Named;
-use super::process::Busy;
+use super::ntuple::{Network, in_use};
+use super::output::{Named, Output};
+use super::process::{Busy, attach};
 use super::puyo::{Fields, Rules};
 use super::scalars::{Object, float, integer};
 use super::tiles::Tiles;
 use crate::games::Standing;
 use crate::numbers::Domain;
-use crate::{Beam, Boards, Engine, Expectimax};
+use crate::{Beam, Boards, Engine, Error, Expectimax, Value};
 
 /// Has `search` write an action and the value of every action, for each board of a call.
 fn choice<'py, const ACTIONS: usize>(
@@ -30,6 +34,7 @@ fn choice<'py, const ACTIONS: usize>(
 #[pyfunction]
 pub(super) fn expectimax<'py>(
     boards: &Object<'py>,
+    value: Option<&Object>,
     depth: Option<&Object>,
     prune: &Object,
     four_probability: &Object,
@@ -37,16 +42,59 @@ pub(super) fn expectimax<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(boards.py());
-    let tiles = Tiles::new(boards, exponents, threads)?;
+    let mut tiles = Tiles::new(boards, exponents, threads)?;
     let settings = Expectimax {
         depth: depth.map(|depth| integer("depth", depth, 1..=Expectimax::MAX_DEPTH)).transpose()?,
         prune: float("prune", prune)?,
         four_probability: float("four_probability", four_probability)?,
     };
+    let search = |tiles: &Tiles<'py>, nanos: usize, value: Option<&dyn Value>| {
+        choice(&tiles.call, tiles.domain(), nanos, |engine, boards, actions, values| {
+            engine.expectimax_into(boards, settings, value, actions, values)
+        })
+    };
     let nanos = settings.nanos(tiles.call.shape, tiles.call.count());
-    choice(&tiles.call, tiles.domain(), nanos, |engine, boards, actions, values| {
-        engine.expectimax_into(boards, settings, actions, values)
-    })
+    let Some(value) = value else { return search(&tiles, nanos, None) };
+    if let Ok(network) = value.cast::<Network>() {
+        let net = &network.try_borrow().map_err(in_use)?.net;
+        net.check_shape(tiles.call.shape)?;
+        return search(&tiles, nanos, Some(net));
+    }
+    // A function is called on the caller's thread alone, with all that is local to that.
+    tiles.call.engine = tiles.call.engine.threads(1);
+    let function = Function { function: value.clone().unbind(), raised: OnceLock::new() };
+    let outcome = search(&tiles, usize::MAX, Some(&function));
+    function.raised.into_inner().map_or(outcome, Err)
+}
+
+/// A Python function from boards to a plain array of floats, and what it has raised.
+struct Function {
+    function: Py<PyAny>,
+    raised: OnceLock<PyErr>,
+}
+
+impl Value for Function {
+    fn rate(&self, _: &Engine, boards: Boards, values: &mut [f64]) -> crate::Result<()> {
+        let dims = [boards.count(), boards.shape().rows(), boards.shape().columns()];
+        let answered = attach(|py| {
+            let mut call = || {
+                let answer = self.function.bind(py).call1((Output::copy(
+                    py,
+                    boards.cells(),
+                    &[],
+                    &dims,
+                )?,))?;
+                values.copy_from_slice(answer.extract::<PyReadonlyArray1<f64>>()?.as_slice()?);
+                Ok(())
+            };
+            call().map_err(|error| _ = self.raised.set(error)).ok()
+        });
+        answered.flatten().ok_or(Error::Interrupted)
+    }
+
+    fn batch(&self) -> usize {
+        1 << 15
+    }
 }
 
 #[pyfunction]
@@ -85,6 +133,7 @@ pub(super) fn greedy<'py>(
     fields: &Object<'py>,
     pairs: &Object<'py>,
     rules: Rules,
+    seed: u64,
     threads: Option<&Object>,
 ) -> PyResult<Object<'py>> {
     let _busy = Busy::enter(fields.py());
@@ -93,7 +142,7 @@ pub(super) fn greedy<'py>(
     let (Fields { call, game }, pairs) = (&fields, fields.pairs(&pairs, 1)?);
     let (mut out, cells) = (call.output(&[])?, call.copy(fields.domain())?);
     let chosen = call.run(&cells, cells.len() * game.actions(), |engine, fields| {
-        engine.greedy(game, fields.cells(), pairs.as_chunks().0)
+        engine.greedy(game, fields.cells(), pairs.as_chunks().0, seed)
     })?;
     out.slice().copy_from_slice(&chosen);
     out.finish()

@@ -5,6 +5,7 @@
 //! A board is a list of rows, top first.
 
 mod episode;
+mod ntuple;
 mod puyo;
 mod settle;
 mod slide;
@@ -12,6 +13,7 @@ mod twenty48;
 mod versus;
 
 pub use episode::{Episode, Twin};
+pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
 pub use slide::{legal_moves, playout, slide, slide_with, spawn, spawn_outcomes, step, symmetries};

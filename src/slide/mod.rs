@@ -32,6 +32,7 @@ pub(crate) use size::{AnySize, Fixed, MAX_SIDE, Size, check};
 pub(crate) use spawn::Odds;
 pub use step::Stepped;
 pub use symmetries::Symmetries;
+pub(crate) use symmetries::sources;
 pub use tasks::BoardSeeds;
 pub(crate) use transpose::Bytes;
 #[cfg(feature = "python")]

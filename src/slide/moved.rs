@@ -51,12 +51,12 @@ pub struct Moved {
 }
 
 impl Moved {
-    pub(super) fn zeroed(shape: Shape, count: usize) -> Result<Self> {
+    pub(crate) fn zeroed(shape: Shape, count: usize) -> Result<Self> {
         let boards = zeros(count * shape.cells())?;
         Ok(Self { boards, rewards: zeros(count)?, moved: zeros(count)? })
     }
 
-    pub(super) fn as_out(&mut self) -> MovedOut<'_> {
+    pub(crate) fn as_out(&mut self) -> MovedOut<'_> {
         MovedOut { boards: &mut self.boards, rewards: &mut self.rewards, moved: &mut self.moved }
     }
 }

@@ -42,7 +42,7 @@ pub(crate) fn matching_moves(shape: Shape) -> Vec<[Direction; 4]> {
 }
 
 /// For each cell of each image, the cell of the board that it shows.
-fn sources(shape: Shape) -> Vec<u16> {
+pub(crate) fn sources(shape: Shape) -> Vec<u16> {
     let (images, rows, columns) = (matching_moves(shape).len(), shape.rows(), shape.columns());
     let source = |(image, row, column): (usize, usize, usize)| {
         let (row, column) = if image & 4 != 0 { (column, row) } else { (row, column) };

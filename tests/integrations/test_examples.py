@@ -36,6 +36,12 @@ def test_self_play_learns_to_beat_random_play():
     assert float(re.search(r"Win rate +([\d.]+)%", printed)[1]) > 60
 
 
+def test_search_improves_on_a_torch_value_function():
+    printed = output(sys.executable, EXAMPLES / "torch_value.py", "--steps=1500")
+    shallow, deep = map(int, re.findall(r"mean score (\d+)", printed))
+    assert 1500 < shallow < deep
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs only in a network namespace")
 def test_rllib_trains_on_two_native_runners():
     printed = output(*LOOPBACK_ONLY, sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=2")

@@ -14,7 +14,7 @@ LAYERS = [
     {"_core"},
     {"_files", "_memory", "_placements", "_progress", "_results", "_formats", "_seeds", "_text"},
     {"_pictures"},
-    {"_kernels", "_search", "puyo"},
+    {"_kernels", "_ntuple", "_search", "puyo"},
     {"players"},
     {"_games", "_moved", "testing"},
     {"envs", "_evaluation"},

@@ -84,6 +84,12 @@ def test_a_single_game_is_a_slot_of_a_batch_and_goes_on_from_a_pickle(opponent):
         assert plain(env.step(action)[0]) == plain(row(envs.step([2, action])[0], 1))
 
 
+@pytest.mark.parametrize("opponent", OPPONENTS)
+def test_a_step_before_the_first_reset_says_so(opponent):
+    with pytest.raises(ValueError, match="reset before its first step"):
+        gymnasium.make_vec(VERSUS, 2, opponent=opponent).step([0, 0])
+
+
 def test_the_random_opponent_is_uniform_and_changes_with_a_reseed():
     envs = started(VERSUS, 4400, opponent="random")
     envs.reset(options={"pairs": "RG RG RG"})
@@ -136,7 +142,7 @@ def test_a_bad_start_changes_nothing(options, message):
     ("count", "options", "message"),
     [
         (3, {"opponent": "self"}, "num_envs is 3, but must be even"),
-        (None, {"opponent": "self"}, "needs a vector environment"),
+        (None, {"opponent": "self"}, "a single game must have another player"),
         (2, {"opponent": None}, "opponent is None"),
         (2, {"opponent": "beam", "colours": 3}, "colours is 3, but must be 4 for beam"),
         (2, {"link_steps": -1}, "link_steps is -1"),

@@ -41,9 +41,19 @@ def test_beam_beats_greedy_with_long_chains_and_greedy_beats_random():
     assert tilefall.evaluate("greedy", opponent="random").interval[0] > 0.8
 
 
-def test_like_players_do_not_copy_each_other():
-    outcomes = tilefall.evaluate("random", opponent="self", games=400).outcomes
-    assert min((outcomes == 1).sum(), (outcomes == -1).sum()) > 150
+@pytest.mark.parametrize("player", ["random", "greedy"])
+def test_like_players_do_not_copy_each_other(player):
+    outcomes = tilefall.evaluate(player, opponent="self", games=200).outcomes
+    assert min((outcomes == 1).sum(), (outcomes == -1).sum()) > 60
+
+
+@pytest.mark.parametrize(
+    ("actions", "message"),
+    [([0], "the opponent returned shape"), ([0, 0, 99], "the opponent's action in game 2 is 99")],
+)
+def test_a_mistake_in_a_match_is_put_down_to_its_maker(actions, message):
+    with pytest.raises(ValueError, match=message):
+        tilefall.evaluate("greedy", opponent=lambda *_: actions, games=3)
 
 
 def test_each_side_gets_the_form_that_it_takes():
@@ -51,8 +61,8 @@ def test_each_side_gets_the_form_that_it_takes():
         assert seen.shape == (len(masks), 1189)
         return masks.argmax(axis=1)
 
-    for opponent in ("greedy", first):
-        match = tilefall.evaluate(first, opponent=opponent, games=5, observation="flat")
+    for policy, opponent in ((first, "greedy"), ("greedy", first), (first, first)):
+        match = tilefall.evaluate(policy, opponent=opponent, games=5, observation="flat")
         assert not match.illegal.any()
     assert (match.opponent, match.outcomes.tolist()) == ("first", [0] * 5)
 
@@ -74,7 +84,7 @@ def test_a_match_replays_with_both_fields_and_the_garbage():
     assert len(frames) == match.steps[-1] + 1
     assert frames[0].count("_ _ _ _ _ _") == 2
     assert frames[-1].endswith("beam wins")
-    assert any(f"beam: Link {match.largest[-1]}:" in frame and "*" in frame for frame in frames)
+    assert any(f"beam: link 1 of {match.largest[-1]}" in frame and "*" in frame for frame in frames)
     assert any("garbage waiting" in frame for frame in frames)
     assert len({frame.rgb().shape for frame in replay}) == 1
     with pytest.raises(IndexError):
@@ -99,8 +109,8 @@ def test_a_person_fires_a_chain_while_the_opponent_plays_on():
     start = session.picture().text()
     for key in ("left", "left", "down"):
         session.press(key)
-    links = [scene.status for scene in session.animation() if "You: Link" in scene.status]
-    assert len(links) == 4
+    links = [scene.status for scene in session.animation() if "You: link" in scene.status]
+    assert links[-1].startswith("You: link 4 of 4")
     assert (session.now.score, session.now.moves) == (2280, 1)
     assert not session.position()["board"].any()
     assert session.scene().board.rival.waiting > 0

@@ -19,6 +19,7 @@ from .options import as_flags
 from .play import play
 from .settle import settle
 from .trace import trace
+from .train import train
 
 
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -39,6 +40,7 @@ tilefall.add_command(move)
 tilefall.add_command(play)
 tilefall.add_command(settle)
 tilefall.add_command(trace)
+tilefall.add_command(train)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

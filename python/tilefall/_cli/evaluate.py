@@ -18,8 +18,10 @@ from .variants import GAME_NAMES, env_options, game_choice, variant_options
 _POSITIVE = click.IntRange(min=1)
 _HELP = f"""Play seeded games with a policy, and print how it did.
 
-POLICY is {", ".join(PLAYERS)}, or module:function for a function from observations and action
-masks to actions. GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT.name}. With
+POLICY is {", ".join(PLAYERS)}, a file from 'tilefall train', or module:function for a
+function from observations and action masks to actions.
+
+GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT.name}. With
 --opponent, which names a second policy, it is versus, and the win rate is printed.
 """
 _LIMITS = ", ".join(
@@ -41,7 +43,7 @@ _LIMITS = ", ".join(
     help=f"Stop each game after so many actions.  [default: {_LIMITS}]",
 )
 @variant_options
-@click.option("--depth", type=int, metavar="COUNT", help="How far expectimax or beam looks ahead.")
+@click.option("--depth", type=int, metavar="COUNT", help="How far a search looks ahead.")
 @click.option("--width", type=int, metavar="COUNT", help="How many fields beam keeps.")
 @click.option("--threads", type=_POSITIVE, metavar="COUNT", help="The most threads to use.")
 @click.option(

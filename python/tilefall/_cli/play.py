@@ -23,6 +23,18 @@ arrow keys, wasd or hjkl. ? gives a hint, u undoes a move, r restarts and q quit
 @variant_options
 @seed_option(None, "Play the same game every time.")
 @click.option("--auto", is_flag=True, help="Watch the built-in player.")
-def play(game: str, start: str | None, seed: int | None, auto: bool, **variant: Any) -> None:
+@click.option(
+    "--network",
+    type=click.Path(dir_okay=False),
+    help="2048: hints and --auto search over this file from 'tilefall train'.",
+)
+def play(
+    game: str, start: str | None, seed: int | None, auto: bool, network: str | None, **variant: Any
+) -> None:
     kind, board = SESSIONS[game], None if start is None else read_source(start)
-    terminal.run(kind(seed, env_options(kind.game, **variant), board), auto)
+    options = env_options(kind.game, **variant)
+    if network is not None:
+        if "expectimax" not in kind.game.players:
+            raise click.UsageError(f"--network is no option of {game}")
+        options["network"] = network
+    terminal.run(kind(seed, options, board), auto)

@@ -2,6 +2,7 @@
 
 import pkgutil
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,8 +12,8 @@ from tilefall._games import Policy
 
 
 def named_policy(name: str) -> str | Policy:
-    """Pass on the name of a built-in player, or import module:function."""
-    return _imported(name) if ":" in name else name
+    """Pass on the name of a built-in player or of a file, or import module:function."""
+    return _imported(name) if ":" in name and not Path(name).is_file() else name
 
 
 def _imported(name: str) -> Policy:

@@ -39,8 +39,13 @@ def env_options(game: Game, size: str | None, **flags: Any) -> Options:
             raise click.UsageError(f"{flag.opts[0]} is no option of {game.name}")
     if "opponent" in options:
         options["opponent"] = named_policy(options["opponent"])
+    return options | sides(size)
+
+
+def sides(size: str | None) -> Options:
+    """Read `--size`."""
     if size is None:
-        return options
-    if not (sides := re.fullmatch(r"(\d{1,9})(?:[xX](\d{1,9}))?", size)):
+        return {}
+    if not (given := re.fullmatch(r"(\d{1,9})(?:[xX](\d{1,9}))?", size)):
         raise click.UsageError(f"--size is {size!r}, but must be like 5 or 4x6")
-    return options | {"rows": int(sides[1]), "columns": int(sides[2] or sides[1])}
+    return {"rows": int(given[1]), "columns": int(given[2] or given[1])}

@@ -1,5 +1,6 @@
 """Playing seeded games to their ends."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +12,8 @@ from tilefall import _core
 from tilefall._games import Game, Options, Policy
 from tilefall._games.observations import row
 from tilefall._progress import progress_bar
+
+_ROLES = "policy", "opponent"
 
 
 class Seat(NamedTuple):
@@ -59,14 +62,14 @@ class Games:
                     self._batch.boards() if plain else observations,
                 )
                 start = time.perf_counter()
-                chosen = _ask(policy, row(seen, rows), masks[rows])
+                chosen = _ask(_ROLES[number], policy, row(seen, rows), masks[rows])
                 self.seconds[number] += time.perf_counter() - start
                 # The engine checks the values, so none may be lost to a cast.
                 actions = actions.astype(
                     chosen.dtype if number == 0 else np.result_type(actions, chosen)
                 )
                 actions[rows] = chosen
-            observations, rewards, terminated, truncated, info = self._batch.step(actions)
+            observations, rewards, terminated, truncated, info = self._step(actions, len(seats))
 
             self.actions += [actions.astype(np.uint8)] if len(seats) > 1 else []
             self.steps[running] += 1
@@ -81,12 +84,21 @@ class Games:
             running = running[~over]
             yield len(running) // len(seats)
 
+    def _step(self, actions: NDArray[Any], seats: int) -> Any:
+        try:
+            return self._batch.step(actions)
+        except ValueError as error:
+            if seats == 1 or not (wrong := re.fullmatch(r"actions\[(\d+)\](.*)", str(error))):
+                raise
+            game, seat = divmod(int(wrong[1]), 2)
+            raise ValueError(f"the {_ROLES[seat]}'s action in game {game}{wrong[2]}") from None
 
-def _ask(policy: Policy, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:
+
+def _ask(role: str, policy: Policy, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:
     actions = _core.array_of(policy(observations, masks), "actions")
     if actions.shape != (len(masks),):
         raise ValueError(
-            f"the policy returned shape {actions.shape}, but must return shape "
+            f"the {role} returned shape {actions.shape}, but must return shape "
             f"({len(masks)},): an action for each game that it is shown"
         )
     return actions

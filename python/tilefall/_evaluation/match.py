@@ -62,7 +62,9 @@ class Match(NamedTuple):
 
     def replay(self, game: int = 0) -> Replay:
         """Play one of the games again, a frame a step, with the policy on the left."""
-        number, versus = range(len(self.outcomes))[game], Versus()
+        if not -len(self.outcomes) <= game < len(self.outcomes):
+            raise IndexError(f"game is {game}, but the match has {len(self.outcomes)} games")
+        number, versus = game % len(self.outcomes), Versus()
         options = versus.options(self.rules | {"opponent": "self", "max_illegal_actions": None})
         # Games that have ended go on with other actions here, which may not raise.
         options["illegal_action"] = options["illegal_action"].replace("raise", "ignore")

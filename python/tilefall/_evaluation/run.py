@@ -1,27 +1,32 @@
 """From the arguments of `evaluate` to its result."""
 
+import os
 from typing import Any, overload
 
 import numpy as np
 
-from tilefall._games import Game, Options, Policy, built_in, find, home_game
+from tilefall._games import PLAYERS, Game, Options, Policy, built_in, find, home_game
 from tilefall._games.game import DEFAULT_FORM
+from tilefall._games.twenty48 import sized_for
 from tilefall._games.versus import Versus
+from tilefall._ntuple import NTuple
 from tilefall._seeds import seed_bits
 
 from .games import Games, Seat
 from .match import Match
 from .report import Evaluation
 
+Player = str | Policy | NTuple | os.PathLike[str]
+
 
 @overload
 def evaluate(
-    policy: str | Policy, game: str | None = None, *, opponent: str | Policy, **options: Any
+    policy: Player, game: str | None = None, *, opponent: str | Policy, **options: Any
 ) -> Match: ...
 @overload
-def evaluate(policy: str | Policy, game: str | None = None, **options: Any) -> Evaluation: ...
+def evaluate(policy: Player, game: str | None = None, **options: Any) -> Evaluation: ...
 def evaluate(
-    policy: str | Policy,
+    policy: Player,
     game: str | None = None,
     *,
     games: int = 100,
@@ -37,12 +42,12 @@ def evaluate(
     Args:
         policy: "expectimax", "beam", "greedy", "random", or a function. That is called with the
             observations and bool action masks of the games still running, and returns an action
-            for each.
+            for each. Or a network for expectimax to search over, or its file.
         game: "2048", "puyo" or "versus". By default versus if there is an `opponent`, and else the
             player's own game, or 2048.
         games: The number of games. They are played side by side, as one batch.
         seed: Chooses the games, and the built-in players' random choices.
-        depth: A setting of "expectimax" and "beam".
+        depth: A setting of "expectimax", a network and "beam".
         width: A setting of "beam".
         threads: The most threads to use. Results never depend on it.
         progress: Whether to draw a progress bar, in a notebook or a terminal.
@@ -55,6 +60,12 @@ def evaluate(
     >>> len(result.scores), result.interval[0] < result.mean < result.interval[1]
     (50, True)
     """
+    options = {
+        name: value for name, value in options.items() if name != "opponent" or value is not None
+    }
+    policy = loaded(policy)
+    if isinstance(policy, NTuple):
+        options = sized_for(policy, options)
     played, seed = game_for(policy, game, options), seed_bits(seed)
     if not isinstance(games, int | np.integer):
         raise TypeError(f"games is {games!r}, but must be an integer")
@@ -71,14 +82,27 @@ def evaluate(
         return Evaluation(own.name, played.name, *figures, run.seconds[0])
 
     run = Games(played, options | {"opponent": "self"}, 2 * games)
-    own, opponent = _seat(policy, played, options, seed, settings), options["opponent"]
-    opponent, settings = (policy, settings) if opponent == "self" else (opponent, {})
+    opponent, theirs = (
+        (policy, settings) if options["opponent"] == "self" else (options["opponent"], {})
+    )
     # With one seed, two like players would make like moves, and draw every game.
-    other = _seat(opponent, played, options | DEFAULT_FORM, seed ^ 1, settings)
-    run.play([own, other._replace(plain=isinstance(opponent, str))], seed, progress)
+    own, other = (
+        _seat(each, played, options | DEFAULT_FORM, seed ^ seat, given)._replace(
+            plain=isinstance(each, str)
+        )
+        for seat, (each, given) in enumerate([(policy, settings), (opponent, theirs)])
+    )
+    run.play([own, other], seed, progress)
     names = [name for name in played.defaults({}) if name != "opponent"]
     rules = {name: options[name] for name in names} | {"illegal_action": options["illegal_action"]}
     return Match._of(run, own.name, other.name, seed, rules)
+
+
+def loaded(policy: Player) -> str | Policy | NTuple:
+    """Read a network, if that is what a path or a name other than a player's leads to."""
+    if isinstance(policy, str):
+        return NTuple.load(policy) if policy not in PLAYERS and os.path.isfile(policy) else policy  # noqa: PTH113
+    return NTuple.load(policy) if isinstance(policy, os.PathLike) else policy
 
 
 def game_for(policy: object, game: str | None, options: Options) -> Game:
@@ -93,7 +117,11 @@ def policy_name(policy: Policy) -> str:
     return getattr(policy, "__name__", type(policy).__name__)
 
 
-def _seat(policy: str | Policy, game: Game, options: Options, seed: int, settings: Options) -> Seat:
+def _seat(policy: Any, game: Game, options: Options, seed: int, settings: Options) -> Seat:
+    if isinstance(policy, NTuple):
+        return Seat(
+            "network", built_in("expectimax", game, options, seed, value=policy, **settings)
+        )
     if isinstance(policy, str):
         return Seat(policy, built_in(policy, game, options, seed, **settings))
     if not callable(policy):

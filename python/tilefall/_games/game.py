@@ -75,7 +75,7 @@ class Game(ABC):
     def figure(self, observations: Any, longest_chains: NDArray[np.int64]) -> NDArray[Any]:
         """Rate finished games, from their last default observations and their longest chains."""
 
-    def player(self, name: str, options: Options, seed: int, **settings: int) -> Policy:
+    def player(self, name: str, options: Options, seed: int, **settings: Any) -> Policy:
         """Set up one of `players`, if it can play with these complete options."""
         player, standard, threads = self.players[name], self.options({}), options["threads"]
         for option in ("observation", "observation_key", *player.standard):

@@ -1,5 +1,7 @@
 """The built-in players, in the form of a user's policy."""
 
+from typing import Any
+
 import numpy as np
 
 from .catalogue import DEFAULT, GAMES
@@ -15,14 +17,16 @@ def home_game(policy: object) -> Game:
     return next(homes, DEFAULT)
 
 
-def built_in(name: str, game: Game, options: Options, seed: int, **settings: int) -> Policy:
+def built_in(name: str, game: Game, options: Options, seed: int, **settings: Any) -> Policy:
     """Set up a player for a game with these complete options.
 
     Raises:
         ValueError: There is no such player, or it cannot play this game with these settings.
     """
     if name not in PLAYERS:
-        raise ValueError(f"policy is {name!r}, but must be a function or one of {PLAYERS}")
+        raise ValueError(
+            f"policy is {name!r}, but must be a function or one of {PLAYERS}, or a network's file"
+        )
     player = game.players.get(name)
     if player is None and name != _RANDOM:
         homes = " and ".join(repr(home.name) for home in GAMES.values() if name in home.players)

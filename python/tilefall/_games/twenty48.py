@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._pictures import Picture, draw
-from tilefall.players import expectimax
+from tilefall.players import NTuple, expectimax
 
 from .game import Caption, Game, Options, Player
 
@@ -20,9 +20,20 @@ def _expectimax(boards: Any, options: Options, seed: int, **settings: Any) -> An
     return expectimax(boards, exponents=True, four_probability=fours, **settings).action
 
 
+def sized_for(network: NTuple, options: Options) -> Options:
+    """Give a game the size of a network's boards, and refuse another."""
+    own = dict(zip(("rows", "columns"), network._shape, strict=True))
+    for name, size in own.items():
+        if options.get(name, size) != size:
+            raise ValueError(f"{name} is {options[name]}, but must be the network's {size}")
+    return own | options
+
+
 class Twenty48(Game):
     name, id, headline = "2048", "tilefall/2048-v0", "Largest tile"
-    players: ClassVar[Mapping[str, Player]] = {"expectimax": Player(_expectimax, ("depth",))}
+    players: ClassVar[Mapping[str, Player]] = {
+        "expectimax": Player(_expectimax, ("depth", "value"))
+    }
     flags = (
         click.option(
             "--rules",

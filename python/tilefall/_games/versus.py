@@ -44,7 +44,7 @@ def _beam(
 
 def _greedy(seen: Any, options: Options, seed: int, threads: int | None = None) -> Any:
     field, pairs = side(seen, 0).values()
-    return _core.greedy(field, pairs[..., 0, :], (options["k"], options["colours"]), threads)
+    return _core.greedy(field, pairs[..., 0, :], (options["k"], options["colours"]), seed, threads)
 
 
 def _garbage(given: Any) -> Any:
@@ -107,7 +107,7 @@ class Versus(Game):
     def batch(self, options: Options, num_envs: int, autoreset: str | None) -> _core.Batch:
         if (opponent := options["opponent"]) == "self":
             if autoreset is None:
-                raise ValueError("opponent is 'self', which needs a vector environment")
+                raise ValueError("opponent is 'self', but a single game must have another player")
             return super().batch(options, num_envs, autoreset)
         sizes = {"num_envs": num_envs, "autoreset_mode": autoreset, "opposed": True}
         batch = _Opposed(self.name, options | sizes, seed_bits(None))
@@ -127,7 +127,7 @@ class Versus(Game):
 
     def hint(self, observation: Any, mask: NDArray[np.bool_], options: Options) -> int:
         choose = _beam if TSU.items() <= options.items() else _greedy
-        return int(choose(observation, options, 0)) if mask[1:].any() else 0
+        return int(choose(observation, options, 1)) if mask[1:].any() else 0  # 0 is the opponent's.
 
     def frame(self, history: Sequence[Any], options: Options, channels: int) -> Panel:
         """Draw the last of one seat's observations, with any chain as far as it has run."""
@@ -155,7 +155,8 @@ def _under_way(panel: Panel, history: Sequence[Any], which: int, options: Option
     action = (
         (tried.field == history[-1]["field"][which]).all(axis=(1, 2)) & (tried.score == points)
     ).argmax()
-    frames = chain(before, int(action), options)._frames()  # The landing, then two for each link.
+    links = chain(before, int(action), options)
     number = 2 * steps // options["link_steps"]
-    _, cells, vanishing, _, caption, *_ = frames[number]
-    return panel._replace(cells=cells, vanishing=vanishing, caption=caption if number else "")
+    _, cells, vanishing, *_ = links._frames()[number]  # The landing, then two for each link.
+    caption = f"link {(number + 1) // 2} of {len(links)}" if number else ""
+    return panel._replace(cells=cells, vanishing=vanishing, caption=caption)

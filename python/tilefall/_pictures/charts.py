@@ -41,6 +41,26 @@ class Histogram(Picture):
         return Sheet(_WIDTH, floor + height + MARGIN, heading + scale, shapes=drawn)
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Plot(Picture):
+    """A title and, except in text, a line through points, between zero and the greatest of them."""
+
+    _points: NDArray[np.float64]
+    _units: tuple[str, str]
+
+    def _sheet(self) -> Sheet:
+        tall, (wide, high) = 150, self._points.max(axis=0).clip(1)
+        words, height = prose(self._title, _WIDTH / 2, MARGIN, _ROOM, palette.WHITE)
+        floor = MARGIN + height + tall
+        scale = [(_ROOM - 2 * MARGIN) / wide, -(tall - 2 * MARGIN) / high]
+        path = [*map(tuple, (self._points * scale + [2 * MARGIN, floor - MARGIN]).tolist())]
+        line = Stroke((path[0], *path), 2.5, palette.colour(3))
+        span = f"across: 0 to {wide:,.0f} {self._units[0]}; up: 0 to {high:,.0f} {self._units[1]}"
+        axes, height = prose(span, _WIDTH / 2, floor + 4, _ROOM, palette.MUTED)
+        well = Box(MARGIN, floor - tall, _ROOM, tall, 8, palette.WELL)
+        return Sheet(_WIDTH, floor + height + MARGIN, words + axes, shapes=[well, line])
+
+
 class Bar(NamedTuple):
     """A mean, and the interval round it."""
 

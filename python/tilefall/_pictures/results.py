@@ -13,6 +13,7 @@ from tilefall._results import (
     DIRECTIONS,
     Afterstates,
     Chain,
+    Curve,
     Groups,
     Moved,
     Outcomes,
@@ -26,7 +27,7 @@ from tilefall._results import (
 
 from .anything import likely_kind
 from .cascade import chain_in_words
-from .charts import Histogram
+from .charts import Histogram, Plot
 from .panel import Kind
 from .picture import Picture, counted, draw
 
@@ -110,6 +111,19 @@ def _playouts(result: Playouts) -> Picture:
     games = f"{counted(score.shape[-1], 'playout')} from {counted(score[..., 0].size, 'board')}"
     means = f"mean score {score.mean():,.1f}, mean moves {moves.mean():,.1f}"
     return Histogram((), f"{games}: {means}", _scores=score)
+
+
+@_shows(Curve)
+def _curve(result: Curve) -> Picture:
+    games = np.column_stack(result)
+    if not len(games):
+        raise ValueError("no game has ended")
+    parts = np.array_split(games, np.clip(len(games) // 50, 1, 40))
+    points = np.array([part.mean(axis=0) for part in parts])
+    means = f"mean score {points[0, 1]:,.0f} at first, and {points[-1, 1]:,.0f} at last"
+    return Plot(
+        (), f"{counted(len(games), 'game')}: {means}", _points=points, _units=("moves", "points")
+    )
 
 
 @_shows(Symmetries)

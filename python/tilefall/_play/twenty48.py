@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tilefall._games import Options
-from tilefall._games.twenty48 import Twenty48
+from tilefall._games.twenty48 import Twenty48, sized_for
 from tilefall._kernels import legal_moves
+from tilefall._ntuple import NTuple
 from tilefall._pictures import draw
 from tilefall._pictures.panel import VALUES, Panel
 from tilefall._results import DIRECTIONS
@@ -20,6 +21,21 @@ class Twenty48Session(Session):
     game, auto_seconds, mouse = Twenty48(), 0.03, "drag to slide"
     controls: ClassVar[Mapping[str, str]] = {"arrows, wasd, hjkl": "slide"}
     buttons: ClassVar[Mapping[str, str]] = {key: key for key in ("left", "up", "down", "right")}
+
+    def __init__(self, seed: int | None, options: Options, board: Any = None) -> None:
+        """The option `network`, or its file, gives the hints."""
+        options = dict(options)
+        network = options.pop("network", None)
+        self._network = network if isinstance(network, NTuple | None) else NTuple.load(network)
+        if self._network is not None and board is None:
+            options = sized_for(self._network, options)
+        super().__init__(seed, options, board)
+        if self._network is not None:
+            sized_for(self._network, self._rules)
+
+    def best_action(self) -> int:
+        player = self.game.players["expectimax"]
+        return int(player.choose(self.now.observation, self._rules, 0, value=self._network))
 
     def position(self) -> dict[str, Any]:
         return {"board": np.array(VALUES, np.int64)[self.now.observation]}

@@ -9,6 +9,7 @@ from tilefall._games.versus import BUSY, Versus, chain_news, side
 from tilefall._pictures import Picture, Replay
 from tilefall._pictures.panel import Panel
 from tilefall._pictures.picture import as_boards
+from tilefall.puyo import parse
 
 from .puyo import PuyoSession, in_play
 from .session import Position, Scene
@@ -39,6 +40,8 @@ class VersusSession(PuyoSession):
 
     def _starting(self, board: Any, options: Options) -> Options:
         """One board is the person's, and leaves the opponent an empty field."""
+        if isinstance(board, list | tuple) and all(isinstance(each, str) for each in board):
+            board = [*map(parse, board)]
         if isinstance(board, str | bytes) or as_boards(board).ndim == 2:
             options = super()._starting(board, options)
             return options | {"board": [options["board"], np.zeros_like(options["board"])]}

@@ -12,6 +12,20 @@ use crate::error::{Result, all_at_most, within};
 use crate::slide::{MAX_EXPONENT, check};
 use search::Search;
 
+/// What [`Engine::expectimax_with`] takes an afterstate to be worth: the score that is yet to come.
+pub trait Value: Sync {
+    /// Writes a finite value for each of `boards`, which are exponents.
+    ///
+    /// # Errors
+    /// Any error ends the search, which returns it.
+    fn rate(&self, engine: &Engine, boards: Boards, values: &mut [f64]) -> Result<()>;
+
+    /// About how many boards to [`rate`](Self::rate) at a time.
+    fn batch(&self) -> usize {
+        4096
+    }
+}
+
 /// The settings of [`Engine::expectimax`].
 ///
 /// ```
@@ -47,11 +61,17 @@ impl Expectimax {
 
     /// A rough cost of the search. Some positions take a hundred times more than others.
     pub(crate) fn nanos(self, shape: Shape, count: usize) -> usize {
-        let spawns = self.depth.map_or(3, |depth| depth.saturating_sub(1) as u32);
-        let growth = shape.cells().saturating_pow(spawns);
-        [shape.cells(), count, 20].into_iter().fold(growth, usize::saturating_mul)
+        [shape.cells(), count, 20].into_iter().fold(self.growth(shape), usize::saturating_mul)
+    }
+
+    /// Roughly how many positions a search ends in.
+    fn growth(self, shape: Shape) -> usize {
+        shape.cells().saturating_pow(self.depth.map_or(3, |depth| depth.saturating_sub(1) as u32))
     }
 }
+
+/// With a [`Value`], no default depth is greater.
+const VALUE_DEPTH: usize = 3;
 
 /// Games are lost where different tiles, which cannot merge, leave few cells to work in. That is
 /// also where a deep search is affordable.
@@ -92,15 +112,33 @@ impl Engine<'_> {
     /// # Errors
     /// As [`Engine::slide`], and if the depth or a probability is out of range.
     pub fn expectimax(&self, boards: Boards, settings: Expectimax) -> Result<Choice<4>> {
-        let mut choice = Choice::zeroed(boards.count())?;
-        self.expectimax_into(boards, settings, &mut choice.actions, &mut choice.values)?;
-        Ok(choice)
+        let Choice { mut actions, mut values } = Choice::zeroed(boards.count())?;
+        self.expectimax_into(boards, settings, None, &mut actions, &mut values)?;
+        Ok(Choice { actions, values })
+    }
+
+    /// Like [`expectimax`](Self::expectimax), where a move is worth its reward and the `value` of
+    /// its afterstate. Above depth 1, that is the average over spawns of the best move's worth, or
+    /// of 0 where the game is lost. The default depth is 3, and less on a very large board.
+    ///
+    /// # Errors
+    /// As [`expectimax`](Self::expectimax), and if `value` fails or is not finite.
+    pub fn expectimax_with(
+        &self,
+        boards: Boards,
+        settings: Expectimax,
+        value: &dyn Value,
+    ) -> Result<Choice<4>> {
+        let Choice { mut actions, mut values } = Choice::zeroed(boards.count())?;
+        self.expectimax_into(boards, settings, Some(value), &mut actions, &mut values)?;
+        Ok(Choice { actions, values })
     }
 
     pub(crate) fn expectimax_into<Action: From<u8> + Send>(
         &self,
         boards: Boards,
         settings: Expectimax,
+        value: Option<&dyn Value>,
         actions: &mut [Action],
         values: &mut [[f64; 4]],
     ) -> Result<()> {
@@ -109,14 +147,19 @@ impl Engine<'_> {
         within("prune", settings.prune, 0.0..=1.0)?;
         within("four_probability", settings.four_probability, 0.0..=1.0)?;
         all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
+        // A value is best asked for many boards at once, so roots share a search, and its depth.
+        let shared = value.map(|_| default_depth(&vec![0; shape.cells()]).min(VALUE_DEPTH));
+        let settings = Expectimax { depth: settings.depth.or(shared), ..settings };
+        let roots = value.map_or(1, |value| value.batch() / 4 / settings.growth(shape));
+        let n = self.task(roots.max(1));
         self.working_in(shape.lane_bytes()).run(
             settings.nanos(shape, boards.count()),
-            izip!(boards.chunks(1), actions, values),
-            || Ok(Search::new(self, shape, settings)),
-            |search, _, (board, action, values)| {
-                let depth = settings.depth.unwrap_or_else(|| default_depth(board));
-                *values = search.decide(board, depth)?;
-                *action = best(values).into();
+            izip!(boards.chunks(n), actions.chunks_mut(n), values.chunks_mut(n)),
+            || Ok(Search::new(self, shape, settings, value)),
+            |search, _, (boards, actions, values)| {
+                let depth = settings.depth.unwrap_or_else(|| default_depth(boards));
+                values.copy_from_slice(&search.decide(boards, depth)?);
+                izip!(actions, values).for_each(|(action, values)| *action = best(values).into());
                 Ok(())
             },
         )

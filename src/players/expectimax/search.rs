@@ -10,22 +10,22 @@
 
 use std::hint::select_unpredictable;
 
+use fearless_simd::prelude::*;
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
-use super::Expectimax;
 use super::judge::Judge;
-use crate::backend::Backend;
-use crate::boards::Shape;
+use super::{Expectimax, Value};
+use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::memory::{collect, headroom, with_capacity, zeros};
-use crate::slide::{Direction, MAX_WIDTH, with_lanes};
+use crate::slide::{Direction, MAX_WIDTH, Moved, store_first, with_lanes};
 
 /// The value of a move that is illegal or pruned.
 const SKIPPED: f64 = f64::NEG_INFINITY;
 
-/// A move is pruned if its health falls short of the best move's by this fraction, in a position
+/// A move is pruned if its worth falls short of the best move's by this fraction, in a position
 /// that is itself barely likely enough to be searched. In likelier ones the margin is wider.
 const MARGIN: f64 = 0.001;
 
@@ -45,6 +45,8 @@ struct Afterstate<'a> {
 #[derive(Default)]
 struct Layer {
     depth: usize,
+    /// It is searched once it has so many cells.
+    limit: usize,
     boards: Vec<u8>,
     reaches: Vec<f64>,
     /// For each position, the afterstate that it comes from and the probability of its spawn.
@@ -66,30 +68,36 @@ impl Layer {
     }
 
     fn is_full(&self) -> bool {
-        let limit = if self.depth == 1 { LAST_LAYER_CELLS } else { LAYER_CELLS };
-        self.boards.len() >= limit && self.origins.len() >= MAX_WIDTH
+        self.boards.len() >= self.limit && self.origins.len() >= MAX_WIDTH
     }
 }
 
 pub(super) struct Search<'a> {
-    backend: Backend,
+    engine: &'a Engine<'a>,
     clock: Clock<'a>,
     shape: Shape,
     settings: Expectimax,
+    /// With none, a move is worth the health of its afterstate, and rewards do not count.
+    value: Option<&'a dyn Value>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(engine: &'a Engine, shape: Shape, settings: Expectimax) -> Self {
-        Self { backend: engine.backend, clock: Clock::new(engine), shape, settings }
+    pub fn new(
+        engine: &'a Engine,
+        shape: Shape,
+        settings: Expectimax,
+        value: Option<&'a dyn Value>,
+    ) -> Self {
+        Self { engine, clock: Clock::new(engine), shape, settings, value }
     }
 
-    /// The value of each move on `board`, looking `depth` moves ahead.
-    pub fn decide(&mut self, board: &[u8], depth: usize) -> Result<[f64; 4]> {
-        let mut moves = self.judge_moves(board)?;
+    /// The value of each move on each of `boards`, looking `depth` moves ahead.
+    pub fn decide(&mut self, boards: &[u8], depth: usize) -> Result<Vec<[f64; 4]>> {
+        let mut moves = self.judge_moves(boards)?;
         if depth > 1 {
-            self.deepen(board, &[1.0], &mut moves, depth)?;
+            self.deepen(boards, &vec![1.0; moves.len()], &mut moves, depth)?;
         }
-        Ok(moves[0])
+        Ok(moves)
     }
 
     /// Gives each of the positions' `moves` that is not skipped its value at `depth`.
@@ -105,21 +113,26 @@ impl<'a> Search<'a> {
         let mut cache = FxHashMap::default();
         cache.try_reserve(count)?;
         let (mut distinct, mut links) = (with_capacity(count)?, with_capacity(count)?);
-        for (direction, after) in after.chunks(boards.len()).enumerate() {
+        for (direction, after) in after.boards.chunks(boards.len()).enumerate() {
             for (position, board) in after.chunks(self.shape.cells()).enumerate() {
                 if moves[position][direction] != SKIPPED {
-                    let index = *cache.entry(board).or_insert_with(|| {
-                        distinct.push(Afterstate { board, reach: 0.0 });
+                    // Roots that share a search must not sway each other, so their lines join only
+                    // if they are equally likely, to a power of two.
+                    let rough = self.value.map(|_| reaches[position].to_bits() >> 52 << 52);
+                    let reach = rough.map_or(reaches[position], |bits| 1.5 * f64::from_bits(bits));
+                    let index = *cache.entry((board, rough)).or_insert_with(|| {
+                        distinct.push(Afterstate { board, reach });
                         distinct.len() - 1
                     });
-                    distinct[index].reach = distinct[index].reach.max(reaches[position]);
+                    distinct[index].reach = distinct[index].reach.max(reach);
                     links.push((position, direction, index));
                 }
             }
         }
         let values = self.spawn(&distinct, depth - 1)?;
         for (position, direction, index) in links {
-            moves[position][direction] = values[index];
+            moves[position][direction] =
+                after.rewards[direction * moves.len() + position] as f64 + values[index];
         }
         Ok(())
     }
@@ -128,7 +141,11 @@ impl<'a> Search<'a> {
     fn spawn(&mut self, afterstates: &[Afterstate], depth: usize) -> Result<Vec<f64>> {
         let Expectimax { prune, four_probability: four, .. } = self.settings;
         let mut values = zeros(afterstates.len())?;
-        let [mut last, mut deep] = [1, depth].map(|depth| Layer { depth, ..Layer::default() });
+        let [mut last, mut deep] = [1, depth].map(|depth| {
+            let last =
+                self.value.map_or(LAST_LAYER_CELLS, |value| value.batch() / 4 * self.shape.cells());
+            Layer { depth, limit: if depth == 1 { last } else { LAYER_CELLS }, ..Layer::default() }
+        });
         let mut empty = with_capacity(self.shape.cells())?;
         for (origin, &Afterstate { board, reach }) in afterstates.iter().enumerate() {
             empty.clear();
@@ -162,9 +179,10 @@ impl<'a> Search<'a> {
         if layer.depth > 1 {
             // With pruning off the margin is infinite.
             for (moves, reach) in izip!(&mut moves, &layer.reaches) {
-                let floor =
-                    best_value(*moves) * (1.0 - MARGIN * (reach / self.settings.prune).sqrt());
-                *moves = moves.map(|health| if health < floor { SKIPPED } else { health });
+                let (best, margin) =
+                    (best_value(*moves), MARGIN * (reach / self.settings.prune).sqrt());
+                let floor = best * (1.0 - margin.copysign(best));
+                *moves = moves.map(|worth| if worth < floor { SKIPPED } else { worth });
             }
             self.deepen(&layer.boards, &layer.reaches, &mut moves, layer.depth)?;
         }
@@ -176,30 +194,68 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// All boards moved up, then all moved right, and so on.
-    fn slide_all(&self, boards: &[u8]) -> Result<Vec<u8>> {
-        let mut after = zeros(4 * boards.len())?;
+    /// All boards moved up, then all moved right, and so on, with the rewards if they count.
+    fn slide_all(&self, boards: &[u8]) -> Result<Moved> {
+        let count = boards.len() / self.shape.cells();
+        let mut after = Moved::zeroed(self.shape, 4 * count)?;
         headroom(self.shape.lane_bytes())?;
-        with_lanes!(self.backend, self.shape, mut lanes => {
-            let step = lanes.width() * lanes.area();
-            for (direction, after) in izip!(Direction::ALL, after.chunks_mut(boards.len())) {
-                for (boards, after) in izip!(boards.chunks(step), after.chunks_mut(step)) {
+        with_lanes!(self.engine.backend, self.shape, mut lanes => {
+            let (width, area) = (lanes.width(), lanes.area());
+            for (direction, out) in izip!(Direction::ALL, after.as_out().chunks(count, area)) {
+                for (boards, out) in izip!(boards.chunks(width * area), out.chunks(width, area)) {
                     lanes.load(boards);
-                    lanes.slide(lanes.splat(direction as u8));
-                    lanes.store(after, 1);
+                    let moved = lanes.slide(lanes.splat(direction as u8));
+                    lanes.store(out.boards, 1);
+                    if self.value.is_some() {
+                        store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
+                        store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+                    }
                 }
             }
         });
         Ok(after)
     }
 
-    /// The health of the board after each move in each position.
+    /// The worth of each move in each position, with no look ahead.
     fn judge_moves(&mut self, boards: &[u8]) -> Result<Vec<[f64; 4]>> {
         self.clock.tick(2 * boards.len())?;
         let count = boards.len() / self.shape.cells();
         let mut values = collect(count, std::iter::repeat_n([SKIPPED; 4], count))?;
+        match self.value {
+            Some(value) => self.by_value(value, boards, &mut values)?,
+            None => self.by_health(boards, &mut values)?,
+        }
+        Ok(values)
+    }
+
+    fn by_value(&self, value: &dyn Value, boards: &[u8], moves: &mut [[f64; 4]]) -> Result<()> {
+        let (mut after, cells) = (self.slide_all(boards)?, self.shape.cells());
+        let legal = collect(after.moved.len(), after.moved.iter().positions(|&moved| moved))?;
+        for (to, from) in legal.iter().enumerate() {
+            after.boards.copy_within(from * cells..(from + 1) * cells, to * cells);
+        }
+        let (mut values, n) = (zeros(legal.len())?, value.batch().max(1));
+        for (boards, values) in izip!(after.boards.chunks(n * cells), values.chunks_mut(n)) {
+            value.rate(
+                self.engine,
+                Boards::new(&boards[..values.len() * cells], self.shape)?,
+                values,
+            )?;
+        }
+        if let Some(wrong) = values.iter().find(|value| !value.is_finite()) {
+            return Err(Error::invalid("the value of a board", wrong, "finite"));
+        }
+        let count = moves.len() as u32;
+        for (i, value) in izip!(legal, values) {
+            moves[(i as u32 % count) as usize][(i as u32 / count) as usize] =
+                after.rewards[i] as f64 + value;
+        }
+        Ok(())
+    }
+
+    fn by_health(&self, boards: &[u8], values: &mut [[f64; 4]]) -> Result<()> {
         headroom(self.shape.lane_bytes())?;
-        with_lanes!(self.backend, self.shape, mut lanes => {
+        with_lanes!(self.engine.backend, self.shape, mut lanes => {
             let mut judge = Judge::new(&lanes);
             let (width, step) = (lanes.width(), lanes.width() * lanes.area());
             for (boards, values) in izip!(boards.chunks(step), values.chunks_mut(width)) {
@@ -214,11 +270,13 @@ impl<'a> Search<'a> {
                 }
             }
         });
-        Ok(values)
+        Ok(())
     }
 }
 
 /// The value of a position with these moves: 0 if it has none, and so is lost.
 fn best_value(moves: [f64; 4]) -> f64 {
-    moves.into_iter().fold(0.0, |best, value| if value > best { value } else { best })
+    let best =
+        moves.into_iter().fold(SKIPPED, |best, value| if value > best { value } else { best });
+    if best == SKIPPED { 0.0 } else { best }
 }

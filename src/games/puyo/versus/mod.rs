@@ -76,7 +76,7 @@ impl Game for Versus {
         let link_steps = within("link_steps", self.link_steps, Self::LINK_STEPS)? as i32;
         let most_links = solo.shape.cells() / game.k;
         let layout = Layout {
-            label: format!("versus {}, link_steps={link_steps}", solo.label),
+            label: format!("the seats of versus {}, link_steps={link_steps}", solo.label),
             seats: 2,
             extra: size_of::<Table>().div_ceil(2) + most_links * size_of::<Count>(),
             parts: solo.parts.into_iter().map(Part::for_both).collect(),

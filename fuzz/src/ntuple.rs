@@ -1,0 +1,112 @@
+//! Cases for the n-tuple network: its updates, its values, and the search over them.
+
+use arbitrary::Arbitrary;
+use tilefall::reference::{self, Grid, TwinNTuple};
+use tilefall::{Boards, Direction, Expectimax, NTuple, Rng, Shape, Training};
+
+use super::recipes::{Effort, Size, below, grid};
+use super::setup::{Setup, expect};
+
+#[derive(Arbitrary, Debug)]
+pub struct NTupleCase {
+    sides: Option<(u8, u8)>,
+    tuples: u8,
+    /// Few kinds of tile make boards share their weights.
+    kinds: u8,
+    count: Size,
+    call: u8,
+    effort: Effort,
+    setup: Setup,
+    seed: u16,
+}
+
+impl NTupleCase {
+    pub fn check(&self) {
+        let rng = &mut Rng::new(self.seed.into());
+        let (rows, columns) = self.sides.map_or((4, 4), |(r, c)| (1 + r % 7, 2 + c % 6));
+        let shape = Shape::new(rows.into(), columns.into()).unwrap();
+        let tuples = Vec::from_iter((0..=self.tuples % 5).map(|_| self.tuple(shape.cells(), rng)));
+        let kinds = Vec::from_iter((0..=self.kinds % 12).map(|i| i.min(1) * rng.below(19) as u8));
+        let count = self.count.get().min(self.effort.of(8));
+        let mut board =
+            |_| grid(shape.rows(), shape.columns(), |_, _| kinds[below(rng, kinds.len())]);
+        let grids = Vec::from_iter((0..2 * count).map(&mut board));
+        let targets = Vec::from_iter((0..count).map(|_| f64::from(rng.below(2000)) - 500.0));
+
+        // The first half of the boards are learned, and all are rated.
+        let mut twin = TwinNTuple::new(&tuples);
+        grids.iter().zip(&targets).for_each(|(board, &target)| twin.update(board, target));
+        let (cells, right) =
+            (grids.concat().concat(), Vec::from_iter(grids.iter().map(|board| twin.value(board))));
+        let [learned, all, first] =
+            [count, 2 * count, 1].map(|n| Boards::new(&cells[..n * shape.cells()], shape).unwrap());
+        self.setup.each_engine(|engine| {
+            let [mut net, mut copy] = [(); 2].map(|()| NTuple::new(shape, &tuples).unwrap());
+            expect(Some(("the number of targets", None)), net.update(&engine, all, &targets));
+            net.update(&engine, learned, &targets).unwrap();
+            assert_close(&net.value(&engine, all).unwrap(), &right);
+            match self.call % 8 {
+                0 => {
+                    let depth = if shape.cells() > 16 { 1 } else { 2 };
+                    let settings =
+                        Expectimax { depth: Some(depth), prune: 0.0, ..Expectimax::default() };
+                    let ours = engine.expectimax_with(first, settings, &net).unwrap();
+                    assert_close(&ours.values[0], &worths(&twin, &grids[0], depth));
+                }
+                1 if tuples.iter().all(|tuple| tuple.len() < 4) => {
+                    copy.set_weights(&Vec::from_iter(net.weights())).unwrap();
+                    let plain =
+                        tilefall::Engine::default().backend(tilefall::Backend::available()[0]);
+                    let ours = net.train(&engine.threads(1), &mut Training::new(1), 200);
+                    assert_eq!(ours, copy.train(&plain.threads(1), &mut Training::new(1), 200));
+                    assert!(
+                        net.weights().eq(copy.weights()),
+                        "the portable backend learned otherwise"
+                    );
+                }
+                _ => {}
+            }
+        });
+    }
+
+    /// Different cells. One tuple in 64 has as many as six.
+    fn tuple(&self, cells: usize, rng: &mut Rng) -> Vec<usize> {
+        let (mut left, longest) =
+            (Vec::from_iter(0..cells), if rng.below(64) == 0 { 6 } else { 4 });
+        (0..=below(rng, longest.min(cells))).map(|_| left.remove(below(rng, left.len()))).collect()
+    }
+}
+
+/// Expectimax by plain recursion.
+fn worths(twin: &TwinNTuple, board: &Grid, depth: usize) -> [f64; 4] {
+    Direction::ALL.map(|direction| {
+        let (after, reward) = reference::slide(board, direction).unwrap();
+        if after == *board {
+            return f64::NEG_INFINITY;
+        }
+        if depth == 1 {
+            return reward as f64 + twin.value(&after);
+        }
+        let spawns =
+            reference::spawn_outcomes(&after, 0.1).into_iter().filter(|spawn| spawn.1 > 0.0);
+        let best = |cells: Vec<u8>| {
+            let board = cells.chunks(after[0].len()).map(<[u8]>::to_vec).collect();
+            worths(twin, &board, depth - 1)
+                .into_iter()
+                .filter(|worth| worth.is_finite())
+                .reduce(f64::max)
+        };
+        reward as f64
+            + spawns.map(|(board, chance)| chance * best(board).unwrap_or(0.0)).sum::<f64>()
+    })
+}
+
+/// The engine's weights are single floats, and targets are in the thousands.
+#[track_caller]
+fn assert_close(ours: &[f64], right: &[f64]) {
+    let close = |(a, b): (&f64, &f64)| a == b || (a - b).abs() < 0.5;
+    assert!(
+        ours.len() == right.len() && ours.iter().zip(right).all(close),
+        "{ours:?} is not {right:?}"
+    );
+}

@@ -1,0 +1,163 @@
+"""The network as users hold it."""
+
+import io
+import numbers
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tilefall import _core
+from tilefall._files import write_whole
+from tilefall._progress import progress_bar
+from tilefall._results import Curve
+from tilefall._seeds import seed_bits
+
+from . import file
+from .tuples import cell_lists
+
+SLICE = 500_000
+"""The moves between two reports of progress."""
+
+
+class NTuple:
+    """A network that learns what the afterstates of 2048 are worth: the score that is yet to come.
+
+    Each tuple of cells has a table, with a weight for all that those cells can hold. A board's
+    value is the sum of the weights that it reads, in all its symmetries.
+
+    Args:
+        tuples: "5x4", "4x6" or "8x6", or lists of cells, numbered row by row from 0. A tuple of
+            n cells takes `12 * 16**n` bytes.
+        rows: The height of its boards.
+        columns: Their width.
+
+    Raises:
+        MemoryError: The network would not fit. Nothing has been allocated.
+
+    >>> net = NTuple([[0, 1], [0, 2]], rows=2, columns=2)
+    >>> net.update([[2, 4], [0, 8]], 80)
+    >>> net.value([[2, 4], [0, 8]]), net.value([[4, 2], [8, 0]])
+    (80.0, 80.0)
+    """
+
+    def __init__(
+        self, tuples: str | Iterable[Iterable[int]] = "4x6", *, rows: int = 4, columns: int = 4
+    ) -> None:
+        self._shape = _count("rows", rows), _count("columns", columns)
+        self._tuples = cell_lists(tuples, *self._shape)
+        self._network = _core.Network(self._tuples, *self._shape, seed_bits(None))
+
+    def train(
+        self,
+        moves: int,
+        *,
+        seed: int | None = None,
+        threads: int | None = None,
+        progress: bool = True,
+    ) -> Curve:
+        """Play classic 2048 with no search, and learn from it. Ctrl-C keeps what has been learned.
+
+        Args:
+            moves: How many to make.
+            seed: Starts new games. Without one, those of the last call go on. On one thread a seed
+                gives the same network every time. On more it may not.
+            threads: The most threads to use. By default all cores, if there is enough to do.
+            progress: Whether to draw a progress bar, in a notebook or a terminal.
+        """
+        moves, games = _count("moves", moves), []
+        with progress_bar("Training", moves, shown=progress) as bar:
+            for done, ended in self._slices(moves, seed, threads):
+                games.append(ended)
+                bar.set_postfix_str(recent(games), refresh=False)
+                bar.update(done - bar.n)
+        return curve(games)
+
+    def value(self, boards: ArrayLike, *, exponents: bool = False) -> Any:
+        """Give the expected further score of each afterstate: a board before its new tile.
+
+        Args:
+            boards: Shape `(..., rows, columns)`. A tile above 32768 counts as one of 32768.
+            exponents: Cells hold 1, 2, 3 in place of 2, 4, 8.
+        """
+        return self._network.value(boards, exponents)
+
+    def update(self, boards: ArrayLike, targets: ArrayLike, *, exponents: bool = False) -> None:
+        """Take one learning step on each afterstate in turn, as `train` does, towards its target.
+
+        A step goes the whole way at first, and less far where a weight's errors have cancelled out.
+        """
+        self._network.update(boards, floats(targets, "targets"), exponents)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the network, and all that it needs to go on learning, whole or not at all."""
+        write_whole(path, self.__getstate__())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "NTuple":
+        """Read what `save` wrote. No code in the file is run.
+
+        Raises:
+            ValueError: The file is damaged, newer, or no network.
+        """
+        net = cls.__new__(cls)
+        with Path(path).open("rb") as stream:
+            try:
+                net._read(stream)
+            except (TypeError, ValueError) as error:
+                raise ValueError(f"{os.fspath(path)}: {error}") from None
+        return net
+
+    def __repr__(self) -> str:
+        return "NTuple({}, rows={}, columns={})".format(self._tuples, *self._shape)
+
+    def __getstate__(self) -> bytes:
+        return file.encode(file.Contents(self._tuples, *self._shape, self._network.weights()))
+
+    def __setstate__(self, state: bytes) -> None:
+        self._read(io.BytesIO(state))
+
+    def _read(self, stream: IO[bytes]) -> None:
+        tuples, rows, columns, words = file.decode(stream)
+        NTuple.__init__(self, tuples, rows=rows, columns=columns)
+        self._network.set_weights(words)
+
+    def _slices(
+        self, moves: int, seed: int | None, threads: int | None
+    ) -> Iterator[tuple[int, Any]]:
+        """Train, and now and then yield the moves made and a row for each game that has ended."""
+        seed = None if seed is None else seed_bits(seed)
+        for start in range(0, moves or 1, SLICE):
+            count = min(SLICE, moves - start)
+            ended = self._network.train(count, None if start else seed, threads)
+            yield start + count, np.array(ended, np.int64).reshape(-1, 2) + np.array([start, 0])
+
+
+def curve(games: list[Any]) -> Curve:
+    return Curve(*np.concatenate(games).T.copy())
+
+
+def recent(games: list[Any]) -> str:
+    """Sum up the last few slices."""
+    scores = [score for ended in games[-8:] for score in ended[:, 1].tolist()]
+    return f"mean score {np.mean(scores):,.0f}" if scores else ""
+
+
+def floats(given: ArrayLike, name: str) -> Any:
+    """Make a plain array of real numbers."""
+    array = _core.array_of(given, name)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} has dtype {array.dtype}, but must hold real numbers")
+    return np.require(array, np.float64, ["C", "A"])
+
+
+def _count(name: str, number: Any) -> int:
+    """A count may be written as 1e6."""
+    if isinstance(number, bool) or not isinstance(number, numbers.Real):
+        raise TypeError(f"{name} is {number!r}, but must be an integer")
+    if not float(number).is_integer() or number < 0:
+        raise ValueError(f"{name} is {number}, but must be a whole number, and not negative")
+    return int(float(number))

@@ -1,0 +1,252 @@
+"""The n-tuple network: its values, its training, its files and its commands."""
+
+import pickle
+import threading
+import zipfile
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from boundary import in_new_process
+from click.testing import CliRunner
+from numpy.testing import assert_allclose, assert_array_equal
+
+import tilefall
+from tilefall import _cli
+from tilefall._play.twenty48 import Twenty48Session
+from tilefall.players import Curve, NTuple, expectimax
+
+SMALL = {"tuples": [[0, 1, 2], [3, 4, 5], [0, 1, 3, 4]], "rows": 3, "columns": 3}
+
+
+def boards(*shape):
+    return np.random.default_rng(0).integers(0, 7, shape)
+
+
+def trained(moves=50_000, seed=1, **options):
+    net = NTuple(**options or SMALL)
+    net.train(moves, seed=seed, threads=1)
+    return net
+
+
+def rated(net):
+    return net.value(boards(50, *net._shape), exponents=True).tolist()
+
+
+def command(*arguments):
+    result = CliRunner().invoke(_cli.tilefall, [*map(str, arguments)], catch_exceptions=False)
+    return result.exit_code, result.output
+
+
+@pytest.mark.parametrize("shape", [(4, 4), (5, 5), (3, 4), (9, 11)])
+def test_a_value_is_the_same_in_every_symmetry_and_unit(shape):
+    net, given = trained(tuples="5x4", rows=shape[0], columns=shape[1]), boards(2, 5, *shape)
+    values = net.value(tilefall.symmetries(given).board, exponents=True)
+    assert (values.shape[:2], values.dtype, values.all()) == ((2, 5), np.float64, True)
+    assert_allclose(values, np.broadcast_to(values[..., :1], values.shape), rtol=1e-4, atol=0.1)
+    assert_array_equal(net.value(2**given & ~1), values[..., 0])
+    assert type(net.value(given[0, 0], exponents=True)) is float
+
+
+def test_updates_settle_between_their_targets_and_never_overshoot():
+    net, board = NTuple("5x4"), np.diag([2, 4, 8, 16])
+    net.update(np.zeros((4, 4)), 100)  # Its reads are all alike.
+    assert net.value(np.zeros((4, 4))) == pytest.approx(100)
+    net.update([board] * 4000, np.random.default_rng(0).choice([0, 1000], 4000))
+    assert 350 < net.value(board) < 650
+
+
+def test_it_plays_on_past_32768():
+    net, board = trained(), [[65536, 65536, 2], [0, 0, 0], [0, 0, 0]]
+    assert net.value(board) == net.value(np.minimum(board, 32768))
+    assert expectimax(board, value=net).values[tilefall.LEFT] > 131072
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_training_improves_play_and_its_values_predict_the_score(threads):
+    net = NTuple(**SMALL)
+    curve = net.train(400_000, seed=0, threads=threads)
+    assert (np.diff(curve.moves) >= 0).all()
+    assert 390_000 < curve.moves[-1] < 400_100
+    assert curve.scores[-500:].mean() > 2 * curve.scores[:100].mean()
+    played = tilefall.evaluate(net, depth=1, games=500)
+    assert played.mean == pytest.approx(curve.scores[-500:].mean(), rel=0.15)
+    assert net.value(np.diag([2, 0, 2])) == pytest.approx(played.mean, rel=0.25)
+    assert tilefall.evaluate(net, games=100).mean > 1.2 * played.mean
+
+
+def test_a_seed_gives_the_same_network_on_one_thread():
+    assert rated(trained()) == rated(trained()) != rated(trained(seed=2))
+
+
+def test_short_calls_carry_their_games_on():
+    net = NTuple("5x4")
+    assert sum(len(net.train(500).scores) for _ in range(40)) > 20
+
+
+def test_a_curve_draws_itself():
+    curve = NTuple(**SMALL).train(1e5)
+    assert repr(curve).startswith(f"{len(curve.scores):,} games: mean score ")
+    assert curve._repr_svg_().count("<polyline") == 1
+    assert type(pickle.loads(pickle.dumps(curve))) is Curve
+    assert repr(NTuple(**SMALL).train(0)).startswith("Curve(")
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_keeps_what_was_learned(threads):
+    script = f"""
+        import signal, threading
+
+        net = tilefall.players.NTuple("5x4")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        net.train(1000)
+        before = net.value(np.zeros((4, 4)))
+        threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+        try:
+            net.train(10**15, threads={threads})
+        except KeyboardInterrupt:
+            print(net.value(np.zeros((4, 4))) > before, len(net.train(50_000).scores) > 0)
+    """
+    assert in_new_process(script) == "True True"
+
+
+def test_a_network_cannot_change_while_it_is_read():
+    net, stop = NTuple(**SMALL), threading.Event()
+
+    def search():
+        while not stop.is_set():
+            with suppress(RuntimeError):
+                expectimax(boards(999, 3, 3), value=net, exponents=True)
+
+    def update():
+        while True:
+            net.update(np.zeros((3, 3)), 0)
+
+    (searcher := threading.Thread(target=search)).start()
+    with pytest.raises(RuntimeError, match="in use"):
+        update()
+    stop.set()
+    searcher.join()
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: NTuple("6x4"), ValueError, "tuples is '6x4'"),
+        (lambda: NTuple([0, 1]), TypeError, "lists of cell numbers"),
+        (lambda: NTuple([]), ValueError, "the number of tuples is 0"),
+        (lambda: NTuple([[0], [3, 16]]), ValueError, r"tuples\[1\] is \[3, 16\]"),
+        (lambda: NTuple([[1, 1]]), ValueError, "different cells"),
+        (lambda: NTuple([[-1]]), ValueError, "tuples has -1"),
+        (lambda: NTuple(rows=3, columns=3), ValueError, "do not fit a 3x3 board"),
+        (lambda: NTuple([range(12)]), MemoryError, "memory"),
+        (lambda: NTuple([range(16)] * 2), MemoryError, "memory"),
+        (lambda: NTuple(**SMALL).train(-1), ValueError, "moves is -1"),
+        (lambda: NTuple(**SMALL).train("9"), TypeError, "moves is '9'"),
+        (lambda: NTuple(**SMALL).value(np.zeros((4, 4))), ValueError, "4x4, but must be .* 3x3"),
+        (lambda: NTuple(**SMALL).value(np.full((3, 3), 3)), ValueError, r"boards\[0, 0\] is 3"),
+        (lambda: NTuple(**SMALL).update(np.zeros((2, 3, 3)), [1, np.nan]), ValueError, r"s\[1\]"),
+        (lambda: NTuple(**SMALL).update(np.zeros((2, 3, 3)), [1] * 3), ValueError, r"\(3,\)"),
+        (lambda: expectimax(np.zeros((4, 4)), value=NTuple(**SMALL)), ValueError, "3x3"),
+        (lambda: tilefall.evaluate(NTuple(**SMALL), rows=4), ValueError, "the network's 3"),
+    ],
+)
+def test_mistakes_are_named(call, error, message):
+    with pytest.raises(error, match=message):
+        call()
+
+
+def test_a_file_or_a_pickle_holds_all_that_learning_needs(tmp_path):
+    net, path = trained(), tmp_path / "net"
+    net.save(path)
+    assert [*tmp_path.iterdir()] == [path]
+    assert np.load(path)["format"] == 1
+    nets = [net, NTuple.load(path), pickle.loads(pickle.dumps(net))]
+    for each in nets:
+        each.train(5000, seed=3, threads=1)
+    assert rated(nets[0]) == rated(nets[1]) == rated(nets[2])
+
+
+def test_a_file_of_format_1_keeps_its_meaning(tmp_path):
+    # Cells of 6 and 1 are 01 10 and 00 01 in bits. The second table starts at 16.
+    kinds = [("place", "<u4"), ("value", "<f4"), ("errors", "<f4"), ("sizes", "<f4")]
+    weights = np.array([(6, 100, 0, 1), (16 + 0b00_01_01_10, 5, 0, 1)], kinds)
+    np.savez(tmp_path / "net", format=1, shape=[1, 2], tuples=[[0, -1], [0, 1]], weights=weights)
+    assert NTuple.load(tmp_path / "net.npz").value([[64, 2]]) == 2 * 105
+
+
+def test_any_damage_is_refused_or_harmless(tmp_path):
+    net, path = trained(50), tmp_path / "net"
+    net.save(path)
+    good, refused = path.read_bytes(), 0
+    flipped = (good[:at] + bytes([good[at] ^ 0x81]) + good[at + 1 :] for at in range(len(good)))
+    for data in [b"", b"2 4 8", good[:-1], good[: len(good) // 2], *flipped]:
+        path.write_bytes(data)
+        try:
+            loaded = NTuple.load(path)
+        except ValueError as error:
+            refused += str(path) in str(error)
+        else:
+            assert rated(loaded) == rated(net)
+    assert refused > len(good) // 2
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 2}, "upgrade tilefall"),
+        ({"tuples": [[0, 9]]}, r"tuples\[0\]"),
+        ({"tuples": [[0]]}, r"weights\["),
+        ({"weights": np.zeros(4)}, "damaged"),
+        ({"shape": np.array([print], object)}, "no network"),
+    ],
+)
+def test_a_file_that_makes_no_sense_is_refused(tmp_path, change, message):
+    trained(50).save(path := tmp_path / "net.npz")
+    with np.load(path) as archive:
+        arrays = dict(archive)
+    np.savez(path, **arrays | change)
+    assert zipfile.is_zipfile(path)
+    with pytest.raises(ValueError, match=message):
+        NTuple.load(path)
+
+
+def test_the_command_trains_goes_on_and_feeds_the_others(tmp_path):
+    path, kind = (
+        tmp_path / "net.npz",
+        ["--threads", 1, "--size", 3, "--tuples", "0 1 2; 3,4,5; 0 1 3 4"],
+    )
+    status, output = command("train", "-o", path, "--moves", "5e4", "--seed", 1, *kind)
+    assert (status, output[:25]) == (0, "Saved after 50,000 moves ")
+    net = trained()
+    assert rated(NTuple.load(path)) == rated(net)
+    assert command("train", "-o", path, "--minutes", 0.001)[0] == 0
+    before, net = rated(net), NTuple.load(path)
+    assert rated(net) != before
+
+    for arguments in (["--moves", 1, "--size", 4], ["--moves", 1, "--tuples", "0 1"], []):
+        assert command("train", "-o", path, *arguments)[0] == 2
+    assert rated(NTuple.load(path)) == rated(net)
+
+    mean = tilefall.evaluate(net, games=9, depth=2).mean
+    assert tilefall.evaluate(path, games=9, depth=2).mean == mean
+    assert f"{mean:,.0f}" in command("evaluate", path, "--games", 9, "--depth", 2)[1]
+    assert "Game over" in command("play", "2048", "--auto", "--network", path)[1]
+
+
+def test_the_command_leaves_another_file_alone(tmp_path):
+    (path := tmp_path / "notes.txt").write_text("mine")
+    with pytest.raises(ValueError, match="no network"):
+        command("train", "-o", path, "--moves", 1)
+    assert path.read_text() == "mine"
+
+
+def test_the_hint_is_the_networks():
+    net = trained()
+    session, differs = Twenty48Session(0, {"network": net}), False
+    for _ in range(30):
+        board, action = session.position()["board"], session.best_action()
+        assert action == expectimax(board, value=net).action
+        differs |= action != expectimax(board).action
+        session.play(action)
+    assert differs
