@@ -11,6 +11,8 @@ RELEASE := b2ff282
 OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
+# Optimising these tools would take far longer than running them does.
+CARGO_INSTALL := CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --locked
 CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 .PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist tour test-cpus test-wheels
@@ -48,7 +50,7 @@ $(TOOLS)/lint:
 
 # Whatever the version number says, nothing may break. `make test` holds the Python side to this.
 test-semver:
-	cargo semver-checks --version || cargo install cargo-semver-checks --locked
+	cargo semver-checks --version || $(CARGO_INSTALL) cargo-semver-checks
 	cargo semver-checks --baseline-rev $(RELEASE) --release-type minor --default-features
 
 test-oldest-rust: $(TOOLS)/rust-$(OLDEST_RUST)
@@ -59,7 +61,7 @@ $(TOOLS)/rust-%:
 	$(CONDA_CREATE) $@ rust=$*.0
 
 fuzz:
-	cargo fuzz --version || cargo install cargo-fuzz --locked
+	cargo fuzz --version || $(CARGO_INSTALL) cargo-fuzz
 	set -e; for target in $(FUZZ_TARGETS); do \
 		$(PYTHON) fuzz/kept.py unpack $$target; \
 		$(FUZZ_RUN) $$target -- \
@@ -74,7 +76,7 @@ fuzz-corpus: fuzz
 	set -e; for target in $(FUZZ_TARGETS); do $(PYTHON) fuzz/kept.py choose $$target $(FUZZ_RUN); done
 
 mutants:
-	cargo mutants --version || cargo install cargo-mutants --locked
+	cargo mutants --version || $(CARGO_INSTALL) cargo-mutants
 	$(PYTHON) fuzz/mutants.py $(MUTANTS)
 
 # Needs Linux. A peer that fails to install is reported as skipped.
@@ -119,18 +121,15 @@ test-integrations: dist
 	$(TRAINERS)/python -m pip install --quiet --force-reinstall --no-deps dist/*abi3*.whl
 	$(TRAINERS)/pytest tests/integrations tests/python/test_env_api.py tests/python/test_env_vector.py
 
-# Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2.
-# Without `env`, make would look for cargo on the PATH that it started with.
-test-cpus: export CARGO_TARGET_DIR := target/cpus
+# Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2,
+# and runs what `make test` builds.
 test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER := aarch64-linux-gnu-gcc
 test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER := qemu-aarch64 -L /usr/aarch64-linux-gnu
-test-cpus: export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER := qemu-x86_64 -cpu Nehalem
-test-cpus: export PATH := $(TOOLS)/rust/bin:$(PATH)
 test-cpus:
 	test -x $(TOOLS)/rust/bin/cargo || timeout 30 rustup target add aarch64-unknown-linux-gnu || \
 		$(CONDA_CREATE) $(TOOLS)/rust rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0
-	env cargo test --target aarch64-unknown-linux-gnu
-	env cargo test --target x86_64-unknown-linux-gnu
+	PATH="$(TOOLS)/rust/bin:$$PATH" cargo test --target aarch64-unknown-linux-gnu --target-dir target/cpus
+	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu Nehalem" cargo test --lib --tests
 
 # The stable wheel with every lower bound in pyproject.toml, and with the newest of everything.
 test-wheels: dist $(TOOLS)/uv

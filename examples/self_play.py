@@ -14,7 +14,7 @@ from tilefall.sb3 import VecEnv
 
 
 @click.command(help=__doc__)
-@click.option("--steps", default=2_000_000, show_default=True, help="Moves to train on.")
+@click.option("--steps", default=4_000_000, show_default=True, help="Moves to train on.")
 def main(steps: int) -> None:
     torch.set_num_threads(1)  # the network is too small to gain from more
     # Rows 2i and 2i + 1 are the seats of game i, so one policy plays and learns from both.

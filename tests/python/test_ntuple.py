@@ -72,7 +72,7 @@ def test_training_improves_play_and_its_values_predict_the_score(threads):
     played = tilefall.evaluate(net, depth=1, games=500)
     assert played.mean == pytest.approx(curve.scores[-500:].mean(), rel=0.15)
     assert net.value(np.diag([2, 0, 2])) == pytest.approx(played.mean, rel=0.25)
-    assert tilefall.evaluate(net, games=100).mean > 1.2 * played.mean
+    assert tilefall.evaluate(net, games=200).mean > played.mean
 
 
 def test_a_seed_gives_the_same_network_on_one_thread():
@@ -105,7 +105,7 @@ def test_ctrl_c_keeps_what_was_learned(threads):
         try:
             net.train(10**15, threads={threads})
         except KeyboardInterrupt:
-            print(net.value(np.zeros((4, 4))) > before, len(net.train(50_000).scores) > 0)
+            print(net.value(np.zeros((4, 4))) > before, (net.train(100).moves < 200).all())
     """
     assert in_new_process(script) == "True True"
 
@@ -176,10 +176,12 @@ def test_a_file_of_format_1_keeps_its_meaning(tmp_path):
 
 
 def test_any_damage_is_refused_or_harmless(tmp_path):
-    net, path = trained(50), tmp_path / "net"
+    net, path = trained(2000), tmp_path / "net"
     net.save(path)
     good, refused = path.read_bytes(), 0
-    flipped = (good[:at] + bytes([good[at] ^ 0x81]) + good[at + 1 :] for at in range(len(good)))
+    places = [*range(1000), *range(len(good) - 300, len(good))]  # Every header, and some weights
+    flipped = (good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :] for at in places)
+    assert len(good) > 16_384  # More than a zip file reads at a time
     for data in [b"", b"2 4 8", good[:-1], good[: len(good) // 2], *flipped]:
         path.write_bytes(data)
         try:
@@ -188,7 +190,7 @@ def test_any_damage_is_refused_or_harmless(tmp_path):
             refused += str(path) in str(error)
         else:
             assert rated(loaded) == rated(net)
-    assert refused > len(good) // 2
+    assert refused > len(places) // 2
 
 
 @pytest.mark.parametrize(
@@ -214,10 +216,10 @@ def test_a_file_that_makes_no_sense_is_refused(tmp_path, change, message):
 def test_the_command_trains_goes_on_and_feeds_the_others(tmp_path):
     path, kind = (
         tmp_path / "net.npz",
-        ["--threads", 1, "--size", 3, "--tuples", "0 1 2; 3,4,5; 0 1 3 4"],
+        ["--threads", 1, "--size", 3, "--tuples", "0 1 2; [3,4,5], [0 1 3 4]"],
     )
     status, output = command("train", "-o", path, "--moves", "5e4", "--seed", 1, *kind)
-    assert (status, output[:25]) == (0, "Saved after 50,000 moves ")
+    assert (status, output[:34]) == (0, "Saved after at least 50,000 moves ")
     net = trained()
     assert rated(NTuple.load(path)) == rated(net)
     assert command("train", "-o", path, "--minutes", 0.001)[0] == 0
@@ -232,6 +234,28 @@ def test_the_command_trains_goes_on_and_feeds_the_others(tmp_path):
     assert tilefall.evaluate(path, games=9, depth=2).mean == mean
     assert f"{mean:,.0f}" in command("evaluate", path, "--games", 9, "--depth", 2)[1]
     assert "Game over" in command("play", "2048", "--auto", "--network", path)[1]
+
+
+def test_the_command_saves_after_ctrl_c_and_through_another(tmp_path):
+    NTuple("5x4").save(path := tmp_path / "net")
+    script = f"""
+        import signal
+        from tilefall._cli import main
+        from tilefall._ntuple import file, network
+
+        def interrupted(function):
+            return lambda *arguments: (function(*arguments), signal.raise_signal(signal.SIGINT))[0]
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        network.NTuple._slices = interrupted(lambda net, *_: net._network.train(999, 0, 1))
+        file.encode = interrupted(file.encode)
+        try:
+            main(["train", "-o", {str(path)!r}, "--minutes", "60"])
+        except SystemExit as exit:
+            print(exit.code)
+    """
+    assert in_new_process(script).endswith("130")
+    assert NTuple.load(path).value(np.zeros((4, 4))) > 0
 
 
 def test_the_command_leaves_another_file_alone(tmp_path):

@@ -126,7 +126,9 @@ def test_a_newer_or_damaged_pickle_is_refused(monkeypatch):
 
 def test_a_pickled_replay_goes_through_the_upgrades_since_its_format(monkeypatch):
     older, (_, *other) = pickle.dumps(Replay([BOARD])), Replay([BOARD] * 2).__getstate__()
-    monkeypatch.setattr("tilefall._pictures.replay._FORMAT", Format("replay", (lambda _: other,)))
+    monkeypatch.setattr(
+        "tilefall._pictures.replay._FORMAT", Format("replay", (list, lambda _: other))
+    )
     assert len(pickle.loads(older)) == 2
     assert len(pickle.loads(pickle.dumps(Replay([BOARD])))) == 1
 

@@ -2,8 +2,11 @@
 
 import math
 import re
+import signal
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -68,22 +71,29 @@ def train(
                 bar.update(1000 * share - bar.n)
     finally:
         seconds = time.monotonic() - start
-        net.save(output)
-        click.echo(
-            ", ".join(
-                filter(
-                    None,
-                    [f"Saved after {done:,} moves in {seconds:,.0f} s", recent(games)],
-                )
-            )
-        )
+        with _undisturbed():
+            net.save(output)
+        report = f"Saved after at least {done:,} moves in {seconds:,.0f} s", recent(games)
+        click.echo(", ".join(filter(None, report)))
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Ignore Ctrl-C and its like, so that a second one does not lose what the first has kept."""
+    with ExitStack() as stack:
+        for each in signal.valid_signals():
+            if (handler := signal.getsignal(each)) is signal.default_int_handler:
+                stack.callback(signal.signal, each, handler)
+                signal.signal(each, signal.SIG_IGN)
+        yield
 
 
 def _network(output: str, tuples: str | None, size: dict[str, int]) -> NTuple:
     """Load the file, or make it, so that no training is lost to a path that cannot be written."""
     cells: Any = tuples
-    if tuples is not None and re.fullmatch(r"[\d\s,;]+", tuples):
-        cells = [[*map(int, re.findall(r"\d+", each))] for each in tuples.strip("; ").split(";")]
+    if tuples is not None and re.fullmatch(r"[\d\s,;[\]]+", tuples):
+        cells = [each.replace(",", " ").split() for each in re.split(r"[;[\]]", tuples)]
+        cells = [[*map(int, each)] for each in cells if each]
     if not (Path(output).is_file() and Path(output).stat().st_size):
         net = NTuple("4x6" if cells is None else cells, **size)
         net.save(output)

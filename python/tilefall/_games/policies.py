@@ -25,7 +25,8 @@ def built_in(name: str, game: Game, options: Options, seed: int, **settings: Any
     """
     if name not in PLAYERS:
         raise ValueError(
-            f"policy is {name!r}, but must be a function or one of {PLAYERS}, or a network's file"
+            f"policy is {name!r}, but must be a function or one of {PLAYERS}, "
+            "or a network's file that exists"
         )
     player = game.players.get(name)
     if player is None and name != _RANDOM:

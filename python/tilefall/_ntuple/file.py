@@ -36,6 +36,9 @@ def decode(file: IO[bytes]) -> Contents:
     """Read what `encode` wrote. The archive's checksums reveal damage."""
     try:
         with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+            # NumPy stops where an array's header says, which may be short of the checksum.
+            if damaged := archive.zip and archive.zip.testzip():
+                raise ValueError(f"wrong checksum in {damaged}")
             arrays: Any = dict(archive)
         version = arrays["format"].item()
     except (*_DAMAGE, OSError) as error:

@@ -120,7 +120,8 @@ def _curve(result: Curve) -> Picture:
         raise ValueError("no game has ended")
     parts = np.array_split(games, np.clip(len(games) // 50, 1, 40))
     points = np.array([part.mean(axis=0) for part in parts])
-    means = f"mean score {points[0, 1]:,.0f} at first, and {points[-1, 1]:,.0f} at last"
+    ends = dict.fromkeys(f"{score:,.0f}" for score in points[[0, -1], 1])
+    means = f"mean score {'from ' * (len(ends) > 1)}{' to '.join(ends)}"
     return Plot(
         (), f"{counted(len(games), 'game')}: {means}", _points=points, _units=("moves", "points")
     )

@@ -25,7 +25,7 @@ use crate::slide::{BoardSeeds, Merges, Moved, Odds, single};
 
 /// The games that each thread plays.
 const GAMES: usize = 32;
-/// The longest stretch. Whole games teach no more for each move.
+/// The longest stretch. Longer ones teach no more for each move.
 const STRETCH: usize = 32;
 /// How much of a target comes from the next target, and not from the next value.
 const LAMBDA: f32 = 0.5;
@@ -71,6 +71,7 @@ impl NTuple {
         let nanos = self.nanos(usize::try_from(moves).unwrap_or(usize::MAX)).saturating_mul(4);
         let (threads, Training { seed, tables }) = (engine.threads_for(nanos), training);
         tables.retain(|table| table.shape == self.shape);
+        tables.iter_mut().for_each(|table| table.ended.clear()); // Those of an interrupted call.
         for thread in tables.len()..threads {
             tables.push(Table::new(self.shape, Rng::for_slot(*seed, thread))?);
         }
