@@ -55,7 +55,7 @@ class Plot(Picture):
         scale = [(_ROOM - 2 * MARGIN) / wide, -(tall - 2 * MARGIN) / high]
         path = [*map(tuple, (self._points * scale + [2 * MARGIN, floor - MARGIN]).tolist())]
         line = Stroke((path[0], *path), 2.5, palette.colour(3))
-        span = f"across: 0 to {wide:,.0f} {self._units[0]}; up: 0 to {high:,.0f} {self._units[1]}"
+        span = f"0 to {wide:,.0f} {self._units[0]}, 0 to {high:,.0f} {self._units[1]}"
         axes, height = prose(span, _WIDTH / 2, floor + 4, _ROOM, palette.MUTED)
         well = Box(MARGIN, floor - tall, _ROOM, tall, 8, palette.WELL)
         return Sheet(_WIDTH, floor + height + MARGIN, words + axes, shapes=[well, line])
