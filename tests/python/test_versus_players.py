@@ -41,6 +41,14 @@ def test_beam_beats_greedy_with_long_chains_and_greedy_beats_random():
     assert tilefall.evaluate("greedy", opponent="random").interval[0] > 0.8
 
 
+def test_long_chains_fare_better_when_chains_take_time_as_in_puyotrain():
+    instant, timed = (
+        tilefall.evaluate("beam", opponent="greedy", games=60, link_steps=steps, **HASTY).win_rate
+        for steps in (0, 2)
+    )
+    assert timed > instant + 0.05
+
+
 @pytest.mark.parametrize("player", ["random", "greedy"])
 def test_like_players_do_not_copy_each_other(player):
     outcomes = tilefall.evaluate(player, opponent="self", games=200).outcomes
