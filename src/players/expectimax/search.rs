@@ -28,6 +28,8 @@ const SKIPPED: f64 = f64::NEG_INFINITY;
 /// A move is pruned if its worth falls short of the best move's by this fraction, in a position
 /// that is itself barely likely enough to be searched. In likelier ones the margin is wider.
 const MARGIN: f64 = 0.001;
+/// The same with a [`Value`], which is noisier. For the time taken, this lost the fewest points.
+const VALUE_MARGIN: f64 = 0.02;
 
 /// A layer of more cells than this is searched in parts, which bounds the memory.
 const LAYER_CELLS: usize = 1 << 19;
@@ -178,9 +180,10 @@ impl<'a> Search<'a> {
         let mut moves = self.judge_moves(&layer.boards)?;
         if layer.depth > 1 {
             // With pruning off the margin is infinite.
+            let least = if self.value.is_some() { VALUE_MARGIN } else { MARGIN };
             for (moves, reach) in izip!(&mut moves, &layer.reaches) {
                 let (best, margin) =
-                    (best_value(*moves), MARGIN * (reach / self.settings.prune).sqrt());
+                    (best_value(*moves), least * (reach / self.settings.prune).sqrt());
                 let floor = best * (1.0 - margin.copysign(best));
                 *moves = moves.map(|worth| if worth < floor { SKIPPED } else { worth });
             }
