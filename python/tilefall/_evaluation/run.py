@@ -1,6 +1,7 @@
 """From the arguments of `evaluate` to its result."""
 
 import os
+from pathlib import Path
 from typing import Any, overload
 
 import numpy as np
@@ -60,10 +61,9 @@ def evaluate(
     >>> len(result.scores), result.interval[0] < result.mean < result.interval[1]
     (50, True)
     """
-    options = {
-        name: value for name, value in options.items() if name != "opponent" or value is not None
-    }
-    policy = loaded(policy)
+    if options.get("opponent") is None:
+        options.pop("opponent", None)
+    policy = _loaded(policy)
     if isinstance(policy, NTuple):
         options = sized_for(policy, options)
     played, seed = game_for(policy, game, options), seed_bits(seed)
@@ -75,34 +75,35 @@ def evaluate(
     options = played.options(usual | options | played.evaluation_options)
     given = {"depth": depth, "width": width}
     settings = {setting: value for setting, value in given.items() if value is not None}
-    if "opponent" not in options:
-        run, own = Games(played, options, games), _seat(policy, played, options, seed, settings)
-        run.play([own], seed, progress)
-        figures = run.scores, run.largest, run.steps, run.illegal, run.truncated
-        return Evaluation(own.name, played.name, *figures, run.seconds[0])
-
-    run = Games(played, options | {"opponent": "self"}, 2 * games)
-    opponent, theirs = (
-        (policy, settings) if options["opponent"] == "self" else (options["opponent"], {})
-    )
-    # With one seed, two like players would make like moves, and draw every game.
-    own, other = (
-        _seat(each, played, options | DEFAULT_FORM, seed ^ seat, given)._replace(
-            plain=isinstance(each, str)
-        )
-        for seat, (each, given) in enumerate([(policy, settings), (opponent, theirs)])
-    )
-    run.play([own, other], seed, progress)
-    names = [name for name in played.defaults({}) if name != "opponent"]
-    rules = {name: options[name] for name in names} | {"illegal_action": options["illegal_action"]}
-    return Match._of(run, own.name, other.name, seed, rules)
+    if "opponent" in options:
+        return _match(policy, played, options, games, seed, settings, progress)
+    run, own = Games(played, options, games), _seat(policy, played, options, seed, settings)
+    run.play([own], seed, progress)
+    figures = run.scores, run.largest, run.steps, run.illegal, run.truncated
+    return Evaluation(own.name, played.name, *figures, run.seconds[0])
 
 
-def loaded(policy: Player) -> str | Policy | NTuple:
+def _match(
+    policy: Any, game: Game, options: Options, games: int, seed: int, settings: Options, shown: bool
+) -> Match:
+    run, opponent = Games(game, options | {"opponent": "self"}, 2 * games), options["opponent"]
+    sides = [(policy, settings), (policy, settings) if opponent == "self" else (opponent, {})]
+    seats = []
+    for number, (player, given) in enumerate(sides):
+        # With one seed, two like players would make like moves, and draw every game.
+        seat = _seat(player, game, options | DEFAULT_FORM, seed ^ number, given)
+        seats.append(seat._replace(plain=isinstance(player, str)))
+    run.play(seats, seed, shown)
+    names = [name for name in (*game.defaults({}), "illegal_action") if name != "opponent"]
+    rules = {name: options[name] for name in names}
+    return Match._of(run, seats[0].name, seats[1].name, seed, rules)
+
+
+def _loaded(policy: Player) -> str | Policy | NTuple:
     """Read a network, if that is what a path or a name other than a player's leads to."""
-    if isinstance(policy, str):
-        return NTuple.load(policy) if policy not in PLAYERS and os.path.isfile(policy) else policy  # noqa: PTH113
-    return NTuple.load(policy) if isinstance(policy, os.PathLike) else policy
+    if isinstance(policy, str) and (policy in PLAYERS or not Path(policy).is_file()):
+        return policy
+    return NTuple.load(policy) if isinstance(policy, str | os.PathLike) else policy
 
 
 def game_for(policy: object, game: str | None, options: Options) -> Game:
@@ -119,9 +120,8 @@ def policy_name(policy: Policy) -> str:
 
 def _seat(policy: Any, game: Game, options: Options, seed: int, settings: Options) -> Seat:
     if isinstance(policy, NTuple):
-        return Seat(
-            "network", built_in("expectimax", game, options, seed, value=policy, **settings)
-        )
+        search = built_in("expectimax", game, options, seed, value=policy, **settings)
+        return Seat("network", search)
     if isinstance(policy, str):
         return Seat(policy, built_in(policy, game, options, seed, **settings))
     if not callable(policy):

@@ -154,7 +154,8 @@ pub(super) fn every_suspect(
                 let columns = Placement::of(action, shape.columns()).columns();
                 fields.land(fields.cells.splat(action as u8), halves, columns);
                 let found = lanes_in(fields.with_groups(game), pairs.len());
-                suspects.extend(found.map(|lane| (first + lane) * actions + action).filter(|&i| legal[i]));
+                let found = found.map(|lane| (first + lane) * actions + action);
+                suspects.extend(found.filter(|&i| legal[i]));
                 fields.cells.board_mut().copy_from_slice(&before);
             }
         }

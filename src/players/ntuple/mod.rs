@@ -189,9 +189,10 @@ impl Value for NTuple {
         dispatch!(engine.backend, simd => {
             for (boards, values) in izip!(boards.chunks(RUN), values.chunks_mut(RUN)) {
                 reader.read(simd, boards, &mut places);
-                let (of, last) = (|i: usize| &places[i * reader.room()..][..reader.reads], values.len() - 1);
+                let last = values.len() - 1;
+                let of = |i: usize| &places[i.min(last) * reader.room()..][..reader.reads];
                 for (i, out) in values.iter_mut().enumerate() {
-                    *out = value(simd, table, [of(i), of(last.min(i + AHEAD))], |&value| value).into();
+                    *out = value(simd, table, [of(i), of(i + AHEAD)], |&value| value).into();
                 }
             }
         });

@@ -84,7 +84,9 @@ impl NTuple {
                 while made.load(Relaxed) < moves {
                     table.play(simd, &narrow, &mut learner, &made)?;
                 }
-                table.games.iter_mut().for_each(#[inline(always)] |game| learner.sweep(simd, game, false));
+                for game in &mut table.games {
+                    learner.sweep(simd, game, false);
+                }
                 Ok(())
             })
         })?;

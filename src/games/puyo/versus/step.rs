@@ -74,8 +74,9 @@ impl Checked {
                 let mut turn_ends = [true; 2];
                 table.take_pairs();
                 if !table.is_quiet() | (links[0] | links[1] != 0) {
-                    let (points, scores) = (&points[slots.clone()], &mut turn.scores[slots.clone()]);
-                    turn_ends = self.settle((table, totals), (fields, shape), [links, points], scores);
+                    let chains = [links, &points[slots.clone()]];
+                    let scores = &mut turn.scores[slots.clone()];
+                    turn_ends = self.settle((table, totals), (fields, shape), chains, scores);
                     table.mask_busy(masks);
                 }
                 table.tick();
@@ -85,7 +86,8 @@ impl Checked {
                 };
                 *over = [lost(0) | lost(1); 2];
                 if lost(0) != lost(1) {
-                    turn.rewards[slots].copy_from_slice(if lost(0) { &[-1.0, 1.0] } else { &[1.0, -1.0] });
+                    let rewards = if lost(0) { [-1.0, 1.0] } else { [1.0, -1.0] };
+                    turn.rewards[slots].copy_from_slice(&rewards);
                 }
             }
         });
