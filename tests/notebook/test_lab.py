@@ -102,7 +102,7 @@ def test_versus_by_keys(notebook):
     play = f"import tilefall\ngame = tilefall.play('versus', {field!r}, pairs='RR BY', seed=1)"
     page = notebook(play, "print(game.score, game.board.any())")
     run(page, 0)
-    page.locator(".tilefall-stage").click()
+    page.locator(".tilefall-heading").click()
     for key in ["ArrowLeft", "ArrowLeft", "ArrowDown"]:
         page.keyboard.press(key)
     expect(page.locator(".tilefall-stage text")).to_have_text("5")  # the opponent's garbage
