@@ -46,7 +46,7 @@ TILES = "np.resize(np.uint8([1, 0, 2, 0, 0, 3, 1]), {}), exponents=True"
         f"afterstates({TILES.format((64, 128, 128))}, threads=2)",
         f"step(direction=0, boards={TILES.format((2, 128, 128))})",
         f"playouts(count=64, max_moves=1, boards={TILES.format((128, 128))})",
-        f"players.expectimax({TILES.format((2, 5, 5))}, depth=3, prune=0, threads=2)",
+        f"players.expectimax({TILES.format((2, 7, 7))}, depth=4, prune=0, threads=2)",
         "players.beam(np.zeros((13, 6), 'u1'), 'RG BY RB', width=1000, depth=3)",
         "settle(serpent(3000), 10**6)",
         "trace(tower(200, 1000), 2)",
