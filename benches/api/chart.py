@@ -10,7 +10,7 @@ from . import markdown
 from .contenders import BATCHES, OURS, PEERS
 
 INK = "#777f89"
-COLOURS = ["#e5591c", "#bd8400", "#db4a8c", "#3584e4", "#1a9c78", "#9470e0", INK]
+COLOURS = ["#e5591c", "#bd8400", "#db4a8c", "#b5654f", "#3584e4", "#1a9c78", "#9470e0", INK]
 STYLE = {
     "font.family": "sans-serif",
     "font.sans-serif": ["Helvetica", "Arial", "DejaVu Sans"],

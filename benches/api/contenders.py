@@ -35,6 +35,7 @@ OURS = {
     "tilefall 2048": Contender(partial(play.tilefall, "2048")),
     "tilefall 2048, one-hot": Contender(partial(play.tilefall, "2048", observation="onehot")),
     "tilefall Puyo": Contender(partial(play.tilefall, "Puyo")),
+    "tilefall Puyo for two": Contender(partial(play.tilefall, "PuyoVersus", opponent="random")),
 }
 PEERS = {
     "Jumanji": Contender(play.jumanji, ("jumanji", "jax")),
