@@ -7,6 +7,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall._ntuple.downgrade import downgraded
 from tilefall._pictures import Picture, draw
 from tilefall.players import NTuple, expectimax
 
@@ -16,6 +17,8 @@ _RULES = ("classic", "console")
 
 
 def _expectimax(boards: Any, options: Options, seed: int, **settings: Any) -> Any:
+    if isinstance(settings.get("value"), NTuple) and settings.get("depth") != 1:
+        boards = downgraded(boards)
     fours = options["four_probability"]
     return expectimax(boards, exponents=True, four_probability=fours, **settings).action
 
