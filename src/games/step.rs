@@ -37,6 +37,25 @@ pub struct Step {
     pub finished: Finished,
 }
 
+impl Step {
+    pub(crate) fn zeroed(count: usize, layout: &Layout) -> Result<Self> {
+        Ok(Self {
+            rewards: zeros(count)?,
+            terminated: zeros(count)?,
+            truncated: zeros(count)?,
+            masks: zeros(count * layout.actions)?,
+            illegal: zeros(count)?,
+            notes: zeros(count * layout.notes())?,
+            finished: Finished::default(),
+        })
+    }
+
+    pub(crate) fn as_out(&mut self) -> StepOut<'_> {
+        let Self { rewards, terminated, truncated, masks, illegal, notes, .. } = self;
+        StepOut { rewards, terminated, truncated, masks, illegal, notes }
+    }
+}
+
 /// Games as they stood when their episodes ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Finished {
@@ -117,19 +136,8 @@ impl Batch {
     /// If an action is out of range, [`Episodes`] forbids the step, or memory is short. No game has
     /// moved then.
     pub fn step(&mut self, engine: &Engine, actions: &[u8]) -> Result<Step> {
-        let (count, layout) = (self.count(), self.rules.layout());
-        let mut step = Step {
-            rewards: zeros(count)?,
-            terminated: zeros(count)?,
-            truncated: zeros(count)?,
-            masks: zeros(count * layout.actions)?,
-            illegal: zeros(count)?,
-            notes: zeros(count * layout.notes())?,
-            finished: Finished::default(),
-        };
-        let Step { rewards, terminated, truncated, masks, illegal, notes, finished } = &mut step;
-        let out = StepOut { rewards, terminated, truncated, masks, illegal, notes };
-        *finished = self.step_into(engine, actions, out)?;
+        let mut step = Step::zeroed(self.count(), self.rules.layout())?;
+        step.finished = self.step_into(engine, actions, step.as_out())?;
         Ok(step)
     }
 
@@ -237,9 +245,9 @@ fn step_run(
     mut run: Run,
     out: StepOut,
 ) -> Result<()> {
-    let (mut actions, mut flags) = ([0; TASK], [[false; TASK]; 2]);
-    let actions = &mut actions[..given.len()];
-    let [idle, over] = flags.each_mut().map(|flags| &mut flags[..given.len()]);
+    let actions = &mut [0; TASK][..given.len()];
+    // These two results are written last, and until then serve as working space.
+    let (idle, over) = (&mut *out.terminated, &mut *out.truncated);
 
     // A slot whose episode has ended sits this step out, and with autoreset starts anew.
     dispatch!(engine.backend, _simd => {

@@ -1,6 +1,7 @@
 //! A batch of games, answering as a Gymnasium environment does. `_core.pyi` documents it.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pyo3::prelude::*;
@@ -19,10 +20,12 @@ use super::scalars::{Object, engine, shown, wrong_type};
 use crate::games::game::Part;
 use crate::games::observe::Form;
 use crate::games::opposed::{THEIR_ACTIONS, one_seat};
-use crate::games::{Autoreset, Batch, Seeds, Start, StepOut, View};
-use crate::memory::collect;
+use crate::games::{Autoreset, Batch, Seeds, Start, Step, StepOut, View};
+use crate::memory::{collect, zeros};
 use crate::numbers::Domain;
 use crate::{Engine, Error};
+
+const FEW_GAMES: usize = 256;
 
 #[derive(FromPyObject)]
 enum GivenSeeds {
@@ -50,6 +53,9 @@ pub(super) struct PyBatch {
     batch: Lock<Batch>,
     engine: Engine<'static>,
     reporter: Reporter,
+    /// With few games, a step and its scores are written here and then copied, which is quicker
+    /// than making room for each result. Nothing waits for this: whoever finds it taken does without.
+    spare: Option<Mutex<(Step, Vec<i64>)>>,
 }
 
 #[pymethods]
@@ -72,7 +78,13 @@ impl PyBatch {
         let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form) + after;
         let each = each + if replaces { layout.finished_bytes() } else { 0 };
         afford(py, "num_envs", slots.saturating_mul(each))?;
+        let few = !axes.is_empty() && !opposed && count <= FEW_GAMES;
         Ok(Self {
+            spare: if few {
+                Some((Step::zeroed(count, &layout)?, zeros(count)?).into())
+            } else {
+                None
+            },
             batch: Lock::new(Batch::with_rules(rules, slots, episodes, entropy)?),
             reporter: Reporter::new(py, layout, axes, observer, opposed)?,
             engine: engine.leaving(slots * after),
@@ -157,6 +169,9 @@ impl PyBatch {
             many = self.read_actions(given)?;
             &many
         };
+        if let Some(mut spare) = self.spare.as_ref().and_then(|spare| spare.try_lock().ok()) {
+            return self.step_few(given, actions, &mut spare);
+        }
         let theirs = theirs.map(|theirs| self.read_theirs(theirs)).transpose()?;
         let (mut report, mut rewards) = (reporter.room(py)?, reporter.output(py)?);
         let (mut terminated, mut truncated) = (reporter.output(py)?, reporter.output(py)?);
@@ -255,6 +270,31 @@ impl PyBatch {
 }
 
 impl PyBatch {
+    fn step_few<'py>(
+        &self,
+        given: &Object<'py>,
+        actions: &[u8],
+        (step, scores): &mut (Step, Vec<i64>),
+    ) -> PyResult<Named<'py>> {
+        let (py, reporter @ Reporter { observer, axes, .. }) = (given.py(), &self.reporter);
+        let mut room = observer.room(py, observer.form, axes)?;
+        let outcome = self.batch.with(py, |batch| {
+            let finished =
+                self.run(py, |engine| batch.step_into(engine, actions, step.as_out()))?;
+            scores.copy_from_slice(batch.view().scores);
+            observer.fill(py, &mut room, batch.view()).map(|()| finished)
+        })?;
+        let finished = outcome.or_else(|error| Err(self.actions_input(given)?.explain(error)))?;
+        let seen = observer.observation(py, room, cast_slice(&step.masks), axes)?;
+        let info = reporter.copy_info(py, step, scores)?;
+        if !finished.slots.is_empty() {
+            reporter.add_finished(&info, &finished)?;
+        }
+        let Step { rewards, terminated, truncated, .. } = step;
+        let (terminated, truncated) = (Output::list(py, terminated)?, Output::list(py, truncated)?);
+        (seen, Output::list(py, rewards)?, terminated, truncated, info.dict).into_pyobject(py)
+    }
+
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
         let nanos = self.reporter.count() * self.reporter.layout.shape.cells();
         run_to_end(py, nanos, || work(&self.engine))
@@ -339,7 +379,7 @@ impl PyBatch {
             let allowed = format!("a single number from 0 to {last}");
             return Err(Error::invalid("action", shown(given), allowed).into());
         }
-        if input.dims() != axes {
+        if !input.dims().iter().eq(axes) {
             return Err(input.wrong_shape(&tuple(axes)));
         }
         input.copy(self.engine, Domain::UpTo(last))

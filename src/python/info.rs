@@ -25,8 +25,9 @@ pub(super) struct Info<'a, 'py> {
 }
 
 impl<'a, 'py> Info<'a, 'py> {
-    pub fn new(py: Python<'py>, real: Option<&'a [bool]>) -> Self {
-        Self { dict: PyDict::new(py), real }
+    /// Copying a dict that has the keys is quicker than growing one.
+    pub fn like(keys: &Bound<'py, PyDict>, real: Option<&'a [bool]>) -> PyResult<Self> {
+        Ok(Self { dict: keys.copy()?, real })
     }
 
     /// The same dict, for entries that are real in other slots.
@@ -34,9 +35,10 @@ impl<'a, 'py> Info<'a, 'py> {
         Info { dict: self.dict.clone(), real: Some(real) }
     }
 
+    #[inline]
     pub fn set(&self, [name, flags]: Key<'_, 'py>, value: Object<'py>) -> PyResult<()> {
         self.dict.set_item(name, value)?;
         let Some(real) = self.real else { return Ok(()) };
-        self.dict.set_item(flags, Output::copy(self.dict.py(), real, &[real.len()], &[])?)
+        self.dict.set_item(flags, Output::list(self.dict.py(), real)?)
     }
 }

@@ -50,6 +50,7 @@ impl std::ops::Deref for Cells<'_> {
 }
 
 impl<'py> Input<'py> {
+    #[inline]
     pub fn new(name: &'static str, object: &Object<'py>) -> PyResult<Self> {
         let array = match object.cast_exact::<PyUntypedArray>() {
             Ok(array) => array.clone(),
@@ -145,7 +146,9 @@ impl<'py> Input<'py> {
     /// The values, checked, in memory that no other thread can change.
     pub fn copy(&self, engine: Engine, domain: Domain) -> PyResult<Vec<u8>> {
         let (name, small) = (self.name, self.len() <= SMALL_BYTES);
-        if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range()) {
+        if let Some(range) = domain.range()
+            && let Some(plain) = self.plain::<u8>()
+        {
             let bytes = match small {
                 true => plain.to_vec()?,
                 false => collect(self.len(), plain.try_readonly()?.as_slice()?.iter().copied())?,
@@ -220,7 +223,10 @@ impl<'py> Input<'py> {
 
     /// The array, if its memory is a plain slice of `T` in C order.
     fn plain<T: numpy::Element>(&self) -> Option<&Bound<'py, PyArrayDyn<T>>> {
-        self.array.cast().ok().filter(|_| self.array.is_c_contiguous() && self.array.is_aligned())
+        // NumPy is slow to say that two dtypes differ, so the size is asked first.
+        let fits = self.array.dtype().itemsize() == size_of::<T>();
+        (fits && self.array.is_c_contiguous() && self.array.is_aligned())
+            .then(|| self.array.cast().ok())?
     }
 
     /// Passes on all numbers in C order. One that is no `i64` becomes -1, which no domain allows.

@@ -84,6 +84,7 @@ impl<'py, T: Number> Output<'py, T> {
         Ok(Self::Large(empty(py, &[batch, each].concat())?.try_into_readwrite()?))
     }
 
+    #[inline]
     pub fn copy(
         py: Python<'py>,
         values: &[T],
@@ -96,6 +97,15 @@ impl<'py, T: Number> Output<'py, T> {
         let mut out = Self::new(py, batch, each)?;
         out.slice().copy_from_slice(values);
         out.finish()
+    }
+
+    /// As [`copy`](Self::copy), with one axis.
+    #[inline]
+    pub fn list(py: Python<'py>, values: &[T]) -> PyResult<Object<'py>> {
+        if size_of_val(values) <= SMALL_BYTES {
+            return Ok(values.to_pyarray(py).into_any());
+        }
+        Self::copy(py, values, &[values.len()], &[])
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use super::output::{Number, Output, empty};
 use super::scalars::Object;
 use crate::games::game::Layout;
 use crate::games::opposed::one_seat;
-use crate::games::{Finished, View};
+use crate::games::{Finished, Step, View};
 use crate::memory::{collect, zeros};
 
 /// The arrays of an info, being written.
@@ -41,6 +41,8 @@ pub(super) struct Reporter {
     everyone: Vec<bool>,
     /// The key of the game's note.
     note: Option<[Py<PyString>; 2]>,
+    /// The keys of an info.
+    keys: Py<PyDict>,
 }
 
 impl Reporter {
@@ -55,7 +57,12 @@ impl Reporter {
         let everyone = collect(count, std::iter::repeat_n(true, count))?;
         let key =
             |name| ["", "_"].map(|mark| PyString::intern(py, &format!("{mark}{name}")).unbind());
-        Ok(Self { note: layout.note.map(key), layout, axes, observer, opposed, everyone })
+        let (names, keys) = (["action_mask", "score", "illegal"].into_iter(), PyDict::new(py));
+        for both in names.chain(layout.note).map(key) {
+            both[..=axes.len()].iter().try_for_each(|key| keys.set_item(key, py.None()))?;
+        }
+        let (note, keys) = (layout.note.map(key), keys.unbind());
+        Ok(Self { layout, axes, observer, opposed, everyone, note, keys })
     }
 
     pub fn count(&self) -> usize {
@@ -156,15 +163,42 @@ impl Reporter {
     fn info<'a, 'py>(
         &self,
         py: Python<'py>,
-        entries: Entries<'py>,
+        Entries { masks, scores, illegal, notes }: Entries<'py>,
         real: &'a [bool],
     ) -> PyResult<Info<'a, 'py>> {
-        let info = Info::new(py, self.axes.first().map(|_| real));
-        info.set(key!(py, "action_mask"), entries.masks.finish()?)?;
-        info.set(key!(py, "score"), entries.scores.finish()?)?;
-        info.set(key!(py, "illegal"), entries.illegal.finish()?)?;
-        if let Some(([name, flags], notes)) = self.note.as_ref().zip(entries.notes) {
-            info.set([name.bind(py), flags.bind(py)], notes.finish()?)?;
+        let arrays = [masks.finish()?, scores.finish()?, illegal.finish()?];
+        self.info_of(py, arrays, notes.map(Output::finish).transpose()?, real)
+    }
+
+    /// The info of a step that was written elsewhere.
+    #[inline]
+    pub fn copy_info<'py>(
+        &self,
+        py: Python<'py>,
+        Step { masks, illegal, notes, .. }: &Step,
+        scores: &[i64],
+    ) -> PyResult<Info<'_, 'py>> {
+        let masks =
+            Output::<i8>::copy(py, cast_slice(masks), &[], &[scores.len(), self.layout.actions])?;
+        let arrays = [masks, Output::list(py, scores)?, Output::list(py, illegal)?];
+        let notes = self.note.as_ref().map(|_| Output::list(py, notes)).transpose()?;
+        self.info_of(py, arrays, notes, &self.everyone)
+    }
+
+    #[inline]
+    fn info_of<'a, 'py>(
+        &self,
+        py: Python<'py>,
+        [masks, scores, illegal]: [Object<'py>; 3],
+        notes: Option<Object<'py>>,
+        real: &'a [bool],
+    ) -> PyResult<Info<'a, 'py>> {
+        let info = Info::like(self.keys.bind(py), self.axes.first().map(|_| real))?;
+        info.set(key!(py, "action_mask"), masks)?;
+        info.set(key!(py, "score"), scores)?;
+        info.set(key!(py, "illegal"), illegal)?;
+        if let Some(([name, flags], notes)) = self.note.as_ref().zip(notes) {
+            info.set([name.bind(py), flags.bind(py)], notes)?;
         }
         Ok(info)
     }

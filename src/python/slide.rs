@@ -6,16 +6,16 @@ use pyo3::types::{PyBool, PyInt, PyString, PyTuple};
 
 use super::call::Call;
 use super::input::{Input, tuple};
-use super::output::Named;
+use super::output::{Named, Output};
 use super::process::Busy;
-use super::scalars::{Object, float, integer, merges, shown};
+use super::scalars::{Object, engine, flag, float, integer, merges, shown};
 use super::tiles::Tiles;
-use crate::numbers::Domain;
+use crate::numbers::{Domain, value};
 use crate::slide::{MovedOut, single};
-use crate::{BoardSeeds, Boards, Direction, Engine, Error, RandomPlay};
+use crate::{BoardSeeds, Boards, Direction, Engine, Error, RandomPlay, Shape};
 
 const MOVES: usize = Direction::ALL.len();
-const FEW_CELLS: usize = 256;
+const SHORT_SIDE: usize = 16;
 
 /// The number of a direction given as a name or a plain integer.
 fn one_direction(direction: &Object) -> PyResult<Option<u8>> {
@@ -99,19 +99,26 @@ pub(super) fn slide<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(boards.py());
-    let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
+    let (py, input, merges) = (boards.py(), Input::new("boards", boards)?, merges(chain_merges)?);
     // Setting up a batch takes longer than the move of one small board.
-    if tiles.call.batch.is_empty()
-        && tiles.call.shape.cells() <= FEW_CELLS
+    if let &[rows @ 1..=SHORT_SIDE, columns @ 1..=SHORT_SIDE] = input.dims()
         && let Some(direction) = one_direction(direction)?
     {
-        let Tiles { call: Call { input, engine, shape, .. }, .. } = &tiles;
-        let (before, after) =
-            (input.copy(*engine, tiles.domain())?, &mut [0; FEW_CELLS][..shape.cells()]);
+        let (shape, exponents) = (Shape::new(rows, columns)?, flag("exponents", exponents)?);
+        let before = input.copy(engine(threads)?, Domain::of_2048(exponents))?;
+        let after = &mut [0; SHORT_SIDE * SHORT_SIDE][..before.len()];
         let slid =
-            single::slide(&before, after, *shape, merges, Direction::ALL[usize::from(direction)]);
-        return (tiles.array_of(after)?, slid.reward, slid.moved).into_pyobject(boards.py());
+            single::slide(&before, after, shape, merges, Direction::ALL[usize::from(direction)]);
+        let after = match exponents {
+            true => Output::copy(py, after, &[], &[rows, columns]),
+            false => {
+                let values = Vec::from_iter(after.iter().map(|&exponent| value(exponent)));
+                Output::copy(py, &values, &[], &[rows, columns])
+            }
+        };
+        return (after?, slid.reward, slid.moved).into_pyobject(py);
     }
+    let tiles = Tiles::of(input, exponents, threads)?;
     let moved = with_directions(&tiles.call, direction, |directions| {
         moved(&tiles, None, |engine, boards, out| {
             engine.slide_into(boards, directions, merges, out)

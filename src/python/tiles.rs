@@ -6,7 +6,7 @@ use super::call::Call;
 use super::input::{Cells, Input};
 use super::output::Output;
 use super::scalars::{Object, flag};
-use crate::numbers::{Domain, exponents_in, value, widen};
+use crate::numbers::{Domain, exponents_in, widen};
 use crate::slide::MAX_SIDE;
 use crate::{Boards, Engine};
 
@@ -27,7 +27,11 @@ impl<'py> Tiles<'py> {
         exponents: &Object,
         threads: Option<&Object>,
     ) -> PyResult<Self> {
-        let call = Call::new(Input::new("boards", boards)?, MAX_SIDE, threads)?;
+        Self::of(Input::new("boards", boards)?, exponents, threads)
+    }
+
+    pub fn of(boards: Input<'py>, exponents: &Object, threads: Option<&Object>) -> PyResult<Self> {
+        let call = Call::new(boards, MAX_SIDE, threads)?;
         Ok(Self { call, exponents: flag("exponents", exponents)? })
     }
 
@@ -37,20 +41,6 @@ impl<'py> Tiles<'py> {
             true => TilesOut::Exponents(self.call.board_output(each)?),
             false => TilesOut::Values(self.call.board_output(each)?),
         })
-    }
-
-    /// A small array like the input, from exponents.
-    pub fn array_of(&self, exponents: &[u8]) -> PyResult<Object<'py>> {
-        let (py, dims) = (self.call.py(), self.call.input.dims());
-        if self.exponents {
-            return Output::copy(py, exponents, &[], dims);
-        }
-        Output::copy(
-            py,
-            &Vec::from_iter(exponents.iter().map(|&exponent| value(exponent))),
-            &[],
-            dims,
-        )
     }
 
     /// Reads the boards as exponents.
