@@ -17,15 +17,14 @@ use super::process::Busy;
 use super::report::{Entries, Reporter};
 use super::run::run_to_end;
 use super::scalars::{Object, engine, shown, wrong_type};
+use super::spare::Spare;
 use crate::games::game::Part;
 use crate::games::observe::Form;
 use crate::games::opposed::{THEIR_ACTIONS, one_seat};
-use crate::games::{Autoreset, Batch, Seeds, Start, Step, StepOut, View};
-use crate::memory::{collect, zeros};
+use crate::games::{Autoreset, Batch, Seeds, Start, StepOut, View};
+use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::{Engine, Error};
-
-const FEW_GAMES: usize = 256;
 
 #[derive(FromPyObject)]
 enum GivenSeeds {
@@ -53,9 +52,8 @@ pub(super) struct PyBatch {
     batch: Lock<Batch>,
     engine: Engine<'static>,
     reporter: Reporter,
-    /// With few games, a step and its scores are written here and then copied, which is quicker
-    /// than making room for each result. Nothing waits for this: whoever finds it taken does without.
-    spare: Option<Mutex<(Step, Vec<i64>)>>,
+    /// Nothing waits for this: a thread that finds it taken does without.
+    spare: Option<Mutex<Spare>>,
 }
 
 #[pymethods]
@@ -78,16 +76,12 @@ impl PyBatch {
         let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form) + after;
         let each = each + if replaces { layout.finished_bytes() } else { 0 };
         afford(py, "num_envs", slots.saturating_mul(each))?;
-        let few = !axes.is_empty() && !opposed && count <= FEW_GAMES;
+        let reporter = Reporter::new(py, layout, axes, observer, opposed)?;
         Ok(Self {
-            spare: if few {
-                Some((Step::zeroed(count, &layout)?, zeros(count)?).into())
-            } else {
-                None
-            },
             batch: Lock::new(Batch::with_rules(rules, slots, episodes, entropy)?),
-            reporter: Reporter::new(py, layout, axes, observer, opposed)?,
             engine: engine.leaving(slots * after),
+            spare: Spare::new(&reporter)?.map(Mutex::new),
+            reporter,
         })
     }
 
@@ -170,7 +164,7 @@ impl PyBatch {
             &many
         };
         if let Some(mut spare) = self.spare.as_ref().and_then(|spare| spare.try_lock().ok()) {
-            return self.step_few(given, actions, &mut spare);
+            return self.step_in(&mut spare, given, actions);
         }
         let theirs = theirs.map(|theirs| self.read_theirs(theirs)).transpose()?;
         let (mut report, mut rewards) = (reporter.room(py)?, reporter.output(py)?);
@@ -270,29 +264,24 @@ impl PyBatch {
 }
 
 impl PyBatch {
-    fn step_few<'py>(
+    fn step_in<'py>(
         &self,
+        spare: &mut Spare,
         given: &Object<'py>,
         actions: &[u8],
-        (step, scores): &mut (Step, Vec<i64>),
     ) -> PyResult<Named<'py>> {
-        let (py, reporter @ Reporter { observer, axes, .. }) = (given.py(), &self.reporter);
-        let mut room = observer.room(py, observer.form, axes)?;
+        let (py, Reporter { observer, axes, .. }) = (given.py(), &self.reporter);
+        let mut room =
+            if observer.is_bare() { None } else { Some(observer.room(py, observer.form, axes)?) };
         let outcome = self.batch.with(py, |batch| {
-            let finished =
-                self.run(py, |engine| batch.step_into(engine, actions, step.as_out()))?;
-            scores.copy_from_slice(batch.view().scores);
-            observer.fill(py, &mut room, batch.view()).map(|()| finished)
+            let out = spare.step.as_out();
+            let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
+            spare.keep(batch.view());
+            room.iter_mut().try_for_each(|room| observer.fill(py, room, batch.view()))?;
+            Ok(finished)
         })?;
         let finished = outcome.or_else(|error| Err(self.actions_input(given)?.explain(error)))?;
-        let seen = observer.observation(py, room, cast_slice(&step.masks), axes)?;
-        let info = reporter.copy_info(py, step, scores)?;
-        if !finished.slots.is_empty() {
-            reporter.add_finished(&info, &finished)?;
-        }
-        let Step { rewards, terminated, truncated, .. } = step;
-        let (terminated, truncated) = (Output::list(py, terminated)?, Output::list(py, truncated)?);
-        (seen, Output::list(py, rewards)?, terminated, truncated, info.dict).into_pyobject(py)
+        spare.report(py, &self.reporter, room, &finished)
     }
 
     fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {

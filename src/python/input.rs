@@ -146,9 +146,7 @@ impl<'py> Input<'py> {
     /// The values, checked, in memory that no other thread can change.
     pub fn copy(&self, engine: Engine, domain: Domain) -> PyResult<Vec<u8>> {
         let (name, small) = (self.name, self.len() <= SMALL_BYTES);
-        if let Some(range) = domain.range()
-            && let Some(plain) = self.plain::<u8>()
-        {
+        if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range()) {
             let bytes = match small {
                 true => plain.to_vec()?,
                 false => collect(self.len(), plain.try_readonly()?.as_slice()?.iter().copied())?,

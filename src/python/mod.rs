@@ -25,6 +25,7 @@ mod run;
 mod scalars;
 mod settle;
 mod slide;
+mod spare;
 mod symmetries;
 mod tiles;
 

@@ -61,6 +61,11 @@ impl Observer {
         flags + layout.actions + if replaces { last } else { 0 }
     }
 
+    /// Whether an observation is the boards as they are, and nothing else.
+    pub fn is_bare(&self) -> bool {
+        matches!(self.form, Form::Default) && self.names.len() == 1 && self.key.is_none()
+    }
+
     /// Room for the observation of some games in a `form`. `batch` holds its first axes.
     pub fn room<'py>(&self, py: Python<'py>, form: Form, batch: &[usize]) -> PyResult<Room<'py>> {
         fn each<'py, T: Number>(

@@ -13,7 +13,7 @@ use super::output::{Number, Output, empty};
 use super::scalars::Object;
 use crate::games::game::Layout;
 use crate::games::opposed::one_seat;
-use crate::games::{Finished, Step, View};
+use crate::games::{Finished, View};
 use crate::memory::{collect, zeros};
 
 /// The arrays of an info, being written.
@@ -38,7 +38,7 @@ pub(super) struct Reporter {
     /// Each game has an opponent in a second slot, of which nothing is told.
     pub opposed: bool,
     /// True for each slot.
-    everyone: Vec<bool>,
+    pub everyone: Vec<bool>,
     /// The key of the game's note.
     note: Option<[Py<PyString>; 2]>,
     /// The keys of an info.
@@ -170,23 +170,8 @@ impl Reporter {
         self.info_of(py, arrays, notes.map(Output::finish).transpose()?, real)
     }
 
-    /// The info of a step that was written elsewhere.
     #[inline]
-    pub fn copy_info<'py>(
-        &self,
-        py: Python<'py>,
-        Step { masks, illegal, notes, .. }: &Step,
-        scores: &[i64],
-    ) -> PyResult<Info<'_, 'py>> {
-        let masks =
-            Output::<i8>::copy(py, cast_slice(masks), &[], &[scores.len(), self.layout.actions])?;
-        let arrays = [masks, Output::list(py, scores)?, Output::list(py, illegal)?];
-        let notes = self.note.as_ref().map(|_| Output::list(py, notes)).transpose()?;
-        self.info_of(py, arrays, notes, &self.everyone)
-    }
-
-    #[inline]
-    fn info_of<'a, 'py>(
+    pub fn info_of<'a, 'py>(
         &self,
         py: Python<'py>,
         [masks, scores, illegal]: [Object<'py>; 3],
