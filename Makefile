@@ -35,7 +35,7 @@ lint: develop
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --all-targets --all-features -- -D warnings
-	cargo clippy --all-targets --manifest-path fuzz/Cargo.toml -- -D warnings
+	cargo clippy --all-targets --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --no-deps
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -122,20 +122,22 @@ test-integrations: dist
 	$(TRAINERS)/pytest tests/integrations tests/python/test_env_api.py tests/python/test_env_vector.py
 
 # Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2,
-# and runs what `make test` builds.
+# and runs what `make test` builds. Large cases would take minutes there.
 test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER := aarch64-linux-gnu-gcc
 test-cpus: export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER := qemu-aarch64 -L /usr/aarch64-linux-gnu
 test-cpus:
 	test -x $(TOOLS)/rust/bin/cargo || timeout 30 rustup target add aarch64-unknown-linux-gnu || \
 		$(CONDA_CREATE) $(TOOLS)/rust rust=1.94.0 rust-std-aarch64-unknown-linux-gnu=1.94.0
 	PATH="$(TOOLS)/rust/bin:$$PATH" cargo test --target aarch64-unknown-linux-gnu --target-dir target/cpus
-	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu Nehalem" cargo test --lib --tests
+	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu Nehalem" cargo test --lib --tests -- --skip large
 
 # The stable wheel with every lower bound in pyproject.toml, and with the newest of everything.
+# Slow tests that do not depend on the version of Python run only the first time.
+test-wheels: ONCE := $(patsubst %,--ignore=tests/python/test_%.py,env_backends memory testing)
 test-wheels: dist $(TOOLS)/uv
 	.ci/test-wheel python=3.10 lowest-direct dist/*abi3*.whl
-	.ci/test-wheel python highest dist/*abi3*.whl
-	.ci/test-wheel python-freethreading=3.14 highest dist/*cp314t*.whl
+	.ci/test-wheel python highest dist/*abi3*.whl $(ONCE)
+	.ci/test-wheel python-freethreading=3.14 highest dist/*cp314t*.whl $(ONCE)
 
 $(TOOLS)/uv:
 	$(CONDA_CREATE) $@ uv

@@ -3,8 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
-from playing import GAME_2048, IDS, MODES, PUYO, plain, play, started
+from playing import GAME_2048, IDS, MODES, OBSERVATIONS, PUYO, VERSUS, plain, play, started
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -73,10 +72,21 @@ def test_neighbouring_seeds_share_no_game(env_id):
     assert len(games(0) | games(1)) == 512
 
 
-@pytest.mark.parametrize("env_id", IDS)
-def test_a_slot_does_not_depend_on_the_size_of_the_batch(env_id):
-    few, many = (play(started(env_id, count, observation="flat"), 150) for count in (3, 70))
-    assert_array_equal([step[0] for step in few], [step[0][:3] for step in many])
+def first_rows(value):
+    if isinstance(value, dict):
+        return [(key, first_rows(part)) for key, part in value.items()]
+    return [*map(first_rows, value)] if isinstance(value, tuple | list) else plain(value[:4])
+
+
+@pytest.mark.parametrize("observation", OBSERVATIONS)
+@pytest.mark.parametrize("mode", MODES[:2])
+@pytest.mark.parametrize("env_id", [*IDS, VERSUS])
+def test_a_slot_does_not_depend_on_the_size_of_the_batch(env_id, mode, observation):
+    """Small batches are reported by code of their own."""
+    options = {"autoreset_mode": mode, "observation": observation, "max_episode_steps": 9}
+    options |= {"opponent": "self"} if env_id == VERSUS else {}
+    few, many = (play(started(env_id, count, **options), 20) for count in (4, 600))
+    assert first_rows(few) == first_rows(many)
 
 
 @pytest.mark.parametrize("env_id", IDS)
