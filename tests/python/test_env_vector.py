@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from playing import GAME_2048, IDS, MODES, OBSERVATIONS, PUYO, VERSUS, plain, play, started
 
+ROWS = 16
+
 
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
@@ -73,20 +75,26 @@ def test_neighbouring_seeds_share_no_game(env_id):
 
 
 def first_rows(value):
+    """A larger batch has final entries on more steps, so they count only if these rows have any."""
     if isinstance(value, dict):
-        return [(key, first_rows(part)) for key, part in value.items()]
-    return [*map(first_rows, value)] if isinstance(value, tuple | list) else plain(value[:4])
+        ended = np.any(value.get("_final_obs", [])[:ROWS])
+        return [
+            (key, first_rows(part)) for key, part in value.items() if ended or "final" not in key
+        ]
+    return [*map(first_rows, value)] if isinstance(value, tuple) else plain(value[:ROWS])
 
 
 @pytest.mark.parametrize("observation", OBSERVATIONS)
 @pytest.mark.parametrize("mode", MODES[:2])
 @pytest.mark.parametrize("env_id", [*IDS, VERSUS])
 def test_a_slot_does_not_depend_on_the_size_of_the_batch(env_id, mode, observation):
-    """Small batches are reported by code of their own."""
-    options = {"autoreset_mode": mode, "observation": observation, "max_episode_steps": 9}
+    """A small batch is reported by code of its own, from space that holds the step before."""
+    options = {"autoreset_mode": mode, "observation": observation, "max_episode_steps": 70}
     options |= {"opponent": "self"} if env_id == VERSUS else {}
-    few, many = (play(started(env_id, count, **options), 20) for count in (4, 600))
-    assert first_rows(few) == first_rows(many)
+    few, many = (started(env_id, count, **options) for count in (ROWS, 600))
+    for actions in np.random.default_rng(0).integers(few.single_action_space.n, size=(150, 600)):
+        small, large = few.step(actions[:ROWS]), many.step(actions)
+        assert first_rows(small) == first_rows(large)
 
 
 @pytest.mark.parametrize("env_id", IDS)
