@@ -120,14 +120,16 @@ def test_a_network_cannot_change_while_it_is_read():
                 expectimax(boards(999, 3, 3), value=net, exponents=True)
 
     def update():
-        while True:
+        while searcher.is_alive():
             net.update(np.zeros((3, 3)), 0)
 
     (searcher := threading.Thread(target=search)).start()
-    with pytest.raises(RuntimeError, match="in use"):
-        update()
-    stop.set()
-    searcher.join()
+    try:
+        with pytest.raises(RuntimeError, match="in use"):
+            update()
+    finally:
+        stop.set()
+        searcher.join()
 
 
 @pytest.mark.parametrize(
