@@ -13,7 +13,8 @@ PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
 # Optimising these tools would take far longer than running them does.
 CARGO_INSTALL := CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --locked
-CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
+# micromamba can hang while it compiles Python files.
+CONDA_CREATE := micromamba create --quiet --yes --no-pyc --override-channels --channel conda-forge --prefix
 
 .PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist tour test-cpus test-wheels
 .PHONY: test-notebook test-integrations test-semver test-oldest-rust bench

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import tilefall
 
-patient = settings(deadline=None, suppress_health_check=list(HealthCheck))
+patient = settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
 # Taken from the modules, so that a new function cannot be forgotten. `load` and `read_puzzle`
 # take no array, and `play` waits for a person.

@@ -148,13 +148,11 @@ def test_nothing_outlives_the_command(tmp_path, stop):
     stop = signal.Signals[stop]
     os.mkfifo(pipe := tmp_path / "pipe")
     hang = ["sh", "-c", 'sleep 600 > "$0" & wait', pipe]
-    with (
-        subprocess.Popen(
-            [sys.executable, "-m", "tilefall", "check", "--timeout", "600", *hang],
-            preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),
-        ) as process,
-        pipe.open() as held,
-    ):
+    # A job in the background inherits some of these signals as ignored.
+    heed = f"signal.signal({stop:d}, signal.SIG_DFL); os.execv(sys.argv[1], sys.argv[1:])"
+    launcher = [sys.executable, "-c", f"import os, signal, sys; {heed}"]
+    command = [sys.executable, "-m", "tilefall", "check", "--timeout", "600", *hang]
+    with subprocess.Popen([*launcher, *command]) as process, pipe.open() as held:
         time.sleep(0.2)
         process.send_signal(stop)
         assert process.wait(60) == 130
