@@ -2,6 +2,7 @@
 
 import math
 import pickle
+import pickletools
 from collections import deque
 from types import SimpleNamespace
 
@@ -265,13 +266,21 @@ def test_a_pickle_with_a_flipped_bit_is_refused_or_whole(num_envs):
     def contents(env):
         return [vars(env).keys(), env.action_space, env.metadata, env.spec, plain(play(env, 3))]
 
+    def layout(data):
+        return [place for _, _, place in pickletools.genops(data)]
+
     stored = pickle.dumps(started(GAME_2048, num_envs), protocol=4)
-    whole = contents(pickle.loads(stored))
+    whole, tried = contents(pickle.loads(stored)), 0
     for place in range(stored.index(b"format"), len(stored) - 3):
         damaged = bytearray(stored)
         damaged[place] ^= 1
         try:
+            # A wrong length has `pickle` obey random bytes, which can make it fill all memory.
+            if layout(bytes(damaged)) != layout(stored):
+                continue
+            tried += 1
             env = pickle.loads(damaged)
         except Exception:  # The pickle module raises all sorts.
             continue
         assert not hasattr(env, "step") or contents(env) == whole, place
+    assert tried > 0.9 * len(stored)
