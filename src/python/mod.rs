@@ -2,7 +2,7 @@
 //!
 //! ```text
 //!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  batch
-//!   one kind of call     call  tiles  options  report  observer  info
+//!   one kind of call     call  tiles  options  report  observer  info  spare
 //!   in and out           scalars  input  nested  output  memory  run  process  lock
 //! ```
 

@@ -65,6 +65,9 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     #[inline(always)]
     pub(super) fn afterstates(&mut self, out: MovedOut) {
         let (simd, area, before) = (self.simd, self.area(), self.cells.clone());
+        // Opposite moves score the same, unless merges chain.
+        let ways = if self.size.merges() == Merges::Once { 2 } else { 4 };
+        let mut rewards = [[0; MAX_WIDTH]; 4];
         // With the direction a constant, no lane needs a select to be turned or flipped.
         macro_rules! after {
             ($direction:literal) => {
@@ -72,9 +75,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
                     self.cells.clone_from(&before);
                     let moved = self.slide(self.splat($direction));
                     self.store(&mut out.boards[$direction * area..], 4);
-                    let outs = out.rewards.as_chunks_mut::<4>().0.iter_mut();
-                    for (out, &reward) in outs.zip(&self.rewards()[..self.width()]) {
-                        out[$direction] = reward;
+                    if $direction < ways {
+                        rewards[$direction] = self.rewards();
                     }
                     moved
                 })
@@ -82,6 +84,10 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         }
         let moved = [after!(0), after!(1), after!(2), after!(3)];
         self.store_fours(moved, out.moved, |byte| byte != 0);
+        let [up, right, down, left] = [0, 1, 2, 3].map(|direction| &rewards[direction % ways]);
+        for (out, lane) in out.rewards.as_chunks_mut().0.iter_mut().zip(0..self.width()) {
+            *out = [up[lane], right[lane], down[lane], left[lane]];
+        }
     }
 
     /// A bound on the merges among so many cells.
