@@ -47,19 +47,18 @@ impl<'a> Flood<'a> {
         clock: &mut Clock,
         mut visit: impl FnMut(&Self),
     ) -> Result<()> {
-        for i in self.span.start..self.span.end {
-            while seeds[i] != 0 {
-                self.size = 0;
-                self.reach(i, seeds[i] & seeds[i].wrapping_neg());
-                while let Some(word) = self.stack.pop() {
-                    let before = self.size;
-                    self.follow(word);
-                    clock.tick(4 + self.size - before)?;
-                }
-                visit(&self);
-                for word in self.words.drain(..) {
-                    seeds[word] &= !take(&mut self.cells[word]);
-                }
+        let mut i = self.span.start;
+        while let Some(skipped) = first_nonzero(&seeds[i..self.span.end]) {
+            (i, self.size) = (i + skipped, 0);
+            self.reach(i, seeds[i] & seeds[i].wrapping_neg());
+            while let Some(word) = self.stack.pop() {
+                let before = self.size;
+                self.follow(word);
+                clock.tick(4 + self.size - before)?;
+            }
+            visit(&self);
+            for word in self.words.drain(..) {
+                seeds[word] &= !take(&mut self.cells[word]);
             }
         }
         Ok(())
@@ -124,4 +123,12 @@ impl<'a> Flood<'a> {
         }
         run
     }
+}
+
+/// Seeds are few, so this passes over a vector of words at a time.
+#[inline(always)]
+fn first_nonzero(words: &[u64]) -> Option<usize> {
+    let blocks = words.as_chunks::<MAX_LANES>().0.iter();
+    let first = MAX_LANES * blocks.take_while(|&block| *block == [0; MAX_LANES]).count();
+    Some(first + words[first..].iter().position(|&word| word != 0)?)
 }

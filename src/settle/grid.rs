@@ -151,14 +151,38 @@ impl<S: Simd> Grid<S> {
         (link[0] & bit[0]) | (link[1] & bit[1]) | (link[2] & bit[2]) | (link[3] & bit[3])
     }
 
-    /// Writes `from` and the cells linked to it into `to`, and tells whether that is more.
+    /// Writes `from` and the cells linked to it into `to`.
     #[inline(always)]
-    pub fn grow(self, links: Links, from: &[u64], to: &mut [u64]) -> bool {
-        let mut added = self.zero();
+    pub fn grow(self, links: Links, from: &[u64], to: &mut [u64]) {
         for i in self.steps() {
-            let (old, near) = (self.get(from, i), self.touching(links, from, i));
-            added |= near & !old;
-            self.set(to, i, old | near);
+            self.set(to, i, self.get(from, i) | self.touching(links, from, i));
+        }
+    }
+
+    /// Like [`grow`](Self::grow), but further: east to the end of each run in a word, and if rows
+    /// are whole vectors, straight on in the direction of the `steps`, which leave a side `behind`.
+    /// Tells whether any cell was added.
+    #[inline(always)]
+    pub fn sweep(
+        self,
+        links: Links,
+        steps: impl Iterator<Item = usize>,
+        behind: Side,
+        from: &[u64],
+        to: &mut [u64],
+    ) -> bool {
+        let (mut added, whole_vectors) =
+            (self.zero(), self.span.stride.is_multiple_of(Self::LANES));
+        for i in steps {
+            let (old, linked) = (self.get(from, i), self.linked(links, i));
+            let mut new = old | self.touching(links, from, i);
+            if whole_vectors {
+                new |= linked[behind as usize] & self.beside(behind, to, i);
+            }
+            let east = linked[Side::East as usize];
+            new |= ((new & east) + east) ^ east;
+            added |= new ^ old;
+            self.set(to, i, new);
         }
         self.any(added)
     }

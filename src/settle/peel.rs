@@ -24,7 +24,7 @@ use crate::error::Result;
 const WEIGHT_BITS: usize = 4;
 const CAP: usize = 1 << WEIGHT_BITS;
 
-/// How often to grow all groups by two cells before the few still growing are flooded one by one.
+/// How often to sweep all groups up and down before the few still growing are flooded one by one.
 const MAX_GROWTH: usize = 24;
 
 /// The planes that peeling works in.
@@ -72,8 +72,8 @@ pub(super) fn mark_large<S: Simd>(
     let mut growing = true;
     for _ in 0..MAX_GROWTH {
         clock.tick(grid.span.len())?;
-        grid.grow(links, gone, before);
-        growing = grid.grow(links, before, gone);
+        grid.sweep(links, grid.steps(), Side::South, gone, before);
+        growing = grid.sweep(links, grid.steps().rev(), Side::North, before, gone);
         if !growing {
             break;
         }
