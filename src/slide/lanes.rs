@@ -80,13 +80,15 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     /// Takes the first boards of `boards`. Lanes left over get empty boards.
     #[inline(always)]
     pub fn load(&mut self, boards: &[u8]) {
-        let area = self.area();
-        let reach = (self.width() - 1) * area + area.max(TILE);
-        if let Some(ahead) = boards.get(2 * reach..3 * reach) {
-            prefetch(self.simd, ahead);
-        }
+        let (area, width) = (self.area(), self.width());
+        let reach = (width - 1) * area + area.max(TILE);
+        let ahead = boards.get(2 * reach..3 * reach);
         let boards = boards.get(..reach).unwrap_or_else(|| pad(&mut self.padded, boards, reach));
         for first in tiles(area) {
+            // A share for each tile, since too many requests at once would hold up the work.
+            if let Some(ahead) = ahead {
+                prefetch(self.simd, &ahead[first * width..][..area.min(TILE) * width]);
+            }
             let tile = gather(self.simd, &boards[first..reach], area);
             self.cells.as_mut()[first..][..TILE].copy_from_slice(&tile);
         }

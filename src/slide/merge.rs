@@ -1,6 +1,7 @@
 //! The move itself, on [`Lanes`].
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x16};
 
@@ -124,11 +125,16 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         // With its length known, a line stays in registers.
         macro_rules! with_line {
             ($line:expr) => {
-                enter!(simd => self.slide_lines($line, lines, active, flipped))
+                enter!(simd => self.slide_lines($line, lines, 0..lines.count, active, flipped))
             };
         }
-        if Z::FIXED && lines.len == 4 {
-            return self.slide_lines(&mut [zero; 4], lines, active, flipped);
+        if Z::FIXED && (lines.count, lines.len) == (4, 4) {
+            // With no loop, so does the whole board.
+            let line = &mut [zero; 4];
+            return self.slide_lines(line, lines, 0..1, active, flipped)
+                | self.slide_lines(line, lines, 1..2, active, flipped)
+                | self.slide_lines(line, lines, 2..3, active, flipped)
+                | self.slide_lines(line, lines, 3..4, active, flipped);
         }
         match lines.len {
             3 => with_line!(&mut [zero; 3]),
@@ -146,7 +152,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     fn slide_lines(
         &mut self,
         line: &mut [Bytes<S>],
-        Lines { count, across, along, .. }: Lines,
+        Lines { across, along, .. }: Lines,
+        which: Range<usize>,
         active: Mask<S>,
         flipped: Mask<S>,
     ) -> Bytes<S> {
@@ -154,7 +161,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         let (merges, most) = (self.size.merges(), self.most_merges(len));
         let (cells, made) = (self.cells.as_mut(), self.made.as_mut());
         let mut changed = zero;
-        for i in 0..count {
+        for i in which {
             let cells = &mut cells[i * across..][..(len - 1) * along + 1];
             for j in 0..len {
                 line[j] = flipped.select(cells[(len - 1 - j) * along], cells[j * along]);
@@ -289,8 +296,7 @@ fn close_gaps<S: Simd>(line: &mut [Bytes<S>], gap: Bytes<S>, zero: Bytes<S>) {
     let Some(last) = line.len().checked_sub(1) else { return };
     for i in (0..last).rev() {
         let shifts = line[i].simd_eq(gap);
-        line[i] |= shifts.select(line[i + 1], zero);
-        for j in i + 1..last {
+        for j in i..last {
             line[j] = shifts.select(line[j + 1], line[j]);
         }
         line[last] = shifts.select(zero, line[last]);

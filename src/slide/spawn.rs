@@ -36,13 +36,16 @@ impl Odds {
 }
 
 impl<S: Simd, Z: Size> Lanes<S, Z> {
-    /// Adds a tile in each lane where `wanted` is not 0 and a cell is empty. Only those draw.
+    /// Adds a tile in each lane that is `wanted`, by a 1, and has an empty cell. Only those draw.
     #[inline(always)]
     pub fn spawn(&mut self, wanted: Bytes<S>, rngs: &mut [Rng], odds: Odds) {
         let (zero, width, cells) = (self.splat(0), self.width(), self.area());
         let mut empties = [0u16; MAX_WIDTH];
         for segment in self.board().chunks(SEGMENT) {
-            let count = wanted.simd_eq(zero).select(zero, count_empty::<S>(segment, zero));
+            let mut count = zero;
+            for &cell in segment {
+                count += wanted.saturating_sub(cell); // 1 if the lane is wanted and the cell empty.
+            }
             izip!(&mut empties, count.as_slice()).for_each(|(sum, &n)| *sum += u16::from(n));
         }
 
@@ -65,14 +68,14 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         for segment in self.cells.as_mut()[..cells].chunks_mut(SEGMENT) {
             let mut target = zero;
             izip!(target.as_mut_slice(), &skip).for_each(|(byte, &n)| *byte = n.min(255) as u8);
-            let mut passed = zero;
+            let mut left = target;
             for cell in segment {
-                let empty = cell.simd_eq(zero);
-                *cell = (empty & passed.simd_eq(target)).select(tiles, *cell);
-                passed -= empty.select(!zero, zero);
+                let empty = wanted.saturating_sub(*cell);
+                *cell |= (left | *cell).simd_eq(zero).select(tiles, zero);
+                left -= empty;
             }
             // Once a lane has its tile, the count wraps to a number that is never reached.
-            izip!(&mut skip, passed.as_slice())
+            izip!(&mut skip, (target - left).as_slice())
                 .for_each(|(n, &byte)| *n = n.wrapping_sub(byte.into()));
         }
     }
@@ -86,15 +89,6 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         }
         least ^ 1
     }
-}
-
-#[inline(always)]
-fn count_empty<S: Simd>(cells: &[Bytes<S>], zero: Bytes<S>) -> Bytes<S> {
-    let mut count = zero;
-    for cell in cells {
-        count -= cell.simd_eq(zero).select(!zero, zero);
-    }
-    count
 }
 
 impl Engine<'_> {
