@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::game::{Layout, Part};
 use super::view::View;
-use crate::backend::{Backend, dispatch, prefetch};
+use crate::backend::{Backend, dispatch, prefetch_at};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
@@ -18,7 +18,7 @@ use crate::slide::store_first;
 const TASK_BYTES: usize = 1 << 17;
 /// The cells that one shuffle can pick from.
 const BLOCK: usize = 16;
-/// How far ahead of a copy its room is fetched.
+/// How many bytes ahead of the writing its room is fetched.
 const AHEAD: usize = 2048;
 const MAX_CHANNELS: usize = 64;
 
@@ -112,7 +112,11 @@ impl<'a> View<'a> {
                     let mut rest = &mut *out;
                     for game in games {
                         let Some(own) = rest.split_off_mut(..$sides.len() * $len) else { break };
-                        prefetch(simd, rest.get(AHEAD..AHEAD + own.len() + 16).unwrap_or_default());
+                        // The CPU keeps ahead of smaller steps by itself.
+                        if own.len() >= 16 {
+                            prefetch_ahead(simd, own);
+                            prefetch_at(simd, game.as_ptr().wrapping_add(8 * game.len() + offset));
+                        }
                         for (side, out) in izip!($sides, own.chunks_exact_mut($len)) {
                             out.copy_from_slice(&game[offset + side * $len..][..$len]);
                         }
@@ -220,34 +224,40 @@ fn spread<S: Simd, T: NoUninit + From<u8>>(simd: S, cells: &[u8], channels: usiz
         sources[cell * channels..][..MAX_CHANNELS].fill(cell as u8);
         izip!(&mut wanted[cell * channels..][..MAX_CHANNELS], 0..).for_each(|(byte, n)| *byte = n);
     }
-    let (blocks, rest) = cells.as_chunks::<BLOCK>();
-    let mut last = [0; BLOCK];
-    last[..rest.len()].copy_from_slice(rest);
-    let len = (BLOCK * channels).next_multiple_of(width);
-    for i in 0..cells.len().div_ceil(BLOCK) {
-        let block = u8x16::load_array_ref(simd, blocks.get(i).unwrap_or(&last));
-        let block = S::u8s::block_splat(block).min(channels as u8 - 1);
-        macro_rules! write_to {
-            ($outs:expr) => {
-                for (out, sources, wanted) in
-                    izip!($outs, sources.chunks_exact(width), wanted.chunks_exact(width))
-                {
-                    let values = block.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, sources));
-                    let hot =
-                        values.simd_eq(S::u8s::from_slice(simd, wanted)).select(zero + 1, zero);
-                    store_first(hot.as_slice(), out, T::from);
-                }
-            };
-        }
-        // The last vector spills into the next block's room, and is written over.
-        let room = &mut out[i * BLOCK * channels..];
-        if let Some(ahead) = room.get(4 * len..5 * len) {
-            prefetch(simd, bytemuck::cast_slice(ahead));
-        }
-        match room.get_mut(..len) {
-            Some(room) => write_to!(room.chunks_exact_mut(width)),
-            None => write_to!(room.chunks_mut(width)),
-        }
+    macro_rules! write_block {
+        ($block:expr, $outs:expr) => {
+            let block =
+                S::u8s::block_splat(u8x16::load_array(simd, $block)).min(channels as u8 - 1);
+            for (out, sources, wanted) in
+                izip!($outs, sources.chunks_exact(width), wanted.chunks_exact(width))
+            {
+                let values = block.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, sources));
+                let hot = values.simd_eq(S::u8s::from_slice(simd, wanted)).select(zero + 1, zero);
+                prefetch_ahead(simd, out);
+                store_first(hot.as_slice(), out, T::from);
+            }
+        };
+    }
+    // A block's last vector spills into the next block's room, and is written over.
+    let (step, mut cells, mut out) = (BLOCK * channels, cells, out);
+    while let Some((&block, rest)) = cells.split_first_chunk()
+        && let Some(room) = out.get_mut(..step.next_multiple_of(width))
+    {
+        write_block!(block, room.chunks_exact_mut(width));
+        (cells, out) = (rest, &mut out[step..]);
+    }
+    for (cells, room) in izip!(cells.chunks(BLOCK), out.chunks_mut(step)) {
+        let mut block = [0; BLOCK];
+        block[..cells.len()].copy_from_slice(cells);
+        write_block!(block, room.chunks_mut(width));
+    }
+}
+
+/// Asks for as much room as `out` has, where the writing will soon be.
+#[inline(always)]
+fn prefetch_ahead<S: Simd, T>(simd: S, out: &[T]) {
+    for line in 0..size_of_val(out).div_ceil(64) {
+        prefetch_at(simd, out.as_ptr().wrapping_byte_add(AHEAD + 64 * line));
     }
 }
 
