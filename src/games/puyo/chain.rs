@@ -7,7 +7,7 @@ use itertools::izip;
 use super::fields::Chains;
 use super::lanes::Drops;
 use super::place::Reach;
-use super::settings::Puyo;
+use super::settings::{Puyo, with_shape};
 use crate::backend::{Backend, dispatch};
 use crate::boards::Shape;
 use crate::engine::Clock;
@@ -173,14 +173,13 @@ impl Resolver {
         let drops = Drops { from, fields, pairs, actions, legal, insists, masks };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
         self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock, watch)?;
-        // A chain only lowers columns, which mostly let every pair pass already.
-        let (cells, actions) = (shape.cells(), self.game.actions());
-        for &i in if masks.is_empty() { &[][..] } else { &suspects } {
-            let mask = &mut masks[i * actions..][..actions];
-            if mask[shape.columns()..2 * shape.columns()].contains(&0) {
+        with_shape!(self.strip.backend, shape, _simd, shape => {
+            let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
+            for &i in if masks.is_empty() { &[][..] } else { &suspects } {
+                let mask = &mut masks[i * actions..][..actions];
                 Reach::of(&fields[i * cells..][..cells], shape).write(mask);
             }
-        }
+        });
         Ok(())
     }
 

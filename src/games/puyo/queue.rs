@@ -37,7 +37,12 @@ impl Queue {
     pub fn deal(colours: u8, rng: &mut Rng) -> Self {
         loop {
             let mut queue = Self { key: rng.bits().to_le_bytes(), ..Self::zeroed() };
-            (0..Self::IN_SIGHT).for_each(|_| queue.advance(colours));
+            let [mut front, key, mut bounds] = queue.words();
+            for draw in 0..Self::IN_SIGHT as u64 {
+                let bits = Rng(key).peek(draw);
+                [front, bounds] = advanced(front, bits, bounds, colours, full_word(colours));
+            }
+            queue.set([front, bounds]);
             let opening = queue.preview[..2].as_flattened();
             if opening.iter().fold(0u16, |seen, colour| seen | 1 << colour).count_ones() <= 3 {
                 return queue;
@@ -80,13 +85,6 @@ impl Queue {
         self.preview
     }
 
-    /// Drops the current pair, and brings a new one into view.
-    #[inline(always)]
-    fn advance(&mut self, colours: u8) {
-        let [front, key, bounds] = self.words();
-        self.set(advanced(front, Rng(key).peek(drawn(front)), bounds, colours, full_word(colours)));
-    }
-
     /// Advances the queues that are `wanted`, each at `offset` in an equal share of `extras`. As
     /// words in arrays, they go a vector at a time.
     pub fn advance_each(
@@ -124,7 +122,7 @@ impl Queue {
         }
     }
 
-    /// The first eight bytes, the key and the bounds.
+    /// The first eight bytes, whose last is the key's first; the key; and the bounds.
     #[inline(always)]
     fn words(&self) -> [u64; 3] {
         let front = *bytemuck::bytes_of(self).first_chunk().expect("a queue is longer");

@@ -5,6 +5,7 @@ use itertools::izip;
 use super::Checked;
 use super::garbage::Status;
 use super::table::{Count, Table};
+use crate::backend::{dispatch, prefetch_at};
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
 use crate::error::Result;
@@ -28,17 +29,21 @@ impl Checked {
         let (count, extra, insists) = (illegal.len(), 2 * self.layout.extra, !turn.illegal_ends);
         let (pairs, points) = (&mut scratch.pairs[..count], &mut scratch.points[..count]);
         let (mut actions, mut deals) = (turn.actions.to_vec(), vec![false; count / 2]);
-        for (extra, pairs, actions, deals) in izip!(
+        dispatch!(engine.backend, simd => for (extra, pairs, actions, deals) in izip!(
             extras.chunks_exact(extra),
             pairs.as_chunks_mut().0,
             actions.as_chunks_mut::<2>().0,
             &mut deals
         ) {
+            // This is the step's first look at the tables, which lie too far apart to be foreseen.
+            for line in [0, 64, 128] {
+                prefetch_at(simd, extra.as_ptr().wrapping_add(12 * extra.len() + line));
+            }
             let table = Table::of(extra);
             *pairs = [table.pairs[0][0], table.pairs[1][0]];
             *deals = (actions[0] != SKIP) & table.needs_pair();
             (0..2).for_each(|seat| actions[seat] |= SKIP * u8::from(table.is_busy(seat)));
-        }
+        });
         Queue::advance_each(engine.backend, extras, Table::QUEUE, &deals, self.game.colours);
 
         // For now, `illegal` says the opposite.
@@ -49,8 +54,8 @@ impl Checked {
             totals[field % 2][index] = Count::of(total as i32);
         };
         scratch.resolver.place(drops, [notes, points], &mut Clock::new(engine), note)?;
-        izip!(&mut **illegal, actions)
-            .for_each(|(illegal, action)| *illegal = !*illegal & (action != SKIP));
+        izip!(&mut **illegal, &actions)
+            .for_each(|(illegal, &action)| *illegal = !*illegal & (action != SKIP));
         Ok(())
     }
 
@@ -148,6 +153,9 @@ impl Checked {
     /// The points to pay now, of a chain with these running totals.
     #[inline(always)]
     fn due(&self, Status { busy, unpaid, .. }: Status, totals: &[Count]) -> i32 {
+        if (unpaid == 0) | (busy == 0) {
+            return unpaid;
+        }
         let later = (busy as u32).div_ceil(self.link_steps.max(1) as u32) as usize;
         let up_to = |links: usize| totals.get(links.wrapping_sub(1)).map_or(0, |total| total.get());
         let not_yet = up_to(totals.len()).saturating_sub(up_to(totals.len().saturating_sub(later)));
