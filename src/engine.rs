@@ -185,7 +185,7 @@ impl<'a> Engine<'a> {
 
 /// Polls an engine once in a while from inside a long task.
 pub(crate) struct Clock<'a> {
-    engine: &'a Engine<'a>,
+    pub engine: &'a Engine<'a>,
     nanos: usize,
     interval: usize,
 }

@@ -70,7 +70,7 @@ pub(super) fn mark_large<S: Simd>(
     // The forest is done with, and its weights are spare planes again.
     let Forest { leaves: open, weight: [before, group, pending, _], heavy: gone, .. } = forest;
     let mut growing = true;
-    for _ in 0..MAX_GROWTH {
+    for _ in 0..clock.engine.task(MAX_GROWTH) {
         clock.tick(grid.span.len())?;
         grid.sweep(links, grid.steps(), Side::South, gone, before);
         growing = grid.sweep(links, grid.steps().rev(), Side::North, before, gone);
