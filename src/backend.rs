@@ -120,11 +120,12 @@ impl Default for Backend {
     }
 }
 
-/// Asks for the cache lines of `bytes`. For reads that the CPU cannot see coming.
+/// Asks for the cache lines that lie `ahead` bytes past those of `items`, for work that the CPU
+/// cannot see coming. Any distance will do.
 #[inline(always)]
-pub(crate) fn prefetch<S: Simd>(simd: S, bytes: &[u8]) {
-    for line in bytes.as_chunks::<64>().0 {
-        prefetch_at(simd, line);
+pub(crate) fn prefetch<S: Simd, T>(simd: S, items: &[T], ahead: usize) {
+    for line in 0..size_of_val(items).div_ceil(64) {
+        prefetch_at(simd, items.as_ptr().wrapping_byte_add(ahead + 64 * line));
     }
 }
 

@@ -8,7 +8,7 @@ use itertools::izip;
 
 use super::game::{Layout, Part};
 use super::view::View;
-use crate::backend::{Backend, dispatch, prefetch_at};
+use crate::backend::{Backend, dispatch, prefetch, prefetch_at};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
@@ -114,7 +114,7 @@ impl<'a> View<'a> {
                         let Some(own) = rest.split_off_mut(..$sides.len() * $len) else { break };
                         // The CPU keeps ahead of smaller steps by itself.
                         if own.len() >= 16 {
-                            prefetch_ahead(simd, own);
+                            prefetch(simd, own, AHEAD);
                             prefetch_at(simd, game.as_ptr().wrapping_add(8 * game.len() + offset));
                         }
                         for (side, out) in izip!($sides, own.chunks_exact_mut($len)) {
@@ -233,7 +233,7 @@ fn spread<S: Simd, T: NoUninit + From<u8>>(simd: S, cells: &[u8], channels: usiz
             {
                 let values = block.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, sources));
                 let hot = values.simd_eq(S::u8s::from_slice(simd, wanted)).select(zero + 1, zero);
-                prefetch_ahead(simd, out);
+                prefetch(simd, out, AHEAD);
                 store_first(hot.as_slice(), out, T::from);
             }
         };
@@ -250,14 +250,6 @@ fn spread<S: Simd, T: NoUninit + From<u8>>(simd: S, cells: &[u8], channels: usiz
         let mut block = [0; BLOCK];
         block[..cells.len()].copy_from_slice(cells);
         write_block!(block, room.chunks_mut(width));
-    }
-}
-
-/// Asks for as much room as `out` has, where the writing will soon be.
-#[inline(always)]
-fn prefetch_ahead<S: Simd, T>(simd: S, out: &[T]) {
-    for line in 0..size_of_val(out).div_ceil(64) {
-        prefetch_at(simd, out.as_ptr().wrapping_byte_add(AHEAD + 64 * line));
     }
 }
 

@@ -179,6 +179,7 @@ impl<S: Simd> Grid<S> {
             if whole_vectors {
                 new |= linked[behind as usize] & self.beside(behind, to, i);
             }
+            // A carry runs along the links.
             let east = linked[Side::East as usize];
             new |= ((new & east) + east) ^ east;
             added |= new ^ old;

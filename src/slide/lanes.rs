@@ -87,7 +87,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         for first in tiles(area) {
             // A share for each tile, since too many requests at once would hold up the work.
             if let Some(ahead) = ahead {
-                prefetch(self.simd, &ahead[first * width..][..area.min(TILE) * width]);
+                prefetch(self.simd, &ahead[first * width..][..area.min(TILE) * width], 0);
             }
             let tile = gather(self.simd, &boards[first..reach], area);
             self.cells.as_mut()[first..][..TILE].copy_from_slice(&tile);

@@ -173,6 +173,7 @@ impl Resolver {
         let drops = Drops { from, fields, pairs, actions, legal, insists, masks };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
         self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock, watch)?;
+        // The masks are those of the landing, and a chain may since have opened columns.
         with_shape!(self.strip.backend, shape, _simd, shape => {
             let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
             for &i in if masks.is_empty() { &[][..] } else { &suspects } {

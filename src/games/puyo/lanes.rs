@@ -108,7 +108,7 @@ impl Drops<'_> {
             fields.cells.load(&self.from.unwrap_or(self.fields)[first * cells..]);
             let next = self.fields.get((first + width) * cells..(first + 2 * width) * cells);
             if let (Some(_), Some(next)) = (self.from, next) {
-                prefetch(fields.cells.simd, next);
+                prefetch(fields.cells.simd, next, 0);
             }
             fields.find_legal();
             let given = fields.cells.vector(actions);

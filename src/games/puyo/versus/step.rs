@@ -5,7 +5,7 @@ use itertools::izip;
 use super::Checked;
 use super::garbage::Status;
 use super::table::{Count, Table};
-use crate::backend::{dispatch, prefetch_at};
+use crate::backend::{dispatch, prefetch};
 use crate::boards::Shape;
 use crate::engine::{Clock, Engine};
 use crate::error::Result;
@@ -36,9 +36,7 @@ impl Checked {
             &mut deals
         ) {
             // This is the step's first look at the tables, which lie too far apart to be foreseen.
-            for line in [0, 64, 128] {
-                prefetch_at(simd, extra.as_ptr().wrapping_add(12 * extra.len() + line));
-            }
+            prefetch(simd, &extra[..3 * 64], 12 * extra.len());
             let table = Table::of(extra);
             *pairs = [table.pairs[0][0], table.pairs[1][0]];
             *deals = (actions[0] != SKIP) & table.needs_pair();
