@@ -8,6 +8,7 @@ import sys
 from unittest import mock
 
 import pytest
+from boundary import in_new_process
 from playing import GAME_2048, PUYO, started
 from terminal import Terminal
 
@@ -286,3 +287,12 @@ def test_a_windows_console_is_told_to_obey_escapes(monkeypatch):
 def test_what_cannot_be_played_is_refused(arguments, options, cause):
     with pytest.raises(ValueError, match=cause):
         tilefall.play(*arguments, **options)
+
+
+def test_the_shortest_waits_for_a_key_end():
+    script = """
+        from tilefall._play.terminal.keys import Keyboard
+
+        print({Keyboard().take(seconds) for seconds in [0, 1e-6] * 50_000})
+    """
+    assert in_new_process(script, timeout=60) == "{None}"

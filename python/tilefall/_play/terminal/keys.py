@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import repeat
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 
 import click
 from click.termui import raw_terminal
@@ -30,7 +30,8 @@ class Keyboard:
     """The keys that have been pressed and not yet taken."""
 
     def __init__(self) -> None:
-        self._queue: SimpleQueue[str] = SimpleQueue()
+        # A `SimpleQueue` can wait for ever, if its timeout runs out as the wait begins.
+        self._queue: Queue[str] = Queue()
         self._next: str | None = None
 
     def wait(self, seconds: float | None) -> None:
