@@ -10,7 +10,9 @@ use crate::error::{Error, Result, within};
 use crate::memory::collect;
 use crate::random::{Rng, scale};
 use crate::slide::single::{self, Slid, one_by_one};
-use crate::slide::{Direction, Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_lanes};
+use crate::slide::{
+    Direction, Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_first, with_lanes,
+};
 
 /// The largest tile that a large board is said to hold. Making it takes 2^38 moves.
 const TOP_EXPONENT: usize = 40;
@@ -199,9 +201,9 @@ impl Checked {
 
             let points = lanes.rewards();
             store_first(&points[..width], rewards, |points| points as f64);
-            for (score, &points) in scores.iter_mut().zip(&points[..width]) {
+            with_first!(width, scores => for (score, &points) in izip!(scores, &points) {
                 *score = score.wrapping_add(points);
-            }
+            });
 
             let (mask, alive) = self.legal(&lanes);
             lanes.store_fours(mask, masks, |byte| byte);

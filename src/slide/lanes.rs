@@ -89,7 +89,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
             if let Some(ahead) = ahead {
                 prefetch(self.simd, &ahead[first * width..][..area.min(TILE) * width], 0);
             }
-            let tile = gather(self.simd, &boards[first..reach], area);
+            let tile = gather::<S, Z>(self.simd, &boards[first..reach], area);
             self.cells.as_mut()[first..][..TILE].copy_from_slice(&tile);
         }
     }
@@ -118,7 +118,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         let to = &mut to[..(width - 1) * step + area.max(TILE)];
         for first in tiles(area) {
             let tile = self.cells.as_ref()[first..].first_chunk().expect("a tile fits");
-            scatter(self.simd, *tile, &mut to[first..], step);
+            scatter::<S, Z>(self.simd, *tile, &mut to[first..], step);
         }
         if !direct {
             unpad(&self.padded, step, boards, spacing * area, area);
@@ -183,15 +183,26 @@ fn find_excess(boards: &[u8]) -> Result<()> {
     all_at_most("boards", boards, MAX_EXPONENT)
 }
 
+/// Runs `$body` with `$items` cut to `$width`, if it has so many. That case is compiled apart: with
+/// the length known, its loops become whole vectors.
+macro_rules! with_first {
+    ($width:expr, $items:ident => $body:expr) => {
+        if let Some($items) = $items.get_mut(..$width) {
+            $body;
+        } else {
+            $body;
+            // Or else the compiler may join the two into one call of `memcpy`.
+            std::sync::atomic::compiler_fence(std::sync::atomic::Ordering::Release);
+        }
+    };
+}
+
 /// Stores as many of `lanes` as `out` has room for.
 #[inline(always)]
 pub(crate) fn store_first<T: Copy, U>(lanes: &[T], out: &mut [U], convert: impl Fn(T) -> U) {
-    // The first loop has a known length, and so becomes whole vector stores.
-    if let Some(out) = out.get_mut(..lanes.len()) {
-        out.iter_mut().zip(lanes).for_each(|(out, &lane)| *out = convert(lane));
-    } else {
-        out.iter_mut().zip(lanes).for_each(|(out, &lane)| *out = convert(lane));
-    }
+    with_first!(lanes.len(), out => for (out, &lane) in out.iter_mut().zip(lanes) {
+        *out = convert(lane);
+    });
 }
 
 /// Evaluates `$body` with `$lanes` bound to empty [`Lanes`] for a backend, shape and kind of merges.
@@ -214,4 +225,4 @@ macro_rules! with_lanes {
     };
 }
 
-pub(crate) use with_lanes;
+pub(crate) use {with_first, with_lanes};

@@ -59,7 +59,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
                 }
             }
         }
-        changed.min(1)
+        // Or else the compiler compares cell by cell, which takes twice the steps.
+        black_box(changed).min(1)
     }
 
     /// Writes all four moves of each of the first lanes.
@@ -169,7 +170,10 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
             slide_line::<S>(line, merges, active, &mut made[i * most..][..most], zero);
             for j in 0..len {
                 let cell = flipped.select(line[len - 1 - j], line[j]);
-                changed |= cell ^ cells[j * along];
+                // A line keeps its sum, so no cell changes alone.
+                if j > 0 {
+                    changed |= cell ^ cells[j * along];
+                }
                 cells[j * along] = cell;
             }
         }
@@ -280,6 +284,18 @@ fn slide_line<S: Simd>(
         }
         return close_gaps::<S>(line, gap, zero);
     }
+    if line.len() <= 4 {
+        // Each merge closes its own gap. In so short a line, merges that share a vector of `made`
+        // exclude each other.
+        for i in 0..line.len() - 1 {
+            let merges = active & line[i].simd_eq(line[i + 1]);
+            line[i] = merges.select(line[i] + line[i].min(1), line[i]);
+            let made = &mut made[i % made.len()];
+            *made = merges.select(line[i].max(*made), *made);
+            shift::<S>(&mut line[i + 1..], merges, zero);
+        }
+        return;
+    }
     for i in 0..line.len() - 1 {
         let step = line[i].simd_eq(line[i + 1]).select(line[i].min(one), zero);
         let stays = step.simd_eq(zero);
@@ -293,12 +309,18 @@ fn slide_line<S: Simd>(
 
 #[inline(always)]
 fn close_gaps<S: Simd>(line: &mut [Bytes<S>], gap: Bytes<S>, zero: Bytes<S>) {
-    let Some(last) = line.len().checked_sub(1) else { return };
-    for i in (0..last).rev() {
-        let shifts = line[i].simd_eq(gap);
-        for j in i..last {
-            line[j] = shifts.select(line[j + 1], line[j]);
-        }
-        line[last] = shifts.select(zero, line[last]);
+    for i in (0..line.len().saturating_sub(1)).rev() {
+        let gaps = line[i].simd_eq(gap);
+        shift::<S>(&mut line[i..], gaps, zero);
     }
+}
+
+/// Drops the first cell of the line in some `lanes`, and moves the others up.
+#[inline(always)]
+fn shift<S: Simd>(line: &mut [Bytes<S>], lanes: Mask<S>, zero: Bytes<S>) {
+    let last = line.len() - 1;
+    for j in 0..last {
+        line[j] = lanes.select(line[j + 1], line[j]);
+    }
+    line[last] = lanes.select(zero, line[last]);
 }

@@ -24,7 +24,7 @@ mod symmetries;
 mod tasks;
 mod transpose;
 
-pub(crate) use lanes::{Lanes, MAX_WIDTH, store_first, with_lanes};
+pub(crate) use lanes::{Lanes, MAX_WIDTH, store_first, with_first, with_lanes};
 pub use moved::{Direction, Merges, Moved};
 pub use playouts::{Playouts, RandomPlay};
 pub use size::MAX_EXPONENT;

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::lanes::{Lanes, MAX_WIDTH, with_lanes};
+use super::lanes::{Lanes, MAX_WIDTH, with_first, with_lanes};
 use super::size::{MAX_EXPONENT, Size, check};
 use super::tasks::BoardSeeds;
 use super::transpose::Bytes;
@@ -52,9 +52,11 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         // Each lane's tile, above the number of empty cells to pass over. One width in each loop
         // keeps both in vectors.
         let (mut draws, mut picks) = ([0; MAX_WIDTH], [0u32; MAX_WIDTH]);
-        for (draw, rng, &empties) in izip!(&mut draws[..width], rngs, &empties) {
-            *draw = rng.skip_if(empties != 0);
-        }
+        with_first!(width, rngs => for (draw, rng, &empties) in izip!(&mut draws, rngs, &empties) {
+            // Wanted or not, so that the mixing need not wait for the count.
+            *draw = rng.clone().skip(1);
+            rng.skip_if(empties != 0);
+        });
         mix_each(&mut draws[..width]);
         for (pick, &bits, &empties) in izip!(&mut picks[..width], &draws, &empties) {
             *pick = u32::from(odds.tile(bits)) << 16 | scale(bits, empties.into());
@@ -71,7 +73,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
             let mut left = target;
             for cell in segment {
                 let empty = wanted.saturating_sub(*cell);
-                *cell |= (left | *cell).simd_eq(zero).select(tiles, zero);
+                *cell = (left | *cell).simd_eq(zero).select(tiles, *cell);
                 left -= empty;
             }
             // Once a lane has its tile, the count wraps to a number that is never reached.

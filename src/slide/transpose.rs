@@ -8,14 +8,22 @@ use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{prelude::*, u8x16};
 
+use super::size::Size;
+
 pub(crate) type Bytes<S> = <S as Simd>::u8s;
 
 pub(super) const TILE: usize = 16;
 
 /// Loads the 16 bytes at every `step` of `from`, a lane each, and returns a vector for each byte.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, from: &[u8], step: usize) -> [Bytes<S>; TILE] {
+pub(super) fn gather<S: Simd, Z: Size>(simd: S, from: &[u8], step: usize) -> [Bytes<S>; TILE] {
     let mut tile = [Bytes::<S>::splat(simd, 0); TILE];
+    if in_fours::<S, Z>(step) {
+        for (j, vector) in tile.iter_mut().enumerate() {
+            *vector = Bytes::<S>::from_slice(simd, &from[64 * j..][..64]);
+        }
+        return deal(simd, transpose(simd, tile), 4);
+    }
     for (j, vector) in tile.iter_mut().enumerate() {
         *vector = from_blocks(
             simd,
@@ -28,7 +36,18 @@ pub(super) fn gather<S: Simd>(simd: S, from: &[u8], step: usize) -> [Bytes<S>; T
 
 /// The inverse of [`gather`]. Writes the lanes in ascending order.
 #[inline(always)]
-pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], step: usize) {
+pub(super) fn scatter<S: Simd, Z: Size>(
+    simd: S,
+    tile: [Bytes<S>; TILE],
+    to: &mut [u8],
+    step: usize,
+) {
+    if in_fours::<S, Z>(step) {
+        for (j, vector) in transpose(simd, deal(simd, tile, TILE)).iter().enumerate() {
+            vector.store_slice(&mut to[64 * j..][..64]);
+        }
+        return;
+    }
     let tile = transpose(simd, tile);
     for block in 0..Bytes::<S>::LEN / TILE {
         for (j, vector) in tile.iter().enumerate() {
@@ -40,6 +59,27 @@ pub(super) fn scatter<S: Simd>(simd: S, tile: [Bytes<S>; TILE], to: &mut [u8], s
             }
         }
     }
+}
+
+/// Whether four neighbouring boards fill a vector. They then go as one, though that puts them in
+/// different blocks: a shuffle of the lanes is cheaper than four loads or stores. Other sizes are
+/// spared even the question.
+#[inline(always)]
+fn in_fours<S: Simd, Z: Size>(step: usize) -> bool {
+    Z::FIXED && step == TILE && Bytes::<S>::LEN == 4 * TILE
+}
+
+/// Cuts the lanes of each vector into equal `piles`, and takes a lane from each in turn.
+#[inline(always)]
+fn deal<S: Simd>(simd: S, mut tile: [Bytes<S>; TILE], piles: usize) -> [Bytes<S>; TILE] {
+    let (pile, mut order) = (Bytes::<S>::LEN / piles, Bytes::<S>::splat(simd, 0));
+    for (lane, source) in order.as_mut_slice().iter_mut().enumerate() {
+        *source = (lane % piles * pile + lane / piles) as u8;
+    }
+    for vector in &mut tile {
+        *vector = vector.swizzle_dyn(order);
+    }
+    tile
 }
 
 /// A step is far below 2^32. Saying so spares each lane an overflow check.
