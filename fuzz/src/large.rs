@@ -67,6 +67,10 @@ impl LargeCase {
             Case::Slide(case) => case.check_at(tiles),
             Case::Playouts(case) if a % 2 == 1 => case.check_at(one(MANY_GAMES)),
             Case::Playouts(case) => case.check_at(tiles),
+            // Enough fields to go in lanes, on both sides of the height that a byte can count.
+            Case::Puyo(case) if matches!(self.way, Way::Tall) && b >= 128 => {
+                case.check_at(Scale { count: Some(400), shape: Some((240 + a % 32, 2 + b % 2)) });
+            }
             Case::Puyo(case) => case.check_at(scale([
                 (1024 - a % 2, 32),
                 (72 + 2 * a, 2 + b % 3),

@@ -4,8 +4,8 @@ use std::mem::take;
 
 use itertools::izip;
 
+use super::drops::Drops;
 use super::fields::Chains;
-use super::lanes::Drops;
 use super::place::Reach;
 use super::settings::{Puyo, with_shape};
 use crate::backend::{Backend, dispatch};

@@ -1,6 +1,7 @@
 //! Puyo Puyo Tsu for one or for two, and its extension to other sizes, colours and `k`.
 
 mod chain;
+mod drops;
 mod fields;
 mod lanes;
 mod place;

@@ -3,8 +3,14 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use fearless_simd::Simd;
+
 use super::settings::Puyo;
+use crate::backend::prefetch;
 use crate::boards::Shape;
+
+/// How many bytes ahead of the writing of afterstates their room is fetched.
+const AHEAD: usize = 2048;
 
 /// The columns of a pair's halves.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +70,8 @@ impl Placement {
 
 /// Writes a copy of `field` for each action, with the pair landed if that is `legal`.
 #[inline(always)]
-pub(super) fn land_every_way(
+pub(super) fn land_every_way<S: Simd>(
+    simd: S,
     field: &[u8],
     shape: Shape,
     pair: [u8; 2],
@@ -79,6 +86,7 @@ pub(super) fn land_every_way(
         ($($run:expr),*) => {$(for action in $run {
             let placement @ Placement { axis, child, .. } = Placement::of(action, columns);
             let copy = &mut copies[action * field.len()..][..field.len()];
+            prefetch(simd, copy, AHEAD);
             copy.copy_from_slice(field);
             for change in placement.changes([floors[axis], floors[child]], shape, pair) {
                 let (cell, colour) = select_unpredictable(legal[action], change, (0, field[0]));

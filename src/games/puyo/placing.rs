@@ -6,8 +6,8 @@ use std::iter::repeat_n;
 use itertools::izip;
 
 use super::chain::{ChainsOut, Resolver};
+use super::drops::{Drops, every_suspect};
 use super::fields::{Chains, TASK};
-use super::lanes::{Drops, every_suspect};
 use super::place::land_every_way;
 use super::settings::{Puyo, with_shape};
 use crate::boards::Boards;
@@ -162,7 +162,7 @@ impl Puyo {
             || Ok((Resolver::new(engine.backend, self, count)?, Clock::new(engine))),
             |(resolver, clock), i, (given, pairs, mut out, legal)| {
                 let fallen = self.fallen(engine, given, i * n * cells)?;
-                with_shape!(engine.backend, shape, _simd, shape => {
+                with_shape!(engine.backend, shape, simd, shape => {
                     let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
                     for (field, &pair, copies, legal) in izip!(
                         fallen.chunks_exact(cells),
@@ -170,7 +170,7 @@ impl Puyo {
                         out.fields.chunks_exact_mut(actions * cells),
                         legal.chunks_exact_mut(actions),
                     ) {
-                        land_every_way(field, shape, pair, copies, legal);
+                        land_every_way(simd, field, shape, pair, copies, legal);
                     }
                 });
                 let before = Boards::new(&fallen, shape)?;

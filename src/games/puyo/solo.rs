@@ -3,7 +3,7 @@
 use itertools::izip;
 
 use super::chain::Resolver;
-use super::lanes::Drops;
+use super::drops::Drops;
 use super::place::Reach;
 use super::queue::Queue;
 use super::scratch::Scratch;

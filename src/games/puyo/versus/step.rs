@@ -11,7 +11,7 @@ use crate::engine::{Clock, Engine};
 use crate::error::Result;
 use crate::games::game::{SKIP, Turn};
 use crate::games::puyo::chain::Link;
-use crate::games::puyo::lanes::Drops;
+use crate::games::puyo::drops::Drops;
 use crate::games::puyo::place::is_dead;
 use crate::games::puyo::queue::Queue;
 use crate::games::puyo::scratch::Scratch;
