@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{f64x8, prelude::*, u8x64, u64x8};
 
-use crate::backend::dispatch;
+use crate::backend::{dispatch, prefetch};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::slide::MAX_EXPONENT;
@@ -87,6 +87,7 @@ impl Domain {
         let mut seen = [u64x8::splat(simd, 0); 2];
         let ((blocks, rest), (outs, last)) = (from.as_chunks(), to.as_chunks_mut());
         for (block, out) in blocks.iter().zip(outs) {
+            prefetch(simd, block, 4096); // The CPU does not look past the end of a page.
             self.convert_block(simd, block, &mut seen).store_array(out);
         }
         if !rest.is_empty() {

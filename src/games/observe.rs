@@ -109,9 +109,7 @@ impl<'a> View<'a> {
             // The observations of a game show these sides of it, one after another.
             macro_rules! sides {
                 ($sides:expr, $len:expr) => {{
-                    let mut rest = &mut *out;
-                    for game in games {
-                        let Some(own) = rest.split_off_mut(..$sides.len() * $len) else { break };
+                    for (game, own) in izip!(games, out.chunks_exact_mut($sides.len() * $len)) {
                         // The CPU keeps ahead of smaller steps by itself.
                         if own.len() >= 16 {
                             prefetch(simd, own, AHEAD);

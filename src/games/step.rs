@@ -318,11 +318,17 @@ fn rows<T: Copy>(all: &[T], slots: &[usize], len: usize) -> Vec<T> {
     rows
 }
 
-/// Visits the places of the flags that are set. Quick when those are few.
+/// Visits the places of the flags that are set, among those of one task. Quick when those are few.
 fn each_true(flags: &[bool], mut visit: impl FnMut(usize)) {
     let (words, rest) = bytemuck::cast_slice::<bool, u8>(flags).as_chunks::<16>();
+    // Which words have a flag cannot be guessed, so they are listed without a branch.
+    let (mut listed, mut count) = ([0; TASK / 16], 0);
     for (i, &word) in words.iter().enumerate() {
-        let mut word = u128::from_le_bytes(word);
+        listed[count % listed.len()] = i as u8;
+        count += usize::from(u128::from_le_bytes(word) != 0);
+    }
+    for i in listed[..count].iter().map(|&i| usize::from(i)) {
+        let mut word = u128::from_le_bytes(words[i]);
         while word != 0 {
             visit(16 * i + word.trailing_zeros() as usize / 8);
             word &= word - 1;

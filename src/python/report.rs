@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use bytemuck::cast_slice;
+use itertools::izip;
 use numpy::PyArrayMethods;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -14,7 +15,7 @@ use super::scalars::Object;
 use crate::games::game::Layout;
 use crate::games::opposed::one_seat;
 use crate::games::{Finished, View};
-use crate::memory::{collect, zeros};
+use crate::memory::{collect, with_capacity, zeros};
 
 /// The arrays of an info, being written.
 pub(super) struct Entries<'py> {
@@ -133,8 +134,8 @@ impl Reporter {
         observer.fill(py, &mut room, view)?;
         let all = observer.observation(py, room, masks, &[slots.len()])?;
         let places = observations.as_slice_mut()?;
-        for (i, &slot) in slots.iter().enumerate() {
-            places[slot] = row(&all, i)?.unbind();
+        for (&slot, row) in slots.iter().zip(rows(&all, slots.len())?) {
+            places[slot] = row.unbind();
             ended[slot] = true;
         }
         let mut last = self.entries(py)?;
@@ -189,12 +190,19 @@ impl Reporter {
     }
 }
 
-/// One game's share of an observation of several.
-fn row<'py>(all: &Object<'py>, game: usize) -> PyResult<Object<'py>> {
-    let Ok(parts) = all.cast::<PyDict>() else { return all.get_item(game) };
-    let dict = PyDict::new(all.py());
-    parts.iter().try_for_each(|(name, part)| dict.set_item(name, row(&part, game)?))?;
-    Ok(dict.into_any())
+/// Each game's share of an observation of `count` games.
+fn rows<'py>(all: &Object<'py>, count: usize) -> PyResult<Vec<Object<'py>>> {
+    let mut shares = with_capacity(count)?;
+    if let Ok(parts) = all.cast::<PyDict>() {
+        shares.resize_with(count, || PyDict::new(all.py()).into_any());
+        for (name, part) in parts {
+            izip!(&shares, rows(&part, count)?)
+                .try_for_each(|(dict, row)| dict.set_item(&name, row))?;
+        }
+    } else {
+        all.try_iter()?.take(count).try_for_each(|row| row.map(|row| shares.push(row)))?;
+    }
+    Ok(shares)
 }
 
 /// Writes one of `rows` in each of `slots`, and zeros in the others.
