@@ -6,7 +6,7 @@ use itertools::izip;
 
 use super::drops::Drops;
 use super::fields::Chains;
-use super::place::Reach;
+use super::place::{Reach, is_dead};
 use super::settings::{Puyo, with_shape};
 use crate::backend::{Backend, dispatch};
 use crate::boards::Shape;
@@ -161,16 +161,17 @@ impl Resolver {
         self.resolve_some(&later, out, clock, |_| ())
     }
 
-    /// Lands each pair, and runs its chain. `watch` is told of every link.
+    /// Lands each pair, and runs its chain. `watch` is told of every link. Returns the fields that
+    /// may have had one.
     pub(super) fn place(
         &mut self,
-        Drops { from, fields, pairs, actions, legal, insists, masks }: Drops,
+        Drops { from, fields, pairs, actions, legal, insists, masks, dead }: Drops,
         [chains, scores]: [&mut [i64]; 2],
         clock: &mut Clock,
         watch: impl FnMut(Link),
-    ) -> Result<()> {
+    ) -> Result<Vec<usize>> {
         let (shape, mut suspects) = (self.shape, Vec::with_capacity(actions.len()));
-        let drops = Drops { from, fields, pairs, actions, legal, insists, masks };
+        let drops = Drops { from, fields, pairs, actions, legal, insists, masks, dead };
         drops.land(self.strip.backend, &self.game, shape, &mut suspects);
         self.resolve_only(&suspects, ChainsOut { fields, chains, scores }, clock, watch)?;
         // The masks are those of the landing, and a chain may since have opened columns.
@@ -178,10 +179,12 @@ impl Resolver {
             let (cells, actions) = (shape.cells(), 4 * shape.columns() - 2);
             for &i in if masks.is_empty() { &[][..] } else { &suspects } {
                 let mask = &mut masks[i * actions..][..actions];
-                Reach::of(&fields[i * cells..][..cells], shape).write(mask);
+                let field = &fields[i * cells..][..cells];
+                Reach::of(field, shape).write(mask);
+                dead.get_mut(i).into_iter().for_each(|dead| *dead = is_dead(field, shape));
             }
         });
-        Ok(())
+        Ok(suspects)
     }
 
     /// Like [`resolve`](Self::resolve), if no field has gaps and only the `suspects` may chain.

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use itertools::{Itertools, izip};
 
 use super::lanes::Fields;
-use super::place::{Placement, Reach};
+use super::place::{Placement, Reach, is_dead};
 use super::settings::Puyo;
 use crate::backend::{Backend, dispatch};
 use crate::boards::{Boards, Shape};
@@ -59,6 +59,8 @@ pub(super) struct Drops<'a> {
     pub insists: bool,
     /// Room for the legal actions that follow. It may be empty.
     pub masks: &'a mut [u8],
+    /// Room for whether no pair can enter afterwards. It may be empty too.
+    pub dead: &'a mut [bool],
 }
 
 impl Drops<'_> {
@@ -87,6 +89,7 @@ impl Drops<'_> {
                 suspects.push(i);
             }
             masks.next().into_iter().for_each(|mask| Reach::of(field, shape).write(mask));
+            self.dead.get_mut(i).into_iter().for_each(|dead| *dead = is_dead(field, shape));
         }
     }
 
@@ -121,6 +124,9 @@ impl Drops<'_> {
             if let Some(masks) = masks.next() {
                 fields.find_legal();
                 fields.legal.store(masks, 1);
+            }
+            if let Some(dead) = self.dead.get_mut(first..) {
+                store_first(fields.entry().as_slice(), dead, |cell| cell != 0);
             }
 
             let found = fields.with_groups(game) & !chosen.simd_eq(SKIP).to_bitmask();

@@ -51,6 +51,12 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
         self.cells.size.shape().columns()
     }
 
+    /// The cell in which a pair enters.
+    #[inline(always)]
+    pub fn entry(&self) -> Bytes<S> {
+        self.cells.board()[self.columns() + (self.columns() - 1) / 2]
+    }
+
     /// The rule that [`Reach`](super::place::Reach) draws, a column at a time from the entry.
     #[inline(always)]
     pub fn find_legal(&mut self) {

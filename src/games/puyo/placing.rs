@@ -122,6 +122,7 @@ impl Puyo {
                         legal,
                         insists: false,
                         masks,
+                        dead: &mut [],
                     },
                     [chains, scores],
                     clock,

@@ -8,7 +8,6 @@ use super::place::Reach;
 use super::queue::Queue;
 use super::scratch::Scratch;
 use super::settings::Puyo;
-use crate::backend::dispatch;
 use crate::boards::Boards;
 use crate::engine::{Clock, Engine, Spares};
 use crate::error::Result;
@@ -96,20 +95,19 @@ impl Rules for Checked {
             (&mut scratch.pairs[..actions.len()], &mut scratch.points[..actions.len()]);
         izip!(&mut *pairs, queues).for_each(|(pair, queue)| *pair = queue.in_sight()[0]);
 
-        // For now, `over` says whether each action was legal.
+        // For now, `illegal` says the opposite.
+        let (legal, dead) = (&mut *illegal, turn.over);
         let drops =
-            Drops { from: None, fields, pairs, actions, legal: turn.over, insists: false, masks };
-        scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine), |_| ())?;
-        Queue::advance_each(engine.backend, turn.extras, 0, turn.over, self.game.colours);
-        izip!(illegal, &*turn.over).for_each(|(illegal, legal)| *illegal = !legal);
-        let earned: &[i64] = if self.game.reward_chains { chains } else { points };
-        dispatch!(engine.backend, _simd => {
-            izip!(turn.scores, &*points).for_each(|(score, &points)| *score = score.wrapping_add(points));
-            izip!(turn.rewards, earned).for_each(|(reward, &earned)| *reward = earned as f64);
-        });
-        // A game is over when a pair cannot even stay where it enters.
-        let (entry, masks) = ((self.game.columns - 1) / 2, masks.chunks_exact(self.layout.actions));
-        izip!(turn.over, masks).for_each(|(over, mask)| *over = mask[entry] == 0);
+            Drops { from: None, fields, pairs, actions, legal, insists: false, masks, dead };
+        let suspects =
+            scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine), |_| ())?;
+        Queue::advance_each(engine.backend, turn.extras, 0, illegal, self.game.colours);
+        illegal.iter_mut().for_each(|illegal| *illegal = !*illegal);
+        turn.rewards.fill(0.0);
+        for i in suspects {
+            turn.scores[i] = turn.scores[i].wrapping_add(points[i]);
+            turn.rewards[i] = if self.game.reward_chains { chains[i] } else { points[i] } as f64;
+        }
         self.spares.keep(scratch);
         Ok(())
     }

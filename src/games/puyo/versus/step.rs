@@ -45,8 +45,16 @@ impl Checked {
         Queue::advance_each(engine.backend, extras, Table::QUEUE, &deals, self.game.colours);
 
         // For now, `illegal` says the opposite.
-        let drops =
-            Drops { from: None, fields, pairs, actions: &actions, legal: illegal, insists, masks };
+        let drops = Drops {
+            from: None,
+            fields,
+            pairs,
+            actions: &actions,
+            legal: illegal,
+            insists,
+            masks,
+            dead: &mut [],
+        };
         let note = |Link { field, index, total }| {
             let (_, totals) = Table::split(&mut extras[field / 2 * extra..][..extra]);
             totals[field % 2][index] = Count::of(total as i32);
