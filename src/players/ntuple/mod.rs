@@ -19,7 +19,7 @@ use tables::{Step, Tables, value};
 pub use train::{Outcome, Training};
 
 /// How many boards before its turn a board's weights are fetched.
-const AHEAD: usize = 2;
+const AHEAD: usize = 4;
 /// The boards that are read at a time.
 const RUN: usize = 128;
 /// The reads in a task.
