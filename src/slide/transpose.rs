@@ -2,7 +2,7 @@
 //!
 //! Sixteen cells go at a time. Vector `j` is loaded with those cells of boards `j`, `j + 16`, and
 //! so on, one to each 16-byte block. Every block then is a 16x16 matrix to transpose on its own,
-//! which is what byte shuffles are quickest at.
+//! which is what byte shuffles are quickest at. Boards that go [`in_fours`] differ only in order.
 
 use std::sync::atomic::{Ordering, compiler_fence};
 

@@ -59,7 +59,7 @@ pub(super) struct Drops<'a> {
     pub insists: bool,
     /// Room for the legal actions that follow. It may be empty.
     pub masks: &'a mut [u8],
-    /// Room for whether no pair can enter afterwards. It may be empty too.
+    /// Room for whether no pair can enter afterwards. It may be empty, and must be if `masks` is.
     pub dead: &'a mut [bool],
 }
 

@@ -115,7 +115,8 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
 
     /// Each of the `touched` columns takes the halves that come to it in its lowest empty cells.
     /// Returns those two cells. An upper half that has no room comes first, and is written over.
-    /// Where no pair lands, the changes leave the first cell as it is.
+    /// Under [`SKIP`] the changes leave the first cell as it is, and under an illegal action they
+    /// mean nothing.
     #[inline(always)]
     pub fn land(
         &mut self,
