@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,9 +15,7 @@ FILES = [f"--file=src/{folder}/**/*.rs" for folder in ("settle", "slide", "games
 RESULTS = ROOT / "target" / "mutants.out"
 
 # What is left out: functions that only weigh costs or are compiled only for Python, ...
-FUNCTIONS = re.compile(
-    r"(nanos|_bytes|capacity|task_size|one_by_one|prefetch|Puyo::land|observed)$"
-)
+FUNCTIONS = re.compile(r"(nanos|bytes|capacity|task_size|one_by_one|prefetch|Puyo::land|observed)$")
 # ... the cost that a line reports, and | to ^, which is one operation where bits cannot overlap.
 COSTS, OPERATORS = re.compile(r"clock\.tick\(|let nanos = "), re.compile(r"replace \|=? with \^")
 GOAL = 0.95
@@ -45,24 +44,24 @@ def main() -> None:
     shard, shards = map(int, options.shard.split("/"))
 
     listed = cargo_mutants("--list", "--json", stdout=subprocess.PIPE, check=True).stdout
-    names = sorted(mutant["name"] for mutant in json.loads(listed) if is_sampled(mutant))
+    mutants = json.loads(listed)
+    names = sorted(mutant["name"] for mutant in mutants if is_sampled(mutant))
     random.Random(options.seed).shuffle(names)
     sample = names[: options.count][shard::shards]
-    chosen = [f"--re=^{re.escape(name)}$" for name in sample]
+
+    # `--re` lets through every mutant that deletes a field, so `--iterate` skips the others.
+    shutil.rmtree(RESULTS, ignore_errors=True)
+    RESULTS.mkdir(parents=True)
+    others = [mutant["name"] for mutant in mutants if mutant["name"] not in sample]
+    (RESULTS / "previously_caught.txt").write_text("\n".join(others), "utf-8")
     judge = ["--cargo-arg=--test=differential", "--gitignore=true", "--timeout-multiplier=5"]
-    RESULTS.parent.mkdir(exist_ok=True)
     # 2 and 3 say that a mutant survived or hung. Anything else means that the run itself failed.
-    status = cargo_mutants(*chosen, *judge, f"--output={RESULTS.parent}").returncode
+    status = cargo_mutants("--iterate", *judge, f"--output={RESULTS.parent}").returncode
     if status not in (0, 2, 3):
         sys.exit(status)
 
-    # cargo-mutants also runs the few that delete a field, whatever it is asked. They do not count.
     caught, hung, survived = (
-        [
-            name
-            for name in (RESULTS / f"{kind}.txt").read_text("utf-8").splitlines()
-            if name in sample
-        ]
+        (RESULTS / f"{kind}.txt").read_text("utf-8").splitlines()
         for kind in ("caught", "timeout", "missed")
     )
     viable = len(caught) + len(hung) + len(survived)
