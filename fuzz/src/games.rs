@@ -44,7 +44,8 @@ pub(crate) struct Play {
     pub care: u8,
     /// How many turns in 16 do something other than step: from none to 3.
     pub variety: u8,
-    /// From 160 up, the last observations are compared in every form.
+    /// From 160 up, the last observations are compared in every form. From 192 up, a game for two
+    /// is also stepped against an opponent.
     pub observe: u8,
     pub effort: Effort,
     pub setup: Setup,

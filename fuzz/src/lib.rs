@@ -5,13 +5,14 @@
 //!
 //! ```text
 //!   cases        settle  slide  playouts  puyo  games  versus  players  ntuple  large
-//!   for games    table  twins  states
+//!   for games    table  twins  states  opposed
 //!   for all      recipes  patterns  sample  setup
 //! ```
 
 mod games;
 mod large;
 mod ntuple;
+mod opposed;
 mod patterns;
 mod players;
 mod playouts;

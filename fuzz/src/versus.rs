@@ -8,6 +8,7 @@ use tilefall::reference::{self, TwinVersus};
 use tilefall::{Engine, Rng};
 
 use super::games::Play;
+use super::opposed;
 use super::puyo::{Fields, Variant};
 use super::recipes::below;
 use super::setup::expect;
@@ -48,11 +49,10 @@ impl VersusCase {
         let moves = (play.effort.of(1200) / (20 + game.rows * game.columns)).max(2);
         let (count, episodes) = (play.count.get().min(moves / 2), play.episodes());
         let versus = Versus::new(game).link_steps(link_steps);
-        let new_batch = || Batch::new(&versus, 2 * count, episodes, 0).unwrap();
         expect(Some(("num_envs", None)), Batch::new(&versus, 2 * count + 1, episodes, 0));
         play.setup.each_engine(|engine| {
             let (rules, rng) = ((game, link_steps), Rng::new(play.seed.into()));
-            let (batch, games) = (new_batch(), Vec::new());
+            let (batch, games) = (Batch::new(&versus, 2 * count, episodes, 0).unwrap(), Vec::new());
             let mut table = Table { case: self, rules, episodes, engine, batch, games, rng };
             table.reset();
             for _ in 0..moves / count {
@@ -61,13 +61,14 @@ impl VersusCase {
                 {
                     None => table.step(),
                     Some(0) => table.reset(),
-                    Some(1) => table.restore(new_batch()),
-                    Some(_) => table.damage(new_batch()),
+                    Some(1) => table.restore(),
+                    Some(_) => table.damage(),
                 }
                 judge_view(&table.games, table.batch.view());
             }
             if play.observe >= 160 {
                 judge_observations(&table.games, table.batch.view(), &engine, game.garbage() + 1);
+                opposed::judge_observations(table.batch.view(), &engine);
             }
         });
     }
@@ -102,6 +103,17 @@ impl Episode {
 }
 
 impl Table<'_> {
+    fn new_batch(&self) -> Batch {
+        let versus = Versus::new(self.rules.0).link_steps(self.rules.1);
+        Batch::new(&versus, self.batch.count(), self.episodes, 0).unwrap()
+    }
+
+    fn copy(&self) -> Batch {
+        let mut copy = self.new_batch();
+        copy.restore(&self.batch.save().unwrap()).unwrap();
+        copy
+    }
+
     /// Starts some games again, perhaps from given fields, pairs and garbage.
     fn reset(&mut self) {
         let (count, game, rng) = (self.batch.count() / 2, self.rules.0, &mut self.rng);
@@ -164,9 +176,13 @@ impl Table<'_> {
             let wrong = legal.contains(&true) && !legal[usize::from(actions[slot])];
             episodes.illegal_action == IllegalAction::Raise && heard && wrong
         };
-        let fault = ((0..count).find(stuck).map(|slot| ("game", Some(slot))))
-            .or((0..count).find(refused).map(|slot| ("actions", Some(slot))));
-        let Some(ours) = expect(fault, self.batch.step(&self.engine, &actions)) else {
+        let mut faults = Vec::from_iter((0..count).find(stuck).map(|slot| ("game", Some(slot))));
+        faults.extend((0..count).filter(refused).map(|slot| ("actions", Some(slot))));
+        if self.case.play.observe >= 192 {
+            opposed::judge_step(|| self.copy(), &self.engine, &actions, &faults);
+        }
+        let step = self.batch.step(&self.engine, &actions);
+        let Some(ours) = expect(faults.first().copied(), step) else {
             return self.reset();
         };
 
@@ -197,7 +213,8 @@ impl Table<'_> {
     }
 
     /// Moves the games to a new batch, perhaps with a fresh future.
-    fn restore(&mut self, batch: Batch) {
+    fn restore(&mut self) {
+        let batch = self.new_batch();
         let state = std::mem::replace(&mut self.batch, batch).save().unwrap();
         let seeds = Vec::from_iter(
             (0..self.batch.count()).map(|_| Some(self.rng.bits()).filter(|n| n % 2 == 0)),
@@ -212,8 +229,8 @@ impl Table<'_> {
     }
 
     /// A state with a wrong byte and a right checksum is refused, or else plays on soundly.
-    fn damage(&mut self, mut spare: Batch) {
-        let mut state = self.batch.save().unwrap();
+    fn damage(&mut self) {
+        let (mut spare, mut state) = (self.new_batch(), self.batch.save().unwrap());
         state.truncate(state.len() - 4);
         let at = below(&mut self.rng, state.len());
         state[at] =

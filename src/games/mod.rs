@@ -17,7 +17,6 @@ mod envelope;
 mod episodes;
 pub(crate) mod game;
 pub(crate) mod observe;
-#[cfg(feature = "python")]
 pub(crate) mod opposed;
 pub(crate) mod puyo;
 mod save;

@@ -3,7 +3,7 @@
 use itertools::{Itertools, izip};
 
 use super::batch::Batch;
-use super::step::{Finished, StepOut};
+use super::step::{Finished, Step, StepOut};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::memory::{collect, zeros};
@@ -31,6 +31,19 @@ impl Batch {
         one_seat(&step.illegal, 0, 1, out.illegal);
         one_seat(&step.notes, 0, 1, out.notes);
         Ok(step.finished)
+    }
+
+    /// The same, with a result of its own. This is for the fuzzer.
+    #[doc(hidden)]
+    pub fn step_first_seats(
+        &mut self,
+        engine: &Engine,
+        own: &[u8],
+        theirs: Option<&[u8]>,
+    ) -> Result<Step> {
+        let mut step = Step::zeroed(self.count() / 2, self.rules.layout())?;
+        step.finished = self.step_opposed(engine, own, theirs, step.as_out())?;
+        Ok(step)
     }
 
     /// A legal action for each second seat. It follows from the game's state, hidden stream

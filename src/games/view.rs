@@ -22,6 +22,12 @@ impl<'a> View<'a> {
         &self.extra(slot)[seat * len..][..len]
     }
 
+    /// The same games, observed from one seat alone. The fuzzer needs this too.
+    #[doc(hidden)]
+    pub fn seen_from(self, seat: usize) -> Self {
+        Self { seat: Some(seat), ..self }
+    }
+
     /// The extra bytes of the game that a slot is in.
     pub(super) fn extra(&self, slot: usize) -> &'a [u8] {
         let &Layout { seats, extra, .. } = self.layout;

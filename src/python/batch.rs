@@ -21,7 +21,7 @@ use super::spare::Spare;
 use crate::games::game::Part;
 use crate::games::observe::Form;
 use crate::games::opposed::{THEIR_ACTIONS, one_seat};
-use crate::games::{Autoreset, Batch, Seeds, Start, StepOut, View};
+use crate::games::{Autoreset, Batch, Seeds, Start, StepOut};
 use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::{Engine, Error};
@@ -207,7 +207,7 @@ impl PyBatch {
         self.batch.with(py, |batch| {
             batch.check_started()?;
             one_seat(cast_slice(&batch.masks(&self.engine)?), 1, actions, masks.slice());
-            observer.fill(py, &mut room, View { seat: Some(1), ..batch.view() })
+            observer.fill(py, &mut room, batch.view().seen_from(1))
         })??;
         let seen = match plain {
             true => observer.arrays(py, room)?,

@@ -77,7 +77,7 @@ impl Reporter {
 
     /// The games as the user's seats see them.
     pub fn seen<'a>(&self, view: View<'a>) -> View<'a> {
-        View { seat: self.opposed.then_some(0), ..view }
+        if self.opposed { view.seen_from(0) } else { view }
     }
 
     /// The user's rows of `len` items, out of those of every slot.
