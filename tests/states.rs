@@ -1,7 +1,7 @@
 //! Saved states that must be refused, and must change nothing.
 
 use tilefall::Engine;
-use tilefall::games::{Batch, Episodes, Game, Game2048, Puyo, Seeds};
+use tilefall::games::{Batch, Episodes, Game, Game2048, Puyo, Seeds, Start, Versus};
 
 /// Where the version and the label's length are.
 const VERSION: usize = 8;
@@ -25,7 +25,11 @@ fn refusal(state: &[u8]) -> String {
 
 /// The state of two games of Puyo, edited and then given a good checksum.
 fn forged(edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
-    let mut state = started(&Puyo::TSU, 2).save().unwrap();
+    forged_from(&started(&Puyo::TSU, 2), edit)
+}
+
+fn forged_from(batch: &Batch, edit: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut state = batch.save().unwrap();
     state.truncate(state.len() - 4);
     edit(&mut state);
     state.extend(crc32fast::hash(&state).to_le_bytes());
@@ -75,5 +79,27 @@ fn a_good_checksum_does_not_excuse_what_no_game_could_hold() {
         ("ending", state.len() - 5, 4),
     ] {
         assert!(refusal(&forged(|state| state[at] = byte)).contains("damaged"), "{what}");
+    }
+}
+
+#[test]
+fn a_forged_chain_is_refused_or_can_be_saved_at_every_step() {
+    let (engine, game) = (Engine::default(), Versus::new(Puyo::TSU).link_steps(3));
+    let (mut batch, mut spare) = (started(&game, 2), started(&game, 2));
+    let stairs = [[0, 3, 4, 0, 0, 0], [1, 2, 3, 4, 0, 0], [1, 2, 3, 4, 0, 0], [1, 2, 3, 4, 0, 0]];
+    let fields = [&[0; 9 * 6], stairs.as_flattened(), &[0; 13 * 6]].concat();
+    let start = Start::default().boards(&fields).previews(&[1, 2, 3, 4, 4, 3]);
+    batch.reset_from(&engine, Seeds::One(1), None, start).unwrap();
+    assert_eq!(batch.step(&engine, &[0, 0]).unwrap().notes, [4, 0]);
+
+    for at in 0..batch.save().unwrap().len() - 4 {
+        for byte in [0, 1, 2, 127, 255] {
+            if spare.restore(&forged_from(&batch, |state| state[at] = byte)).is_ok() {
+                for action in 0..14 {
+                    _ = spare.step(&engine, &[action; 2]); // It may claim not to have started.
+                    assert_eq!(spare.restore(&spare.save().unwrap()), Ok(()), "{byte} at {at}");
+                }
+            }
+        }
     }
 }

@@ -64,8 +64,6 @@ impl Versus {
 struct Checked {
     game: Puyo,
     link_steps: i32,
-    /// No chain is longer.
-    most_links: usize,
     layout: Layout,
     spares: Spares<Scratch>,
 }
@@ -83,7 +81,7 @@ impl Game for Versus {
             counts: Table::counts(),
             ..solo
         };
-        Ok(Box::new(Checked { game, link_steps, most_links, layout, spares: Spares::new() }))
+        Ok(Box::new(Checked { game, link_steps, layout, spares: Spares::new() }))
     }
 }
 
@@ -107,7 +105,7 @@ impl Rules for Checked {
     }
 
     fn could_keep(&self, extra: &[u8]) -> bool {
-        Table::of(extra).is_sound(self.game.colours, self.most_links, self.link_steps)
+        Table::is_sound(extra, self.game.colours, self.link_steps)
     }
 
     fn show(&self, extra: &mut [u8], preview: &[u8]) {

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use itertools::izip;
+use itertools::{chain, izip};
 
 use super::garbage::{Standing, Status};
 use crate::games::game::Part;
@@ -158,22 +158,28 @@ impl Table {
         self.clock = Count::of(self.clock.get().saturating_add(1));
     }
 
-    /// Whether a game could have left it so, if no chain has more than `most_links`.
-    pub fn is_sound(&self, colours: u8, most_links: usize, link_steps: i32) -> bool {
-        let kept = self.lap.iter().flat_map(|pair| [pair >> 4, pair & 15]);
-        let mut puyos = kept.chain(self.pairs.into_iter().flatten().flatten());
-        let mut counts = self.status.as_flattened().iter().chain(&self.placed).chain([&self.clock]);
-        let chain_fits = |seat: usize| {
+    /// Whether a game could have left these extra bytes.
+    pub fn is_sound(extra: &[u8], colours: u8, link_steps: i32) -> bool {
+        let (table, totals) = (Self::of(extra), extra[size_of::<Self>()..].as_chunks().0);
+        let kept = table.lap.iter().flat_map(|pair| [pair >> 4, pair & 15]);
+        let mut puyos = kept.chain(table.pairs.into_iter().flatten().flatten());
+        let mut counts = chain!(table.status.as_flattened(), &table.placed, [&table.clock]);
+        let chain_fits = |(seat, totals): (usize, &[[u8; 4]])| {
             let ([.., all_clear, busy, unpaid], links) =
-                (self.status[seat].map(Count::get), self.links[seat].get());
+                (table.status[seat].map(Count::get), table.links[seat].get());
+            // Every link scores, so a chain has points to pay for as long as it lasts.
+            let rise = |totals: &[[u8; 4]]| {
+                chain([0], totals.iter().map(|&total| Count(total).get()))
+                    .is_sorted_by(|a, b| a < b)
+            };
             all_clear <= 1
-                && links as usize <= most_links
+                && totals.get(..links as usize).is_some_and(rise)
                 && if unpaid > 0 { (1..=links * link_steps).contains(&busy) } else { busy <= 1 }
         };
-        self.queue.is_sound(colours)
+        table.queue.is_sound(colours)
             && puyos.all(|colour| (1..=colours).contains(&colour))
             && counts.all(|count| count.get() >= 0)
-            && (0..2).all(chain_fits)
+            && izip!(0..2, <[_; 2]>::from(totals.split_at(totals.len() / 2))).all(chain_fits)
     }
 }
 
