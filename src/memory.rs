@@ -31,10 +31,11 @@ pub(crate) fn with_capacity<T>(len: usize) -> Result<Vec<T>> {
     leaving_room(items)
 }
 
-/// Collects `len` items.
+/// Collects up to `len` items.
 pub(crate) fn collect<T>(len: usize, items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
     let mut all = with_capacity(len)?;
     all.extend(items);
+    debug_assert!(all.len() <= len, "growing past what was reserved could abort");
     Ok(all)
 }
 
