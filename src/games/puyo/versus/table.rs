@@ -78,7 +78,13 @@ impl Table {
         bytemuck::from_bytes(&extra[..size_of::<Self>()])
     }
 
-    /// A game's table, and the running totals of each seat.
+    /// The running totals of each seat.
+    fn totals(extra: &[u8]) -> [&[Count]; 2] {
+        let totals: &[Count] = bytemuck::cast_slice(extra[size_of::<Self>()..].as_chunks::<4>().0);
+        totals.split_at(totals.len() / 2).into()
+    }
+
+    /// A game's table and its running totals, to change.
     #[inline(always)]
     pub fn split(extra: &mut [u8]) -> (&mut Self, [&mut [Count]; 2]) {
         let (table, rest) = extra.split_at_mut(size_of::<Self>());
@@ -160,26 +166,25 @@ impl Table {
 
     /// Whether a game could have left these extra bytes.
     pub fn is_sound(extra: &[u8], colours: u8, link_steps: i32) -> bool {
-        let (table, totals) = (Self::of(extra), extra[size_of::<Self>()..].as_chunks().0);
+        let (table, totals) = (Self::of(extra), Self::totals(extra));
         let kept = table.lap.iter().flat_map(|pair| [pair >> 4, pair & 15]);
         let mut puyos = kept.chain(table.pairs.into_iter().flatten().flatten());
         let mut counts = chain!(table.status.as_flattened(), &table.placed, [&table.clock]);
-        let chain_fits = |(seat, totals): (usize, &[[u8; 4]])| {
+        // Every link scores, so a chain has points to pay for as long as it lasts.
+        let rise = |totals: &[Count]| {
+            chain([0], totals.iter().map(|total| total.get())).is_sorted_by(|a, b| a < b)
+        };
+        let chain_fits = |seat: usize| {
             let ([.., all_clear, busy, unpaid], links) =
                 (table.status[seat].map(Count::get), table.links[seat].get());
-            // Every link scores, so a chain has points to pay for as long as it lasts.
-            let rise = |totals: &[[u8; 4]]| {
-                chain([0], totals.iter().map(|&total| Count(total).get()))
-                    .is_sorted_by(|a, b| a < b)
-            };
             all_clear <= 1
-                && totals.get(..links as usize).is_some_and(rise)
+                && totals[seat].get(..links as usize).is_some_and(rise)
                 && if unpaid > 0 { (1..=links * link_steps).contains(&busy) } else { busy <= 1 }
         };
         table.queue.is_sound(colours)
             && puyos.all(|colour| (1..=colours).contains(&colour))
             && counts.all(|count| count.get() >= 0)
-            && izip!(0..2, <[_; 2]>::from(totals.split_at(totals.len() / 2))).all(chain_fits)
+            && (0..2).all(chain_fits)
     }
 }
 
