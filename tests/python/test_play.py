@@ -296,3 +296,13 @@ def test_the_shortest_waits_for_a_key_end():
         print({Keyboard().take(seconds) for seconds in [0, 1e-6] * 50_000})
     """
     assert in_new_process(script, timeout=60) == "{None}"
+
+
+def test_ctrl_c_at_any_moment_ends_a_wait_for_a_key():
+    script = """
+        from interrupts import interrupt_everywhere
+        from tilefall._play.terminal.keys import Keyboard
+
+        print(interrupt_everywhere(lambda: Keyboard().take(0.05)))
+    """
+    assert int(in_new_process(script)) > 1

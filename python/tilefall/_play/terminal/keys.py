@@ -1,17 +1,19 @@
 """Key presses, by name."""
 
+import math
 import os
 import signal
 import threading
+import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import repeat
-from queue import Empty, Queue
+from contextlib import contextmanager
 
 import click
 from click.termui import raw_terminal
 
 _CTRL_C = "\x03"
+_POLL_SECONDS = 0.01
 # An arrow comes as an escape sequence, or on Windows as a prefix and a letter.
 _NAMES = {
     key: name
@@ -30,25 +32,23 @@ class Keyboard:
     """The keys that have been pressed and not yet taken."""
 
     def __init__(self) -> None:
-        # A `SimpleQueue` can wait for ever, if its timeout runs out as the wait begins.
-        self._queue: Queue[str] = Queue()
-        self._next: str | None = None
+        # Polled, since Ctrl-C can break a `Queue`'s lock, and a `SimpleQueue` can lose a timeout.
+        self._keys: deque[str] = deque()
 
-    def wait(self, seconds: float | None) -> None:
-        """Pause until there is a key to take, but no longer than this."""
-        # A signal that comes just as a wait begins does not end it, so no wait is endless.
-        for timeout in repeat(0.1) if seconds is None else [seconds]:
-            with suppress(Empty):
-                self._next = self._next or self._queue.get(timeout=timeout)
-                break
-        if self._next == _CTRL_C:
+    def wait(self, seconds: float | None) -> bool:
+        """Pause until there is a key to take, but no longer than this. Tell if there is one."""
+        deadline = time.monotonic() + (math.inf if seconds is None else seconds)
+        while not self._keys:
+            if (left := deadline - time.monotonic()) <= 0:
+                return False
+            time.sleep(min(left, _POLL_SECONDS))
+        if self._keys[0] == _CTRL_C:
             raise KeyboardInterrupt
+        return True
 
     def take(self, seconds: float | None) -> str | None:
         """Return the next key, or None if none comes in time."""
-        self.wait(seconds)
-        key, self._next = self._next, None
-        return key
+        return self._keys.popleft() if self.wait(seconds) else None
 
     @contextmanager
     def listening(self) -> Iterator[None]:
@@ -66,12 +66,12 @@ class Keyboard:
             for key in named(_characters(descriptor)):
                 if key == _CTRL_C:
                     raise KeyboardInterrupt
-                self._queue.put(key)
+                self._keys.append(key)
         except KeyboardInterrupt:
             signal.raise_signal(signal.SIGINT)  # Stops a search, which takes no keys.
-            self._queue.put(_CTRL_C)
+            self._keys.append(_CTRL_C)
         except (EOFError, OSError):
-            self._queue.put("q")
+            self._keys.append("q")
 
 
 def named(characters: Iterator[str]) -> Iterator[str]:
