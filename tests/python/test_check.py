@@ -4,12 +4,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 import solution
+from boundary import in_new_process
 
 from tilefall._cli import main
 from tilefall._cli.check.cases import generate, shrink
@@ -153,10 +153,30 @@ def test_nothing_outlives_the_command(tmp_path, stop):
     launcher = [sys.executable, "-c", f"import os, signal, sys; {heed}"]
     command = [sys.executable, "-m", "tilefall", "check", "--timeout", "600", *hang]
     with subprocess.Popen([*launcher, *command]) as process, pipe.open() as held:
-        time.sleep(0.2)
         process.send_signal(stop)
-        assert process.wait(60) == 130
+        try:
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
         assert select.select([held], [], [], 60)[0], "the grandchild still holds the pipe"
+
+
+@posix
+def test_ctrl_c_at_any_moment_leaves_nothing_behind(tmp_path):
+    script = f"""
+        import os, pytest, tempfile
+        from interrupts import interrupt_everywhere
+        from tilefall._cli.check.cases import generate
+        from tilefall._cli.check.solution import Solution
+
+        tempfile.tempdir = {str(tmp_path)!r}
+        slow, case = Solution(["sleep", "60"], 0.01), next(generate(1, 0))
+        print(interrupt_everywhere(lambda: slow.judge(case)))
+        with pytest.raises(ChildProcessError):  # There is no child left.
+            os.waitpid(-1, os.WNOHANG)
+    """
+    assert int(in_new_process(script)) > 100
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("program", ["no-such-program", "my solution.py"])

@@ -2,10 +2,8 @@
 
 import io
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from functools import partial
 from typing import NoReturn
 
 import click
@@ -18,6 +16,7 @@ from .move import move
 from .options import as_flags
 from .play import play
 from .settle import settle
+from .stops import stops_raised
 from .trace import trace
 from .train import train
 
@@ -27,11 +26,7 @@ from .train import train
 @click.pass_context
 def tilefall(context: click.Context) -> None:
     """Solve and play falling-tile and sliding-tile puzzles."""
-    # Stop as for Ctrl-C, which restores the terminal and ends a solution that is being checked.
-    for stop in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")):
-        if signal.getsignal(stop) == signal.SIG_DFL:  # `nohup` ignores one on purpose.
-            signal.signal(stop, signal.default_int_handler)
-            context.call_on_close(partial(signal.signal, stop, signal.SIG_DFL))
+    context.with_resource(stops_raised())
 
 
 tilefall.add_command(check)

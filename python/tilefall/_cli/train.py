@@ -2,11 +2,8 @@
 
 import math
 import re
-import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +15,7 @@ from tilefall._ntuple.tuples import PRESETS, cell_lists
 from tilefall._progress import progress_bar
 
 from .options import seed_option
+from .stops import stops_noted
 from .variants import sides
 
 _BUDGET = click.FloatRange(min=0, max=1e15)
@@ -71,21 +69,10 @@ def train(
                 bar.update(1000 * share - bar.n)
     finally:
         seconds = time.monotonic() - start
-        with _undisturbed():
+        with stops_noted():  # A second Ctrl-C must not lose what the first has kept.
             net.save(output)
         report = f"Saved after at least {done:,} moves in {seconds:,.0f} s", recent(games)
         click.echo(", ".join(filter(None, report)))
-
-
-@contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Ignore Ctrl-C and its like, so that a second one does not lose what the first has kept."""
-    with ExitStack() as stack:
-        for each in signal.valid_signals():
-            if (handler := signal.getsignal(each)) is signal.default_int_handler:
-                stack.callback(signal.signal, each, handler)
-                signal.signal(each, signal.SIG_IGN)
-        yield
 
 
 def _network(output: str, tuples: str | None, size: dict[str, int]) -> NTuple:

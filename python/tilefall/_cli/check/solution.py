@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..stops import stops_noted
 from .cases import Case
 
 INPUT, OUTPUT = "mooyomooyo.in", "mooyomooyo.out"
@@ -38,16 +39,24 @@ class Solution:
 
     def judge(self, case: Case) -> Failure | None:
         """Run the program in a new folder, and tell what it did wrong, if anything."""
+        # Raised within `subprocess`, Ctrl-C could lose the process, or leave its lock held.
+        with stops_noted() as stops:
+            failure = self._judge(case, stops)
+        if stops:
+            raise KeyboardInterrupt
+        return failure
+
+    def _judge(self, case: Case, stops: list[int]) -> Failure | None:
         with tempfile.TemporaryDirectory(prefix="tilefall-", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             (folder / INPUT).write_bytes(case.question().encode())
-            cause = self._run(folder)
+            cause = self._run(folder, stops)
             answer = _lines(folder / OUTPUT) or _lines(folder / ".stdout")
             if cause is None and answer != case.answer():
                 cause = "wrong answer" if answer else f"no answer on standard output or in {OUTPUT}"
             return Failure(cause, answer, _lines(folder / ".stderr")) if cause else None
 
-    def _run(self, folder: Path) -> str | None:
+    def _run(self, folder: Path, stops: list[int]) -> str | None:
         # Files, unlike pipes, never block the program, nor us when its children keep them open.
         outputs = [folder / ".stdout", folder / ".stderr", folder / OUTPUT]
         with (
@@ -65,7 +74,7 @@ class Solution:
             )
         try:
             deadline = time.monotonic() + self.seconds
-            while time.monotonic() < deadline:
+            while not stops and time.monotonic() < deadline:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(POLL_SECONDS)
                 if any(_size(path) > MAX_BYTES for path in outputs):
