@@ -10,10 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 from numpy.testing import assert_array_equal
+from untimed import untimed
 
 import tilefall
 
-patient = settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+patient = settings(untimed, suppress_health_check=list(HealthCheck))
 
 # Taken from the modules, so that a new function cannot be forgotten. `load` and `read_puzzle`
 # take no array, and `play` waits for a person.

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from untimed import untimed
 
 from tilefall._text import ParseError, format_board
 from tilefall.puyo import parse, parse_moves, to_url
 
-fuzz = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+fuzz = settings(untimed, max_examples=150)
 
 FIELD = [[0] * 6] * 11 + [[0, 0, 5, 6, 0, 0], [1, 2, 3, 4, 4, 1]]
 SEXTETS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ[]"

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import solution
 from hypothesis import given
+from untimed import untimed
 
 import tilefall
 from tilefall.testing import check_move, check_settle, move_boards, settle_boards
@@ -101,6 +102,7 @@ def test_the_rules_reach_the_engine():
     check_move(lambda *case: tilefall.move(*case, exponents=True), exponents=True, examples=100)
 
 
+@untimed
 @given(settle_boards(rows=(2, 3), columns=5, colours=2, floating=False), move_boards(max_tile=8))
 def test_boards_keep_to_their_options(falling, sliding):
     assert falling.shape in [(2, 5), (3, 5)]

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from untimed import untimed
 
 from tilefall._text import MAX_SIZE, ParseError, format_board, load, parse, read
 
-fuzz = settings(derandomize=True, deadline=None, max_examples=250, database=None)
+fuzz = settings(untimed, max_examples=250)
 
 COLOURS = [[0, 0, 0, 0, 0], [0, 3, 0, 0, 1], [2, 3, 5, 4, 1]]
 PACKED = "00000\n03001\n23541\n"
