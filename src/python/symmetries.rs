@@ -34,7 +34,7 @@ fn of<'py, T: Number + Send + Sync>(call: &Call<'py>, count: usize) -> PyResult<
     let (py, shape, mut out) = (call.py(), call.shape, call.board_output::<T>(Some(count))?);
     call.claim(call.input.len() * size_of::<T>())?;
     let plain =
-        py.import("numpy")?.call_method1("require", (&call.input.array, py.None(), "CA"))?;
+        py.import("numpy")?.call_method1("require", (&call.input.array, py.None(), ["C", "A"]))?;
     let plain = plain.call_method1("view", (numpy::dtype::<T>(py),))?;
     let cells = plain.cast::<PyArrayDyn<T>>()?.try_readonly()?;
     let (cells, images) = (cells.as_slice()?, out.slice());
