@@ -1,90 +1,23 @@
-"""What a release promises: its interface, and one of everything that a user can store.
+"""One of everything that a user can store, and what each holds.
 
-To record a new release, run this file with its wheel installed, and name its commit.
+To record a release, run this file with its wheel installed, and name its commit.
 """
 
-import importlib
-import inspect
+import hashlib
 import json
 import pickle
-import runpy
 import sys
 from pathlib import Path
-from unittest import mock
 
-import click
 import gymnasium
 import numpy as np
 import pytest
-from playing import GAME_2048, PUYO, play
+from playing import GAME_2048, PUYO, VERSUS, play
 
 import tilefall
-from tilefall import _cli, players, puyo
+from tilefall import players, puyo
 
 RECORDS = Path(__file__).parent / "releases"
-MODULES = ["tilefall", "tilefall.envs", "tilefall.players", "tilefall.puyo", "tilefall.testing"]
-PROTOCOLS = {"__getitem__", "__len__"}
-
-
-def exports():
-    """Map each public name to what it names."""
-    modules = map(importlib.import_module, MODULES)
-    return {f"{m.__name__}.{name}": getattr(m, name) for m in modules for name in m.__all__}
-
-
-def sb3_adapter():
-    """Load the adapter on a stand-in for its library, which would bring torch."""
-    library, name = mock.MagicMock(), "stable_baselines3.common"
-    library.vec_env.VecEnv = object
-    with mock.patch.dict(sys.modules, {name: library, f"{name}.vec_env.base_vec_env": library}):
-        return runpy.run_module("tilefall.sb3", run_name="tilefall.sb3")["VecEnv"]
-
-
-def interface():
-    """Map each name to its parameters, to its value, or to None if it need only exist."""
-    unnamed = {"Picture": type(tilefall.show([[1]])), "Game": type(puyo.parse_moves(LINK))}
-    facts = {}
-    for name, thing in (exports() | {"tilefall.sb3.VecEnv": sb3_adapter()} | unnamed).items():
-        facts[name] = describe(thing) if name not in unnamed else None
-        if inspect.isclass(thing):
-            facts |= {f"{name}.{key}": fact for key, fact in members(thing)}
-    commands = _cli.tilefall.commands
-    return facts | {f"$ tilefall {name}": flags(command) for name, command in commands.items()}
-
-
-def members(kind):
-    """Describe what a class has of its own, and not from Python or Gymnasium."""
-    for base in reversed(kind.__mro__):
-        for key, member in vars(base).items() if base.__module__.startswith("tilefall") else ():
-            if key == "_fields":
-                yield key, " ".join(member)
-            elif key in PROTOCOLS or not key.startswith("_"):
-                yield key, describe(member)
-
-
-def describe(thing):
-    if inspect.isfunction(thing) or inspect.isclass(thing):
-        signature = inspect.signature(thing)
-        bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]
-        positional = [str(each) for each in bare if each.kind < each.KEYWORD_ONLY]
-        return [positional, list(map(str, bare[len(positional) :]))]
-    return thing if isinstance(thing, int) else None
-
-
-def flags(command):
-    """Describe a command as a function: its arguments, then each spelling of each flag."""
-    arguments, options = [], []
-    for parameter in command.params:
-        default = parameter.default if type(parameter.default) in (int, str) else None
-        if isinstance(parameter, click.Argument):
-            arguments.append(parameter.name + "=None" * (not parameter.required))
-        else:
-            choices = getattr(parameter.type, "choices", [])
-            suffix = "" if parameter.required else f"={default}"
-            options += [flag + suffix for flag in parameter.opts]
-            options += [f"{parameter.opts[0]}={choice}" for choice in choices]
-    return [arguments, options]
-
 
 BOARD = [[3, 0, 2, 0], [1, 1, 4, 1], [2, 1, 2, 2], [3, 3, 2, 4]]
 TILES = [[2, 2, 0], [4, 0, 65536]]
@@ -93,6 +26,7 @@ FIELD = puyo.parse(".G....\nRR#...\nRGGG..")
 EPISODES = {
     "observation": "onehot",
     "observation_key": "seen",
+    "mask_key": "legal",
     "illegal_action": "end",
     "illegal_penalty": 0.5,
     "max_illegal_actions": 3,
@@ -109,56 +43,124 @@ RULES = {
         "spawn_on_noop": False,
         "win_tile": 64,
         "lose_when_full": False,
+        "chain_merges": True,
     },
     PUYO: {"colours": 6, "k": 3, "reward": "chains"},
+    VERSUS: {"colours": 3, "k": 3, "link_steps": 3, "opponent": "random"},
 }
 
 
-def midgame(make, env_id, **more):
-    """An environment that was given every option."""
-    env = make(env_id, **EPISODES, **RULES[env_id], **more)
+def midgame(env, turns):
     env.reset(seed=11)
-    play(env.unwrapped, 3)
+    play(env.unwrapped, turns)
     return env
 
 
-def storable():
-    """Make one of each kind of thing that pickles. Each call makes the same."""
-    replay = tilefall.Replay([puyo.trace(FIELD, [[1, 3], [2, 2]], 0)], fps=3)
-    replay.add(puyo.resolve(FIELD), "the end")
-    with pytest.raises(ValueError, match="line 2") as refusal:
-        tilefall.parse("12\n1x")
-    things = {
+def environments():
+    """Each game with every option given, and standard versus games with garbage on its way."""
+    envs = {}
+    for env_id, rules in RULES.items():
+        options = EPISODES | rules
+        envs[env_id] = midgame(gymnasium.make(env_id, **options), 3)
+        batch = gymnasium.make_vec(env_id, 3, autoreset_mode="SameStep", **options)
+        envs[f"{env_id} batch"] = midgame(batch, 3)
+    for opponent in ("self", "greedy", "beam"):
+        envs[f"versus {opponent}"] = midgame(gymnasium.make_vec(VERSUS, 4, opponent=opponent), 25)
+    return envs
+
+
+def results():
+    return {
         "Settled": tilefall.settle([BOARD] * 2, 3),
+        "Groups": tilefall.groups(BOARD),
         "Moved": tilefall.move(TILES, "right"),
+        "Afterstates": tilefall.afterstates(TILES),
         "Outcomes": tilefall.spawn_outcomes(TILES),
+        "Stepped": tilefall.step(TILES, "left", seed=1),
+        "Playouts": tilefall.playouts(TILES, 5, seed=1),
+        "Symmetries": tilefall.symmetries(TILES),
+        "Puzzle": tilefall.Puzzle(np.array(BOARD), 3),
         "Chain": puyo.resolve(FIELD),
+        "Placed": puyo.place(FIELD, "RG", [0, 13]),
         "Placements": puyo.afterstates(FIELD, [1, 2]),
         "Game": puyo.parse_moves(LINK),
         "Choice": players.expectimax(TILES, depth=1),
-        "Evaluation": tilefall.evaluate("random", "puyo", games=3)._replace(seconds=0.5),
+        "Evaluation": tilefall.evaluate("random", "puyo", games=3),
+        "Match": tilefall.evaluate("greedy", opponent="random", games=2, rows=8, k=3),
+    }
+
+
+def pictures(results):
+    replay = tilefall.Replay([puyo.trace(FIELD, [[1, 3], [2, 2]], 0)], fps=3)
+    replay.add(puyo.resolve(FIELD), "the end")
+    return {
         "Trace": tilefall.trace(BOARD, 3, garbage=4, hidden_rows=1),
         "Trace of Puyo": puyo.trace(FIELD, [[1, 3], [2, 2]], 0),
         "Picture": tilefall.show(np.array([TILES] * 9), caption="nine"),
+        "Picture of versus": tilefall.show(environments()["versus greedy"]),
+        "Histogram": tilefall.show(results["Playouts"]),
+        "Plot": tilefall.show(results["Curve"]),
+        "Comparison": tilefall.show([results["Evaluation"]] * 2),
         "Replay": replay,
-        "ParseError": refusal.value,
+        "Replay of versus": results["Match"].replay(1),
     }
-    for env_id in RULES:
-        things[env_id] = midgame(gymnasium.make, env_id)
-        things[f"{env_id} batch"] = midgame(
-            gymnasium.make_vec, env_id, num_envs=3, autoreset_mode="SameStep"
-        )
-    # A function pickles as its name, inside a `partial` or a saved experiment.
-    return things | {name: thing for name, thing in exports().items() if callable(thing)}
+
+
+def storable():
+    """Make one of each kind of thing that pickles."""
+    network = players.NTuple([[0, 1, 2], [0, 3]], rows=2, columns=3)
+    tuples = results() | {"Curve": network.train(3000, seed=1, threads=1, progress=False)}
+    with pytest.raises(ValueError, match="line 2") as refusal:
+        tilefall.parse("12\n1x")
+    others = {"NTuple": network, "ParseError": refusal.value}
+    return tuples | pictures(tuples) | environments() | others
+
+
+def contents(thing):
+    """What a user can get out of a thing, as a digest for each part."""
+    return {name: digest(part) for name, part in parts(thing).items()}
+
+
+def parts(thing):
+    if hasattr(thing, "unwrapped"):
+        env = thing.unwrapped
+        picture = tilefall.show(env).text()
+        return {"options": env.spec.kwargs, "picture": picture, "future": future(env)}
+    if isinstance(thing, players.NTuple):
+        boards = np.arange(60).reshape(10, 2, 3) * 7 % 5
+        return {"tuples": repr(thing), "values": thing.value(boards, exponents=True).round(1)}
+    if isinstance(thing, tilefall.Match):
+        return thing._asdict() | {"last frame": thing.replay(1)[-1].text()}
+    if isinstance(thing, tuple):
+        return thing._asdict()
+    if isinstance(thing, tilefall.Trace):
+        names = "start", "vanished", "boards", "scores"
+        return {name: getattr(thing, name) for name in names} | {"frames": str(thing)}
+    if isinstance(thing, tilefall.Replay):
+        return {"frames": [frame.text() for frame in thing]}
+    return {"text": str(thing)}
+
+
+def future(env):
+    return [[*step, info["action_mask"], info["score"]] for *step, info in play(env, 40)]
+
+
+def digest(value):
+    text = json.dumps(value, sort_keys=True, default=lambda array: array.tolist())
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def record(commit):
     folder = RECORDS / commit
     folder.mkdir(parents=True)
-    lines = (f"  {json.dumps(name)}: {json.dumps(fact)}" for name, fact in interface().items())
-    (folder / "interface.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    pickles = {name: pickle.dumps(thing, protocol=4) for name, thing in storable().items()}
+    things = storable()
+    things["NTuple"].save(folder / "network.npz")
+    states = {name: env.unwrapped.save_state() for name, env in environments().items()}
+    (folder / "states.pickle").write_bytes(pickle.dumps(states, protocol=4))
+    pickles = {name: pickle.dumps(thing, protocol=4) for name, thing in things.items()}
     (folder / "pickles.pickle").write_bytes(pickle.dumps(pickles, protocol=4))
+    lines = [f'  "{name}": {json.dumps(contents(thing))}' for name, thing in things.items()]
+    (folder / "contents.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
