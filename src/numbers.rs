@@ -45,7 +45,7 @@ impl Domain {
             Self::Colours(max) => format!("a colour from 1 to {max}"),
             Self::Values => format!(
                 "0 or a power of two from 2 to 2**{MAX_EXPONENT} \
-                 (pass exponents=True if the cells hold exponents)"
+                 (for exponents, pass exponents=True, or --exponents to `tilefall move`)"
             ),
         };
         Error::invalid(name, "", allowed)

@@ -9,10 +9,10 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use super::nested::{MAX_AXES, as_array, is_masked, subscript};
+use super::nested::{MAX_AXES, as_array, is_masked};
 use super::output::SMALL_BYTES;
 use super::process::detach;
-use super::run::run;
+use super::run::{refusal, run};
 use super::scalars::{Object, blames_value, shown};
 use crate::error::all_within;
 use crate::memory::{collect, zeros};
@@ -197,21 +197,20 @@ impl<'py> Input<'py> {
             Error::Invalid { name, index: Some(index), allowed, .. }
                 if name == self.name || name.strip_suffix('s') == Some(self.name) =>
             {
-                let mut rest = index;
-                let place = self.dims().iter().rev().map(|&len| {
-                    let at = rest % len;
-                    rest /= len;
-                    at
-                });
-                let place =
-                    subscript(self.name, &place.collect_vec().into_iter().rev().collect_vec());
-                PyValueError::new_err(format!(
-                    "{place} is {}, but must be {allowed}",
-                    self.value(index)
-                ))
+                refusal(self.name, self.unravel(index), &self.value(index), &allowed)
             }
             error => error.into(),
         }
+    }
+
+    /// The index along each axis, from the index in the flattened array.
+    fn unravel(&self, mut flat: usize) -> Vec<usize> {
+        let mut index = vec![0; self.dims().len()];
+        for (at, &len) in index.iter_mut().zip(self.dims()).rev() {
+            *at = flat % len;
+            flat /= len;
+        }
+        index
     }
 
     fn value(&self, index: usize) -> String {

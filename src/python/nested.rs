@@ -129,6 +129,6 @@ fn check_even(
     Ok(())
 }
 
-pub(super) fn subscript(name: &str, indices: &[usize]) -> String {
+fn subscript(name: &str, indices: &[usize]) -> String {
     if indices.is_empty() { name.into() } else { format!("{name}[{}]", indices.iter().join(", ")) }
 }

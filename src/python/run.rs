@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError, PyValueError};
+use pyo3::exceptions::{PyKeyboardInterrupt, PyMemoryError};
 use pyo3::prelude::*;
 
 use super::process::{attach, detach};
@@ -14,10 +14,19 @@ use crate::{Engine, Error};
 const SHORT_NANOS: usize = 10_000;
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(30);
 
+pyo3::import_exception!(tilefall._errors, ArgumentError);
+
+/// The `ValueError` for an argument, or for its element at `index`.
+pub(super) fn refusal(name: &'static str, index: Vec<usize>, value: &str, allowed: &str) -> PyErr {
+    ArgumentError::new_err((name, format!("is {value}, but must be {allowed}"), index))
+}
+
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
         match error {
-            Error::Invalid { .. } => PyValueError::new_err(error.to_string()),
+            Error::Invalid { name, index, value, allowed } => {
+                refusal(name, Vec::from_iter(index), &value, &allowed)
+            }
             Error::OutOfMemory => PyMemoryError::new_err(error.to_string()),
             Error::Interrupted => PyKeyboardInterrupt::new_err(()),
         }

@@ -113,6 +113,37 @@ def test_bad_input_gets_one_line(run, arguments, stdin, cause):
     assert cause in complaint
 
 
+@pytest.mark.parametrize("name", ["num_envs.npz", "hidden_rows", "exponents=True"])
+@pytest.mark.parametrize("command", ["evaluate", "settle", "trace"])
+def test_a_complaint_quotes_a_name_as_it_was_written(run, command, name):
+    assert name in run(command, name)[2]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "settle {}",
+        "settle - -o {}/out",
+        "settle - {}",
+        "settle - --{}",
+        "trace {}",
+        "evaluate {}",
+        "evaluate {}:act",
+        "evaluate random --opponent {}",
+        "play 2048 --auto --network {}",
+        "train -o {}/net --moves 1",
+        "check -- {}",
+        "{}",
+    ],
+)
+def test_a_name_cannot_command_the_terminal(run, arguments):
+    name = "a\x1b]0;title\x07\x9b\u202eb"
+    status, printed, complaint = run(*arguments.format(name).split(" "), stdin=CHAIN)
+    assert status == 2
+    assert (printed + complaint).strip().isprintable()
+    assert "title" in complaint
+
+
 def test_output_file_is_created_and_replaced(run, tmp_path):
     path = tmp_path / "board.txt"
     assert run("move", "-", "left", "-o", path, stdin="2 2 4") == (0, "", "")

@@ -81,6 +81,15 @@ def test_with_no_memory_a_step_moves_no_game(arguments):
 
 GB = 2**30
 MACHINE = {"proc/meminfo": f"MemAvailable: {8 * 2**20} kB\nSwapFree: 0 kB\n"}
+SWAPPING = {"proc/meminfo": f"MemAvailable: {8 * 2**20} kB\nSwapFree: {16 * 2**20} kB\n"}
+V2_SWAP = {
+    "sys/fs/cgroup/pod/memory.swap.max": f"{3 * GB}\n",
+    "sys/fs/cgroup/pod/memory.swap.current": f"{GB}\n",
+}
+V1_SWAP = {
+    "sys/fs/cgroup/memory/memory.memsw.limit_in_bytes": f"{6 * GB}\n",
+    "sys/fs/cgroup/memory/memory.memsw.usage_in_bytes": f"{4 * GB}\n",
+}
 V2 = {
     "proc/self/cgroup": "0::/pod/job\n",
     "sys/fs/cgroup/pod/job/memory.max": "max\n",
@@ -104,13 +113,23 @@ V1 = {
         (MACHINE, 8 * GB),
         (MACHINE | V2, GB),
         (MACHINE | V1, 2 * GB),
-        (V2 | {"proc/meminfo": f"MemAvailable: {2**30} kB\nSwapFree: {2**20} kB\n"}, 2 * GB),
+        (MACHINE | V2 | {"sys/fs/cgroup/pod/memory.stat": None}, 0),
+        (MACHINE | V1 | {"sys/fs/cgroup/memory/memory.stat": None}, GB),
+        (MACHINE | V2 | {"sys/fs/cgroup/pod/memory.current": None}, 5 * GB),
+        (SWAPPING, 24 * GB),
+        (SWAPPING | V2, 17 * GB),
+        (SWAPPING | V2 | {"sys/fs/cgroup/pod/job/memory.swap.max": "0\n"}, GB),
+        (SWAPPING | V2 | V2_SWAP, 3 * GB),
+        (SWAPPING | V1, 18 * GB),
+        (SWAPPING | V1 | {"sys/fs/cgroup/memory/memory.swappiness": "0\n"}, 2 * GB),
+        (SWAPPING | V1 | V1_SWAP, 3 * GB),
     ],
 )
 def test_free_memory_is_what_the_tightest_container_has_left(tmp_path, files, free):
     for name, text in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
+        if text is not None:
+            (tmp_path / name).write_text(text)
     assert free_bytes(tmp_path) == free
 
 

@@ -11,7 +11,7 @@ from tilefall._games import GAMES
 
 PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
-    {"_core"},
+    {"_core", "_errors"},
     {"_files", "_memory", "_placements", "_progress", "_results", "_formats", "_seeds", "_text"},
     {"_pictures"},
     {"_kernels", "_ntuple", "_search", "puyo"},

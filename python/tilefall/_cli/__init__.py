@@ -9,16 +9,24 @@ from typing import NoReturn
 import click
 
 from tilefall import _core
+from tilefall._errors import NamedError, printable
 
 from .check import check
 from .evaluate import evaluate
 from .move import move
-from .options import as_flags
 from .play import play
 from .settle import settle
 from .stops import stops_raised
 from .trace import trace
 from .train import train
+
+_FLAGS = {
+    "hidden_rows": "--hidden-rows",
+    "link_steps": "--link-steps",
+    "max_episode_steps": "--max-steps",
+    "num_envs": "--games",
+}
+"""The keywords of the library whose flags are spelt otherwise."""
 
 
 @click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -56,17 +64,19 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         _fail(error.format_message())
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except NamedError as error:
+        _fail(f"{_FLAGS[error.name]} {error.problem}" if error.name in _FLAGS else str(error))
     except (ValueError, MemoryError, ImportError) as error:
-        _fail(as_flags(str(error)) or "out of memory")
+        _fail(str(error) or "out of memory")
 
 
 def _check_writes() -> None:
     """See to it that output which is lost is an error. Python lets two kinds of loss pass."""
     if sys.stdout is None:  # Closed: every write to this descriptor fails.
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
-    elif isinstance(
-        raw := getattr(sys.stdout, "buffer", None), io.FileIO
-    ):  # Unbuffered: it ignores a short write.
+        return
+    raw = getattr(sys.stdout, "buffer", None)
+    if isinstance(raw, io.FileIO):  # Unbuffered: it ignores a short write.
         sys.stdout = open(raw.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
 
 
@@ -75,5 +85,6 @@ def _fail(message: str) -> NoReturn:
         sys.stdout.flush()
     except OSError:
         sys.stdout = io.StringIO()  # Or else Python would try again on its way out, and complain.
-    click.echo(f"tilefall: {' '.join(message.split())}", err=True)
+    one_line = " ".join(message.split())
+    click.echo(f"tilefall: {printable(one_line)}", err=True)
     sys.exit(2)

@@ -1,7 +1,6 @@
 """The input and output that commands share."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from tilefall._errors import ArgumentError
 from tilefall._files import write_whole
 from tilefall._pictures import Picture
 from tilefall._pictures.film import Film
@@ -49,11 +49,11 @@ def cells_located(document: Document) -> Iterator[None]:
     """Give the line of a cell that the engine refuses, in place of its index."""
     try:
         yield
-    except ValueError as error:
-        if cell := re.fullmatch(r"boards\[(\d+), (\d+)\](.*)", str(error)):
-            cause = f"cell {int(cell[2]) + 1}{cell[3]}"
-            raise ParseError(cause, document.lines[int(cell[1])]) from None
-        raise
+    except ArgumentError as error:
+        if error.name != "boards" or not error.index:
+            raise
+        row, column = error.index
+        raise ParseError(f"cell {column + 1} {error.problem}", document.lines[row]) from None
 
 
 def write_output(
