@@ -42,9 +42,9 @@ pub fn chain(game: Puyo, field: &mut Grid) -> Vec<i64> {
         let mut cells = 0;
         for &(_, size) in &round.groups {
             cells += size;
-            bonus += match size - game.k {
-                0 => 0,
-                extra @ 1..=6 => extra + 1,
+            bonus += match if game.k < 4 { size + 4 - game.k } else { size } {
+                4 => 0,
+                counted @ 5..=10 => counted - 3,
                 _ => 10,
             };
         }

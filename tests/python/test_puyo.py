@@ -142,3 +142,13 @@ def test_the_functions_agree_with_the_environment_under_its_rules(size, rules):
             for part, right in zip(result, expected, strict=False):
                 assert_array_equal(part[playing], right[playing])
     assert not puyo.resolve(seen["field"], **rules).chains.any()
+
+
+@pytest.mark.parametrize(
+    ("k", "cells", "bonus"),
+    [(2, 2, 0), (3, 4, 2), (3, 9, 7), (3, 10, 10), (4, 5, 2), (5, 5, 2), (6, 7, 4), (11, 11, 10)],
+)
+def test_the_group_bonus_keeps_its_table_above_k_4_and_shifts_it_below(k, cells, bonus):
+    field = np.zeros((13, 6), int)
+    field[-cells:, 0] = 1
+    assert puyo.resolve(field, k=k).score == 10 * cells * max(bonus, 1)

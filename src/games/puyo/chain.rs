@@ -17,7 +17,8 @@ use crate::slide::MAX_WIDTH;
 
 /// What vanishes in one link, with an entry for each field, so that all are scored in vectors.
 pub(super) struct Links {
-    k: u16,
+    /// The largest group that earns no bonus: 4, or `k` if that is less.
+    plain_size: u16,
     /// The number of the link, counted from 1.
     number: u32,
     cells: Vec<u16>,
@@ -29,7 +30,8 @@ pub(super) struct Links {
 impl Census for Links {
     #[inline(always)]
     fn add(&mut self, first: usize, colours: &[u8], sizes: &[impl Copy + Into<u16>]) {
-        let (k, fields) = (self.k, first..first + sizes.len());
+        let plain_size = self.plain_size;
+        let fields = first..first + sizes.len();
         for (cells, seen, bonus, &colour, &size) in izip!(
             &mut self.cells[fields.clone()],
             &mut self.colours[fields.clone()],
@@ -37,7 +39,7 @@ impl Census for Links {
             colours,
             sizes,
         ) {
-            let extra = size.into().saturating_sub(k);
+            let extra = size.into().saturating_sub(plain_size);
             *cells += size.into();
             *seen |= 1 << (colour % 16);
             *bonus += if extra > 6 { 10 } else { extra + extra.min(1) };
@@ -49,8 +51,14 @@ impl Links {
     pub fn new(k: usize, fields: usize) -> Self {
         // A census may speak of whole vectors of fields.
         let zeros = vec![0; fields.next_multiple_of(64)];
-        let k = k.try_into().unwrap_or(u16::MAX);
-        Self { k, number: 1, cells: zeros.clone(), colours: zeros.clone(), group_bonus: zeros }
+        let plain_size = k.min(4) as u16;
+        Self {
+            plain_size,
+            number: 1,
+            cells: zeros.clone(),
+            colours: zeros.clone(),
+            group_bonus: zeros,
+        }
     }
 
     /// Adds the link that is about to vanish in `strip` to `scores`, and goes on to the next.
