@@ -1,6 +1,8 @@
 """Puyo for two, and its opponents."""
 
+import os
 from collections.abc import Mapping, Sequence
+from threading import RLock
 from typing import Any, ClassVar
 
 import click
@@ -63,17 +65,35 @@ def _garbage(given: Any) -> Any:
 
 
 class _Opposed(_core.Batch):
-    """Games whose second seats are played by a policy, or with none at random."""
+    """Games whose second seats are played by a policy.
 
-    policy: Policy | None = None
-    plain = False
+    The policy chooses outside the engine's lock, where it can run Python code and hear Ctrl-C. So
+    all that changes the games takes turns under a second lock, and a choice is never out of date.
+    """
+
+    policy: Policy
+    plain: bool
+    """Whether the policy takes default observations, whatever form the user's have."""
+    locks: dict[int, RLock]
+    """One for each process: a forked child must not wait for a thread that it does not have."""
+
+    def _turn(self) -> RLock:
+        return self.locks.setdefault(os.getpid(), RLock())
 
     def step(self, actions: ArrayLike, theirs: ArrayLike | None = None) -> Any:
-        if self.policy is not None:
+        with self._turn():
             seen, masks = self.other_side(self.plain)
             masks[:, 0] |= ~masks.any(axis=1)  # A policy need not cope with a lost game.
             theirs = _core.array_of(self.policy(seen, masks.view(np.bool_)), "opponent")
-        return super().step(actions, theirs)
+            return super().step(actions, theirs)
+
+    def reset(self, *arguments: Any, **keywords: Any) -> tuple[Any, dict[str, Any]]:
+        with self._turn():
+            return super().reset(*arguments, **keywords)
+
+    def restore(self, *arguments: Any, **keywords: Any) -> None:
+        with self._turn():
+            super().restore(*arguments, **keywords)
 
 
 class Versus(Game):
@@ -105,16 +125,18 @@ class Versus(Game):
         return TSU | {"opponent": opponent, "link_steps": 2}
 
     def batch(self, options: Options, num_envs: int, autoreset: str | None) -> _core.Batch:
-        if (opponent := options["opponent"]) == "self":
+        opponent = options["opponent"]
+        if opponent == "self":
             if autoreset is None:
                 raise ValueError("opponent is 'self', but a single game must have another player")
             return super().batch(options, num_envs, autoreset)
         sizes = {"num_envs": num_envs, "autoreset_mode": autoreset, "opposed": True}
+        if opponent == "random":
+            return _core.Batch(self.name, options | sizes, seed_bits(None))
         batch = _Opposed(self.name, options | sizes, seed_bits(None))
-        if callable(opponent):
-            batch.policy = opponent
-        elif opponent in self.players:
-            batch.policy, batch.plain = self.player(opponent, options | DEFAULT_FORM, 0), True
+        batch.locks = {}
+        batch.plain = not callable(opponent)
+        batch.policy = self.player(opponent, options | DEFAULT_FORM, 0) if batch.plain else opponent
         return batch
 
     def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
