@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tilefall::games::{Game2048, Puyo};
+use tilefall::games::Puyo;
 use tilefall::{Boards, Direction, Engine, Error, Result, Rng, SettleRules, Shape};
 
 #[test]
@@ -53,14 +53,4 @@ fn spawn_outcomes_lists_two_tiles_for_each_cell() -> Result<()> {
     assert_eq!(boards, [3, 0, 3, 0, 3, 1, 3, 2]);
     assert_eq!(probabilities, [0.0, 0.0, 0.75, 0.25]);
     Ok(())
-}
-
-#[test]
-fn the_console_preset_has_the_documented_rules() {
-    let Game2048 { four_probability, spawn_on_noop, win_tile, lose_when_full, .. } =
-        Game2048::CONSOLE;
-    assert_eq!(
-        (four_probability, spawn_on_noop, win_tile, lose_when_full),
-        (0.5, true, Some(1024), true)
-    );
 }

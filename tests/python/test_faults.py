@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from boundary import in_new_process, linux
 from playing import GAME_2048, PUYO, plain, play, started
+from threads import with_gil
 
 import tilefall
 from tilefall._memory import free_bytes
@@ -153,74 +154,87 @@ def test_the_guard_budgets_a_whole_same_step_reset():
     assert 1 <= float(in_new_process(script)) < 2
 
 
+# Shutting down takes long enough for any other thread to ask for the GIL.
+SLOW_EXIT = """
+    import atexit, os, threading, time
+    from threads import in_the_middle_of
+
+    class Slow:
+        def __del__(self, sleep=time.sleep):
+            sleep(0.3)
+
+    sys.modules["slow to go"] = Slow()
+"""
+
+
 @pytest.mark.parametrize(
     "call",
     [
-        "tilefall.legal_moves(np.zeros((3000, 1, 2), np.uint8), exponents=True)",
-        "tilefall.settle(np.zeros((300, 9, 9), np.float32)[:, ::-1])",
-        "tilefall.move(Slow(), 0)",
-        "envs.step([0] * 20_000)",
+        "partial(tilefall.legal_moves, np.zeros((30_000, 4, 4), np.uint8), exponents=True)",
+        "partial(tilefall.settle, np.zeros((3000, 9, 9), np.float32)[:, ::-1])",
+        "partial(tilefall.playouts, np.eye(30) * 2, 1)",
+        "partial(envs.step, np.zeros(20_000, np.uint8))",
     ],
-    ids=["plain", "cast", "array-like", "environment"],
+    ids=["plain", "cast", "endless", "environment"],
 )
-def test_the_process_exits_cleanly_with_daemon_threads_in_calls(call):
-    script = f"""
-        import threading, time
-        class Slow:
-            def __array__(self, *_, **__):
-                time.sleep(0.002)
-                return np.zeros((2, 2))
-        envs = tilefall.envs.VectorEnv("2048", 20_000)
-        envs.reset()
-        def work():
-            while True:
-                {call}
-        for _ in range(3):
-            threading.Thread(target=work, daemon=True).start()
-        time.sleep(0.05)
+def test_the_process_exits_cleanly_with_a_daemon_thread_in_the_engine(call):
+    script = f"""{SLOW_EXIT}
+    envs = tilefall.envs.VectorEnv("2048", 20_000)
+    envs.reset()
+    in_the_middle_of({call})
     """
-    assert [in_new_process(script) for _ in range(2)] == ["", ""]
+    assert in_new_process(script) == ""
+
+
+def test_the_exit_waits_for_a_call_that_is_in_a_users_code():
+    script = f"""{SLOW_EXIT}
+    inside, exiting = threading.Event(), threading.Event()
+
+    class Board:
+        def __array__(self, *_, **__):
+            inside.set()
+            exiting.wait()
+            time.sleep(0.05)
+            os.write(1, b"returned")
+            return np.zeros((2, 2))
+
+    atexit.register(exiting.set)
+    threading.Thread(target=tilefall.move, args=[Board(), 0], daemon=True).start()
+    inside.wait()
+    """
+    assert in_new_process(script) == "returned"
 
 
 @linux
+@with_gil
 def test_a_child_forked_during_a_step_gets_an_error_and_does_not_wait():
     script = """
-        import os, signal, threading, time
-        envs, codes = tilefall.envs.VectorEnv("puyo", 50_000, threads=1), set()
+        import os
+        from threads import in_the_middle_of
+
+        # With few games, only the engine releases the GIL. NumPy does so to zero a large array.
+        envs = tilefall.envs.VectorEnv("puyo", 8, rows=1000, columns=30, threads=1)
         envs.reset(seed=0)
-        def work():
-            while 7 not in codes:
-                envs.step(np.zeros(50_000, np.uint8))
-        threading.Thread(target=work, daemon=True).start()
-        while codes <= {0}:
-            time.sleep(0.02)
-            if not (child := os.fork()):
-                signal.alarm(20)
-                try:
-                    envs.save_state()
-                except RuntimeError:
-                    os._exit(7)
-                os._exit(0)
-            codes.add(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-        print(codes - {0})
+        stepped = in_the_middle_of(partial(envs.step, np.zeros(8, np.uint8)))
+        if not os.fork():
+            with pytest.raises(RuntimeError, match="forked"):
+                envs.save_state()
+            os._exit(7)
+        stepped.result()
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
     """
-    assert in_new_process(script) == "{7}"
+    assert in_new_process(script) == "7"
 
 
-def test_arrays_that_another_thread_overwrites_cause_no_panic():
+def test_arrays_that_are_overwritten_during_a_call_cause_no_panic():
     script = """
-        import contextlib, threading
-        envs = tilefall.envs.VectorEnv("2048", 20_000, illegal_action="raise")
+        from threads import in_the_middle_of
+
+        envs = tilefall.envs.VectorEnv("2048", 200_000)
         envs.reset()
         shapes = [(), (4, 4), (13, 6)]
-        numbers, tiles, fields = (np.zeros((20_000, *shape), np.uint8) for shape in shapes)
-        going, long = True, np.zeros((40, 100, 3), np.uint8)
-        def vandal():
-            while going:
-                for array in numbers, tiles, fields, long:
-                    array[-30:] = 255
-                    array[...] = 0
-        threading.Thread(target=vandal, daemon=True).start()
+        numbers, tiles, fields = (np.zeros((200_000, *shape), np.uint8) for shape in shapes)
+        long = np.zeros((4000, 100, 3), np.uint8)
         calls = [
             partial(envs.step, numbers),
             partial(tilefall.move, tiles, numbers, exponents=True),
@@ -228,15 +242,17 @@ def test_arrays_that_another_thread_overwrites_cause_no_panic():
             partial(tilefall.step, tiles, numbers, exponents=True),
             partial(tilefall.playouts, tiles, 1, max_moves=1, exponents=True),
             partial(tilefall.settle, fields),
-            partial(tilefall.groups, fields[-2000:]),
+            partial(tilefall.groups, fields[-20_000:]),
             partial(puyo.place, fields, "RG", numbers),
-            partial(puyo.afterstates, fields[-200:], "RG"),
+            partial(puyo.afterstates, fields[-5000:], "RG"),
             partial(puyo.resolve, fields),
         ]
-        for call in calls * 30:
-            with contextlib.suppress(ValueError):
-                call()
-        going = False
+        for call in calls:
+            for array in numbers, tiles, fields, long:
+                outcome = in_the_middle_of(call)
+                array[-1] = 255
+                assert isinstance(outcome.exception(), ValueError | None), call
+                array[-1] = 0
     """
     assert in_new_process(script) == ""
 
