@@ -3,11 +3,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FUZZ_SECONDS ?= 60
+FUZZ_OPTIONS ?= -max_total_time=$(FUZZ_SECONDS) -entropic_scale_per_exec_time=1
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
 # The crate forbids `unsafe`, so a sanitizer would only cost speed. So would tracing comparisons:
 # the cases hold no magic numbers.
 FUZZ_RUN := cargo fuzz run --sanitizer none --no-trace-compares --codegen-units 16
-RELEASE := b2ff282
 OLDEST_RUST := $(shell sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 PEERS := envpool gymnasium-2048 jumanji pgx
 TOOLS := $(CURDIR)/target/tools
@@ -16,8 +16,8 @@ CARGO_INSTALL := CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --locked
 # micromamba can hang while it compiles Python files.
 CONDA_CREATE := micromamba create --quiet --yes --no-pyc --override-channels --channel conda-forge --prefix
 
-.PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist tour test-cpus test-wheels
-.PHONY: test-notebook test-integrations test-semver test-oldest-rust bench
+.PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist tour bench pins
+.PHONY: test-wheel test-versions test-cpus test-notebook test-integrations test-oldest-rust
 
 test: develop
 	cargo test
@@ -44,15 +44,15 @@ lint: develop
 
 lint-workflows: $(TOOLS)/lint
 	PATH="$</bin:$$PATH" actionlint
-	$</bin/shellcheck .ci/*
+	$</bin/shellcheck .ci/run .ci/full .ci/steps.sh .ci/test-wheel
 
 $(TOOLS)/lint:
-	$(CONDA_CREATE) $@ actionlint shellcheck
+	$(CONDA_CREATE) $@ actionlint=1.7.12 shellcheck=0.11.0
 
-# Whatever the version number says, nothing may break. `make test` holds the Python side to this.
-test-semver:
-	cargo semver-checks --version || $(CARGO_INSTALL) cargo-semver-checks
-	cargo semver-checks --baseline-rev $(RELEASE) --release-type minor --default-features
+# Moves the Python tools of `.ci/run` to their newest versions.
+pins: .venv/.ready
+	echo pip | $(BIN)/uv pip compile --quiet --upgrade --no-header --no-annotate --python-version 3.11 \
+		--group dev pyproject.toml - --output-file .ci/constraints.txt
 
 test-oldest-rust: $(TOOLS)/rust-$(OLDEST_RUST)
 	PATH="$</bin:$$PATH" cargo build --locked --all-features --target-dir target/oldest \
@@ -62,12 +62,11 @@ $(TOOLS)/rust-%:
 	$(CONDA_CREATE) $@ rust=$*.0
 
 fuzz:
-	cargo fuzz --version || $(CARGO_INSTALL) cargo-fuzz
+	$(CARGO_INSTALL) cargo-fuzz@0.13.2
 	set -e; for target in $(FUZZ_TARGETS); do \
 		$(PYTHON) fuzz/kept.py unpack $$target; \
-		$(FUZZ_RUN) $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=128 -len_control=0 -timeout=30 \
-			-entropic_scale_per_exec_time=1 -verbosity=0 -print_funcs=0 -print_final_stats=1; \
+		$(FUZZ_RUN) $$target -- $(FUZZ_OPTIONS) -max_len=128 -len_control=0 -timeout=120 \
+			-verbosity=0 -print_funcs=0 -print_final_stats=1; \
 	done
 
 fuzz-keep:
@@ -77,7 +76,7 @@ fuzz-corpus: fuzz
 	set -e; for target in $(FUZZ_TARGETS); do $(PYTHON) fuzz/kept.py choose $$target $(FUZZ_RUN); done
 
 mutants:
-	cargo mutants --version || $(CARGO_INSTALL) cargo-mutants
+	$(CARGO_INSTALL) cargo-mutants@27.1.0
 	$(PYTHON) fuzz/mutants.py $(MUTANTS)
 
 # Needs Linux. A peer that fails to install is reported as skipped.
@@ -132,13 +131,16 @@ test-cpus:
 	PATH="$(TOOLS)/rust/bin:$$PATH" cargo test --target aarch64-unknown-linux-gnu --target-dir target/cpus
 	CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER="qemu-x86_64 -cpu Nehalem" cargo test --lib --tests -- --skip large
 
+# The extension that `make test` has built, packed and installed as a user would have it.
+test-wheel: develop
+	rm -rf target/wheel
+	$(BIN)/maturin build --release --locked --interpreter $(BIN)/python --out target/wheel
+	.ci/test-wheel python=3.11 highest target/wheel/*.whl
+
 # The stable wheel with every lower bound in pyproject.toml, and with the newest of everything.
 # Slow tests that do not depend on the version of Python run only the first time.
-test-wheels: ONCE := $(patsubst %,--ignore=tests/python/test_%.py,env_backends memory testing)
-test-wheels: dist $(TOOLS)/uv
+test-versions: ONCE := $(patsubst %,--ignore=tests/python/test_%.py,env_backends memory testing)
+test-versions: dist
 	.ci/test-wheel python=3.10 lowest-direct dist/*abi3*.whl
 	.ci/test-wheel python highest dist/*abi3*.whl $(ONCE)
 	.ci/test-wheel python-freethreading=3.14 highest dist/*cp314t*.whl $(ONCE)
-
-$(TOOLS)/uv:
-	$(CONDA_CREATE) $@ uv

@@ -11,19 +11,15 @@ concurrency:
 
 jobs:
   linux:
-    name: Tests, lints, a short fuzz, other CPUs and other versions
+    name: Tests, lints, a wheel and a short fuzz
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
-        with:
-          fetch-depth: 0 # The Rust API is compared with the release's.
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - uses: mamba-org/setup-micromamba@v3
-      - name: Let the RLlib test make its network namespace
-        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
       - if: failure()
         uses: actions/upload-artifact@v7

@@ -1,7 +1,7 @@
 """Through Python, in any dtype and layout, the answers are those of the naive reference."""
 
 import json
-import shutil
+import os
 import subprocess
 from functools import cache, partial
 from pathlib import Path
@@ -14,7 +14,9 @@ from test_layouts import LAYOUTS
 import tilefall
 from tilefall import puyo
 
-pytestmark = pytest.mark.skipif(not shutil.which("cargo"), reason="the reference is in Rust")
+# Where there is no Rust, as when a wheel is tested, the program must have been built before.
+BUILT = os.environ.get("TILEFALL_NAIVE")
+NAIVE = [BUILT] if BUILT else ["cargo", "run", "--quiet", "--profile=test", "--example=naive", "--"]
 
 # For each dtype, the largest colour and the largest exponent of a tile that it holds exactly.
 DTYPES = {"u1": (255, 7), "i1": (127, 6), "i2": (255, 14), "u4": (255, 31), "f2": (255, 15)}
@@ -23,10 +25,9 @@ COUNT = 1400  # More cells than one buffer, or one task of a conversion, holds.
 
 
 def reference(job, numbers, *inputs):
-    command = ["cargo", "run", "--quiet", "--profile=test", "--example=naive", "--", job]
     data = b"".join(np.asarray(array, np.uint8).tobytes() for array in inputs)
     output = subprocess.check_output(
-        [*command, *map(str, numbers)], input=data, cwd=Path(__file__).parent
+        [*NAIVE, job, *map(str, numbers)], input=data, cwd=Path(__file__).parent
     )
     return [np.array(array) for array in json.loads(output.splitlines()[-1])]
 
