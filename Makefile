@@ -115,10 +115,8 @@ test-notebook: develop
 # Needs `unshare` and `ip`. RLlib pins the oldest Gymnasium, so the environments' tests run here too.
 test-integrations: TRAINERS := .venv-integrations/bin
 test-integrations: dist
-	$(PYTHON) -m venv .venv-integrations
-	$(TRAINERS)/python -m pip install --quiet "pip>=25.1"
-	$(TRAINERS)/python -m pip install --quiet --group integrations dist/*abi3*.whl
-	$(TRAINERS)/python -m pip install --quiet --force-reinstall --no-deps dist/*abi3*.whl
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-integrations
+	$(BIN)/uv pip install --quiet --python $(TRAINERS)/python --group integrations dist/*abi3*.whl
 	$(TRAINERS)/pytest tests/integrations tests/python/test_env_api.py tests/python/test_env_vector.py
 
 # Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2,
