@@ -1,12 +1,17 @@
+import json
+
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from untimed import untimed
 
+from tilefall._cli.trace import trace
 from tilefall._text import ParseError, format_board
-from tilefall.puyo import parse, parse_moves, to_url
+from tilefall.puyo import parse, parse_moves, place, to_url
+from tilefall.puyo._text import read_game
 
 fuzz = settings(untimed, max_examples=150)
 
@@ -50,6 +55,22 @@ def move(axis, child, column, rotation):
         "http://www.pndsng.com/puyo/index.html?a68fga2becd2b",
         "https://puyonexus.com/chainsim/?chain=8100475664",
         "https://puyonexus.com/chainsim/?w=6&h=12&hr=1&chain=008100475664",
+        "https://puyonexus.com/chainsim/??8100475664",
+        "https://puyonexus.com/chainsim/??(6,12)008100475664",
+        "puyonexus.com/chainsim/??%286%2C12%298100475664",
+        "https://www.puyop.com/s/=5600123441",
+        "// mine\n```\npuyop.com/s/=005600123441_1k\n```",
+        '"  PO  "\n"RGBYYR"',
+        '"  P#  ",\n"RGBYYR",\n',
+        '"  PO  " "RGBYYR"',
+        "['  P@  ', 'RGBYYR',]",
+        'CoreField f("  PO  " // 2\n            "RGBYYR");  // "the floor"',
+        'TEST("a small field") {\n  const Field f(\n    "005600"\n    "123441"\n  );\n}',
+        "const rows = [\n  '  pO  ',\n  'rgbyyr',\n];",
+        'b = (\n    "  P#  \\n"  # Bob\'s row\n    "RGBYYR\\n"\n)',
+        'Bob\'s field:\nString field = "      " +\n    "  PO  " +\n    "RGBYYR";',
+        '{"field": ["  P#  ", "RGBYYR"], "chains": 0}',
+        '"","","P","#","",""\n"R","G","B","Y","Y","R"',
     ],
 )
 def test_every_notation_gives_the_same_field(text):
@@ -86,11 +107,22 @@ def test_short_rows_of_a_tilde_link_start_at_the_left():
         ("puyop.com/s/7", "not empty, one of five colours or garbage"),
         ("puyop.com/s/" + "1" * 40, "80 cells"),
         ("puyop.com/s/" + "1" * 10_000, "limit"),
-        ("ishikawapuyo.net/simu/ps.html?~19", "unknown character '9'"),
+        ("ishikawapuyo.net/simu/ps.html?~19", "not empty, one of five colours or garbage"),
+        ("puyop.com/s/=19", "not empty, one of five colours or garbage"),
         ("pndsng.com/puyo/index.html?a68fga2be", "cut short"),
         ("pndsng.com/puyo/index.html?a999", "unknown character '9'"),
         ("puyonexus.com/chainsim/?w=8&chain=4444", "w='8'"),
         ("puyonexus.com/chainsim/?id=12", "no chain="),
+        ("puyonexus.com/chainsim/??(6,16)4444", "h='16'"),
+        ("puyonexus.com/chainsim/?chain=4&chain=7", "more than once"),
+        ("puyop.com/s/K0asx_1k puyop.com/s/1", "after the link"),
+        ("puyop.com/s/K0asx\nRGBYYR", "'RGBYYR' after the link"),
+        ('"  P  "\n"RGBYYR"\n"RGBYYR"', "line 1: the row's length is 5"),
+        ('"  X   "\n"RGBYYR"', "line 1: 'X'"),
+        ('["  P   ,\n"RGBYYR"]', "line 1: unexpected"),
+        ('  PO  \n"RGBYYR"', "line 1: the row has no quotes"),
+        ('Field a("  P   ");\nField b("RGBYYR");', "line 1: unexpected '.;'"),
+        ('"  P   "\n"a note"\n"RGBYYR"', "line 2"),
     ],
 )
 def test_refusals(text, cause):
@@ -128,9 +160,40 @@ def test_every_move_is_written_and_read_back():
             to_url(FIELD, *wrong)
 
 
-def test_a_link_may_have_no_moves():
-    _, pairs, actions = parse_moves("puyop.com/s/K0asx")
-    assert (pairs.shape, actions.shape) == ((0, 2), (0,))
+@pytest.mark.parametrize("site", ["ishikawapuyo.net/simu/ps.html", "ips.karou.jp/simu/pe.html"])
+def test_ishikawa_moves_give_pairs_and_actions(site):
+    field, pairs, actions = parse_moves(f"{site}?K0asx_c0wyGc2KU1")
+    assert field.tolist() == FIELD
+    assert pairs.tolist() == [[1, 2], [5, 3], [4, 4], [2, 1], [5, 5]]
+    assert actions.tolist() == [0, 11, 12, 21]
+
+
+def test_a_puzzle_gives_its_pairs():
+    _, pairs, actions = parse_moves("ips.karou.jp/simu/pn.html?800F08J08A0EB_8161__270")
+    assert (pairs.tolist(), actions.tolist()) == ([[5, 1], [4, 1]], [])
+
+
+@pytest.mark.parametrize("url", ["puyop.com/s/K0asx", "puyonexus.com/chainsim/??8100475664"])
+def test_a_link_may_have_no_moves(url):
+    field, pairs, actions = parse_moves(url)
+    assert (field.tolist(), pairs.shape, actions.shape) == (FIELD, (0, 2), (0,))
+
+
+def test_trace_plays_the_moves_and_tells_what_is_left():
+    link = "ishikawapuyo.net/simu/pn.html?_00cec081__270"
+    result = CliRunner().invoke(trace, [link, "--json"])
+    assert json.loads(result.stdout)["field"] == parse("G.G...").tolist()
+    assert "does not place: PR" in result.stderr
+    assert "goal" in result.stderr
+    assert not CliRunner().invoke(trace, ["ishikawapuyo.net/simu/ps.html?_00"]).stderr
+
+
+@pytest.mark.parametrize(
+    "read", [parse, parse_moves, read_game, lambda text: place(FIELD, text, 0)]
+)
+def test_a_long_text_is_refused_for_its_length(read):
+    with pytest.raises(ValueError, match="limit of 100,000 characters"):
+        read("RG " * 33_334)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +204,13 @@ def test_a_link_may_have_no_moves():
         ("puyop.com/s/_" + move(0, 0, 1, 3), "move 1"),
         ("puyop.com/s/_" + move(5, 0, 3, 0), "move 1"),
         ("puyop.com/s/_" + move(0, 0, 0, 0) + "1k", "follows a pair that is not placed"),
-        ("ishikawapuyo.net/simu/ps.html?K0asx_c1", "only those give moves"),
+        ("ishikawapuyo.net/simu/ps.html?_00c", "middle of a move"),
+        ("ishikawapuyo.net/simu/ps.html?_00m-", "move 2 of the link drops something other"),
+        ("ishikawapuyo.net/simu/ps.html?_0m", "move 1 of the link is not placed inside"),
+        ("ishikawapuyo.net/simu/ps.html?_03", "unknown move '03'"),
+        ("ishikawapuyo.net/simu/ps.html?_10", "unknown move '10'"),
+        ("ishikawapuyo.net/simu/ps.html?_0100", "follows a pair that is not placed"),
+        ("RGBYYR", "only links give moves"),
     ],
 )
 def test_bad_moves(url, cause):

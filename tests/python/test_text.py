@@ -64,7 +64,7 @@ def test_saving_does_not_change_the_board(save, text, board, k):
 def test_delimited_cells(board, separator, empty, cell):
     text = table(board, separator, empty=empty, cell=cell)
     assert parse(text).tolist() == board
-    assert parse(f"{len(board)}{separator}3\n{text}").tolist() == board
+    assert read(f"{len(board)}{separator}3\n{text}").board.tolist() == board
 
 
 @pytest.mark.parametrize("board", [COLOURS, TILES, [[16], [32]], [[1, 2], [3, 4]], [range(60)] * 2])
@@ -113,7 +113,7 @@ def test_pasted_from_python(board, show):
     ],
 )
 def test_other_forms(text, board):
-    assert parse(text).tolist() == board
+    assert read(text).board.tolist() == board
 
 
 @pytest.mark.parametrize(

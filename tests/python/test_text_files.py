@@ -1,5 +1,6 @@
 """Boards as other programs write them, and as tilefall itself prints them."""
 
+import io
 import json
 import time
 from contextlib import suppress
@@ -87,7 +88,7 @@ def test_ordinary_files(text, headed):
     ],
 )
 def test_rows_and_their_lookalikes(text, board):
-    assert parse(text).tolist() == board
+    assert read(text).board.tolist() == board
 
 
 @pytest.mark.parametrize(
@@ -163,11 +164,32 @@ def test_a_board_that_looks_labelled_survives_printing():
 def test_read_puzzle_gives_the_headers_k(tmp_path):
     (path := tmp_path / "puzzle.txt").write_text("2 2\n12\n13\n")
     puzzle = tilefall.read_puzzle(path)
-    assert (puzzle.board.tolist(), puzzle.k) == (tilefall.load(path).tolist(), 2)
+    assert (puzzle.board.tolist(), puzzle.k) == ([[1, 2], [1, 3]], 2)
     assert tilefall.settle(*puzzle).board.tolist() == [[0, 2], [0, 3]]
     path.write_text("2\n1 2\n1 3\n")
     with pytest.raises(ValueError, match="no 'N K' header"):
         tilefall.read_puzzle(path)
+
+
+@pytest.mark.parametrize("opened", [io.StringIO("1 2\n12"), io.BytesIO("1 2\n12".encode("utf-16"))])
+def test_read_puzzle_takes_an_open_file(opened):
+    board, k = tilefall.read_puzzle(opened)
+    assert (board.tolist(), k) == ([[1, 2]], 2)
+
+
+@pytest.mark.parametrize("k", range(1, 7))
+def test_a_board_alone_never_settles_under_another_k(tmp_path, k):
+    text = f"1 {k}\n122333444455555"
+    (path := tmp_path / "puzzle.txt").write_text(text)
+    if k == 4:
+        expected = tilefall.settle(*tilefall.read_puzzle(path)).board
+        assert np.array_equal(tilefall.settle(tilefall.load(path)).board, expected)
+        assert np.array_equal(tilefall.trace(parse(text)).board, expected)
+        return
+    with pytest.raises(ValueError, match=f"K = {k}.*read_puzzle"):
+        tilefall.load(path)
+    with pytest.raises(ValueError, match=f"K = {k}.*read_puzzle"):
+        parse(text)
 
 
 def test_packed_strings_count_as_rows():

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,11 @@ from .labels import bare_labels, under_first_line, under_title
 from .lists import list_rows, opens_list, unwrap_json
 from .pictures import check_whole, field_alone, is_one_column
 from .source import MAX_SIZE, Line, decode, filled, split_lines
-from .tables import PACKED, fill_blanks, fill_spaces, read_table, trim_margins
+from .spaces import fill_spaces, quoted_rows
+from .tables import PACKED, fill_blanks, read_table, trim_margins
+
+_DEFAULT_K = 4
+"""The group size that `settle` and `trace` use when they are given a board alone."""
 
 
 class Document(NamedTuple):
@@ -50,21 +54,28 @@ def parse(text: str | bytes) -> NDArray[np.int64]:
     r"""Read a board from text, with the numbers as written and 0 for an empty cell.
 
     Cells may be packed or separated, digits or the colour letters `RGBYP#`, or a pasted list.
-    Titles, captions, frames, labels and an `N K` header are left out. Text that is wrong or
-    ambiguous raises a `ValueError` that names the line and the cause.
+    Titles, captions, frames and labels are left out. Text that is wrong or ambiguous raises a
+    `ValueError` that names the line and the cause. So does an `N K` header whose K is not the 4
+    that `settle` assumes: use `read_puzzle` for those.
 
-    >>> parse("2 3\n.1.\n122").tolist()
+    >>> parse(".1.\n122").tolist()
     [[0, 1, 0], [1, 2, 2]]
     >>> parse("2, , 128\n4, 16, 2").tolist()
     [[2, 0, 128], [4, 16, 2]]
     """
-    return read(text).board
+    document = read(text)
+    if document.k not in (None, _DEFAULT_K):
+        raise ParseError(
+            f"the header gives K = {document.k}, which the board alone would lose; use "
+            "read_puzzle, which takes a path or io.StringIO(text) and returns the board and K"
+        )
+    return document.board
 
 
 def load(path: str | os.PathLike[str]) -> NDArray[np.int64]:
     """Read a board from a UTF-8 or UTF-16 file, as `parse` reads text.
 
-    For the K of an `N K` header as well, use `read_puzzle`.
+    For a file with an `N K` header, use `read_puzzle`.
 
     >>> import pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -73,31 +84,32 @@ def load(path: str | os.PathLike[str]) -> NDArray[np.int64]:
     ...     load(path).tolist()
     [[2, 0, 16]]
     """
-    return _read_file(path).board
+    return parse(_contents(path))
 
 
-def read_puzzle(path: str | os.PathLike[str]) -> Puzzle:
-    r"""Read a board and the K of its `N K` header. A file with none raises `ValueError`.
+def read_puzzle(path: str | os.PathLike[str] | IO[str] | IO[bytes]) -> Puzzle:
+    r"""Read a board and the K of its `N K` header, from a path or an open file.
 
-    `settle(*read_puzzle(path))` gives what `tilefall settle path` prints.
+    `settle(*read_puzzle(path))` gives what `tilefall settle path` prints. A file with no header
+    raises `ValueError`.
 
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "puzzle.txt")
-    ...     _ = path.write_text("2 3\n12\n11")
-    ...     board, k = read_puzzle(path)
+    >>> import io
+    >>> board, k = read_puzzle(io.StringIO("2 3\n12\n11"))
     >>> board.tolist(), k
     ([[1, 2], [1, 1]], 3)
     """
-    document = _read_file(path)
+    document = read(_contents(path))
     if document.k is None:
         raise ParseError("the board has no 'N K' header, so read it with load and give k yourself")
     return Puzzle(document.board, document.k)
 
 
-def _read_file(path: str | os.PathLike[str]) -> Document:
-    with Path(path).open("rb") as file:
-        return read(file.read(MAX_SIZE + 1))
+def _contents(file: str | os.PathLike[str] | IO[str] | IO[bytes]) -> str | bytes:
+    """Read no more than shows that a file is past the size limit."""
+    if hasattr(file, "read"):
+        return file.read(MAX_SIZE + 1)
+    with Path(file).open("rb") as opened:
+        return opened.read(MAX_SIZE + 1)
 
 
 def read(
@@ -111,7 +123,10 @@ def read(
 
     If its `width` is known, spaces may stand for empty cells.
     """
-    titles, lines, captions = peel(unwrap_json(split_lines(decode(text))), letters)
+    lines = unwrap_json(split_lines(decode(text)))
+    if width and (rows := quoted_rows(lines, width, letters)):
+        return Document(to_array(rows, letters), None, [row.line for row in rows])
+    titles, lines, captions = peel(lines, letters)
     body = unrule(lines)
     if not filled(body.lines):
         raise no_rows(titles, letters)

@@ -27,12 +27,13 @@ class Line(NamedTuple):
     text: str
 
 
-def decode(text: str | bytes) -> str:
+def decode(text: str | bytes, limit: int = MAX_SIZE) -> str:
     """Return the text with no byte-order mark or ANSI colours, and its look-alikes as ASCII."""
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
-    if len(text) > MAX_SIZE:
-        raise ParseError(f"the text is larger than the limit of {MAX_SIZE >> 20} MiB")
+    if len(text) > limit:
+        size = f"{limit >> 20} MiB" if limit >> 20 else f"{limit:,} characters"
+        raise ParseError(f"the text is larger than the limit of {size}")
     if isinstance(text, bytes):
         # A byte that does not decode is harmless in a title, and an unknown cell in a row.
         text = text.decode(_encoding(text), errors="replace")

@@ -17,7 +17,6 @@ PACKED = ""
 _TILES = {str(2**exponent) for exponent in range(4, 18)}
 _LONE_CELL = re.compile(r"\S?|[1-9][0-9]{1,2}")
 _THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
-_SPACED_OUT = re.compile(r"[A-Za-z#@ ]*")
 
 
 def find_separator(lines: Sequence[Line]) -> str:
@@ -141,30 +140,6 @@ def trim_margins(lines: list[Line], separator: str, *, titled: bool) -> list[Lin
         return [Line(number, cut.get(number, text)) for number, text in rows]
     square = len(lines) - used[0] == len(rows) == len(top) > 2 and bool(unquote(top[0]))
     return rows if titled and square else lines
-
-
-def fill_spaces(lines: list[Line], width: int) -> list[Line]:
-    """Write `.` for the spaces in packed rows of letters, and for those trimmed off their ends."""
-    barred = {n: text.strip()[1:-1] for n, text in lines if re.fullmatch(r"\s*\|.*\|\s*", text)}
-    texts = {number: barred.get(number, text) for number, text in lines}
-    rows = {number: text for number, text in texts.items() if _SPACED_OUT.fullmatch(text)}
-    if not rows or any(number not in rows for number, _ in lines[1:]):  # The first may be a size.
-        return lines
-    indent = max(0, max(len(text.rstrip()) for text in rows.values()) - width)
-    if any(text[:indent].strip() for text in rows.values()):
-        return lines
-    if indent and not any(text[indent : indent + 1].strip() for text in rows.values()):
-        cause = "the spaces before the rows may be an indent or empty cells; write those as ."
-        raise ParseError(cause, lines[0].number)
-    rows = {number: text[indent : indent + width] for number, text in rows.items()}
-    separated = all(re.fullmatch(r"\S(?: \S)*", text) for text in rows.values())
-    lengths = [len(text) for text in rows.values()]
-    # Rows that are only one short may as well have lost a cell.
-    trimmed = lengths == sorted(lengths) and lengths[0] + 1 < lengths[-1] == width
-    if separated or not (trimmed or any(" " in text for text in rows.values())):
-        return lines
-    dotted = {number: text.ljust(width).replace(" ", ".") for number, text in rows.items()}
-    return [Line(number, dotted.get(number, text)) for number, text in lines]
 
 
 def fill_blanks(board: NDArray[np.int64], lines: Sequence[int]) -> NDArray[np.int64]:

@@ -7,6 +7,9 @@ import numpy as np
 
 from tilefall._text import COLOURS
 
+MAX_TEXT = 100_000
+"""The longest text that is read as pairs, a field or a link."""
+
 _NUMBERS = {letter: COLOURS[letter] for letter in "RGBYP"} | {str(n): n for n in range(1, 10)}
 
 
@@ -22,6 +25,8 @@ def as_pairs(pairs: Any) -> Any:
         return [as_pairs(each) for each in pairs]
     if not isinstance(pairs, str):
         return pairs
+    if len(pairs) > MAX_TEXT:
+        raise ValueError(f"pairs is longer than the limit of {MAX_TEXT:,} characters; use an array")
     words = pairs.upper().replace(",", " ").split()
     if not words or any(len(word) != 2 or not _NUMBERS.keys() >= set(word) for word in words):
         raise ValueError(
