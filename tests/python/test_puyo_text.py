@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 from untimed import untimed
 
 from tilefall._cli.trace import trace
+from tilefall._play.puyo import PuyoSession
 from tilefall._text import ParseError, format_board
 from tilefall.puyo import parse, parse_moves, place, to_url
 from tilefall.puyo._text import read_game
@@ -177,6 +178,12 @@ def test_a_puzzle_gives_its_pairs():
 def test_a_link_may_have_no_moves(url):
     field, pairs, actions = parse_moves(url)
     assert (field.tolist(), pairs.shape, actions.shape) == (FIELD, (0, 2), (0,))
+
+
+def test_play_goes_on_from_the_moves_with_the_pairs_that_are_left():
+    position = PuyoSession(0, {}, "ips.karou.jp/simu/pn.html?_00cec08161__270").position()
+    assert position["board"].tolist() == parse("G.G...").tolist()
+    assert position["pairs"][:2].tolist() == [[5, 1], [4, 1]]
 
 
 def test_trace_plays_the_moves_and_tells_what_is_left():
