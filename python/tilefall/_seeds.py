@@ -13,6 +13,8 @@ from tilefall import _core
 
 BoardSeed = int | np.random.Generator | ArrayLike | None
 SlotSeed = int | Sequence[int | None] | NDArray[Any] | None
+EngineSeeds = int | list[int | None] | None
+"""64 bits for all slots of a batch, or for each. With None, a slot keeps its random stream."""
 
 
 def seed_bits(seed: object, name: str = "seed") -> int:
@@ -47,18 +49,20 @@ def board_seeds(seed: BoardSeed) -> int | NDArray[np.uint64]:
 
 
 def _entry(seed: object, index: tuple[int, ...]) -> int:
-    name = f"seed{list(index) or ''}"
+    name = f"seed{list(index)}" if index else "seed"
     if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
         others = "" if index else ", an array of integers, a numpy.random.Generator or None"
         raise TypeError(f"{name} is {seed!r}, but must be an integer{others}")
     return seed_bits(seed, name)
 
 
-def slot_seeds(seed: SlotSeed) -> int | list[int | None] | None:
+def slot_seeds(seed: SlotSeed) -> EngineSeeds:
     """Return one seed for a vector environment, or an entry for each slot. None stays None."""
     if isinstance(seed, np.ndarray):
         seed = _core.array_of(seed, "seed").tolist()
     if isinstance(seed, Sequence) and not isinstance(seed, str | bytes):
-        named = ((each, f"seed[{slot}]") for slot, each in enumerate(seed))
-        return [None if each is None else seed_bits(each, name) for each, name in named]
+        return [
+            None if each is None else seed_bits(each, f"seed[{slot}]")
+            for slot, each in enumerate(seed)
+        ]
     return None if seed is None else seed_bits(seed)

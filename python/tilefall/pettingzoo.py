@@ -1,11 +1,15 @@
 """Puyo for two as a PettingZoo environment. Needs the `pettingzoo` extra."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
-from gymnasium import Space
+import numpy as np
+from gymnasium import Space, spaces
+from numpy.typing import NDArray
 
-from tilefall._games.observations import row
+from tilefall._games.game import DEFAULT_FORM
+from tilefall._games.observations import observation_space, row
 from tilefall._games.versus import Versus
 from tilefall.envs import VectorEnv
 
@@ -26,10 +30,11 @@ class parallel_env(pettingzoo.ParallelEnv):
     """
 
     def __init__(self, **options: Any) -> None:
-        for name in options.keys() & {"opponent", "autoreset_mode", "num_envs"}:
-            raise TypeError(
-                f"{name!r} is no option here: the agents play one game, against each other"
-            )
+        for name in ("opponent", "autoreset_mode", "num_envs"):
+            if name in options:
+                raise TypeError(
+                    f"{name!r} is no option here: the agents play one game, against each other"
+                )
         options = {"observation_key": "observation"} | options
         self._game = VectorEnv(
             Versus.name, 2, opponent="self", autoreset_mode="Disabled", **options
@@ -39,6 +44,29 @@ class parallel_env(pettingzoo.ParallelEnv):
         self.possible_agents = ["player_0", "player_1"]
         self.agents: list[str] = []
         self._spaces = {agent: self._game._spaces() for agent in self.possible_agents}
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """As in Gymnasium: `reset` seeds it, and a generator that is assigned seeds `reset`."""
+        return self._game.np_random
+
+    @np_random.setter
+    def np_random(self, generator: np.random.Generator) -> None:
+        self._game.np_random = generator
+
+    @property
+    def np_random_seed(self) -> int:
+        """The seed that replays the games since the last seeded reset, or since the first."""
+        seed: int = self._game.get_attr("np_random_seed")[0]
+        return seed
+
+    @cached_property
+    def state_space(self) -> Space[Any]:
+        return spaces.flatten_space(self._default_space)
+
+    def state(self) -> NDArray[np.int32]:
+        """Return player_0's default observation, which shows both sides, as one vector."""
+        return np.asarray(spaces.flatten(self._default_space, row(self._game._batch.boards(), 0)))
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self._spaces[agent][0]
@@ -51,6 +79,8 @@ class parallel_env(pettingzoo.ParallelEnv):
     ) -> tuple[_ByAgent, _ByAgent]:
         """Start from any `board`, `pairs` and `garbage`. PettingZoo wants others ignored."""
         start = {name: (options or {}).get(name) for name in Versus.start_options}
+        if seed is None:
+            seed = self._game._default_seed()
         seen, info = self._game.reset(seed=None if seed is None else [seed, seed], options=start)
         self.agents = list(self.possible_agents)
         return self._by_agent(seen), self._infos(info)
@@ -69,7 +99,17 @@ class parallel_env(pettingzoo.ParallelEnv):
 
     def render(self) -> Any:
         """Draw the game as `render_mode` says, with player_0 on the left."""
-        return self.render_mode and self._game._frame(self._picture())
+        return None if self.render_mode is None else self._game._frame(self._picture())
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Pass an option on to the game, where it takes effect or is refused."""
+        if "_game" in vars(self) and self._game._is_option(name):
+            setattr(self._game, name, value)
+        super().__setattr__(name, value)
+
+    @cached_property
+    def _default_space(self) -> Space[Any]:
+        return observation_space(self._game._batch, DEFAULT_FORM)
 
     def _picture(self) -> Any:
         batch = self._game._batch

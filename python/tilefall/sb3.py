@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from tilefall._games import Options
 from tilefall.envs._vector import single
 
 __all__ = ["VecEnv"]
@@ -40,24 +41,50 @@ class VecEnv(vec_env.VecEnv):
 
     def reset(self) -> Any:
         """Start new games, each from what `set_options` gave it."""
-        given = [
+        groups = self._start_groups()
+        if len(groups) > 1:
+            self._envs._check_starts(groups)
+        seed = self._seeds[0]
+        if seed is None:
+            seed = self._envs._default_seed()
+        for options in groups:
+            observations, info = self._envs.reset(seed=seed, options=options)
+        self.reset_infos = _split_info(info, np.arange(self.num_envs))
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def _start_groups(self) -> list[Options]:
+        """Turn the slots' options into those of a masked reset for each set of names."""
+        starts = self._game_starts()
+        seats = self.num_envs // len(starts)
+        groups = []
+        for names in dict.fromkeys(frozenset(start) for start in starts):
+            chosen = [start.keys() == names for start in starts]
+            # A reset wants an entry for every game, even for those that it leaves alone.
+            filler = starts[chosen.index(True)]
+            entries = [start if start.keys() == names else filler for start in starts]
+            options: Options = {name: [entry[name] for entry in entries] for name in names}
+            options["reset_mask"] = np.repeat(chosen, seats)
+            groups.append(options)
+        return groups
+
+    def _game_starts(self) -> list[Options]:
+        """Return what `set_options` gave each game. In self-play a game has two slots."""
+        if len(self._options) != self.num_envs:
+            raise ValueError(
+                f"options has length {len(self._options)}, but must have {self.num_envs}"
+            )
+        starts = [
             {name: value for name, value in (options or {}).items() if value is not None}
             for options in self._options
         ]
-        # Slots that were given the same names start together. The others need only a stand-in.
-        for names in dict.fromkeys(map(frozenset, given)):
-            chosen = np.array([options.keys() == names for options in given])
-            stand_in = given[chosen.argmax()]
-            rows = [each if each.keys() == names else stand_in for each in given]
-            rows = rows[
-                :: self.num_envs // self._envs._batch.games
-            ]  # A game takes its first seat's.
-            options: dict[str, Any] = {name: [each[name] for each in rows] for name in names}
-            options["reset_mask"] = chosen
-            seen, _ = self._envs.reset(seed=self._seeds[0], options=options)
-        self._reset_seeds()
-        self._reset_options()
-        return seen
+        if self._envs._batch.games == self.num_envs:
+            return starts
+        for game, (first, second) in enumerate(zip(starts[::2], starts[1::2], strict=True)):
+            if not _same_start(first, second):
+                raise ValueError(f"options differ between the seats of game {game}")
+        return starts[::2]
 
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
@@ -66,13 +93,15 @@ class VecEnv(vec_env.VecEnv):
         observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        last = {key: rows for key, rows in info.get("final_info", {}).items() if key[0] != "_"}
-        for slot in np.flatnonzero(dones):
-            own = infos[slot]
-            for key, rows in last.items():
-                own[key] = rows[slot] if rows.ndim > 1 else rows.item(slot)
-            own["terminal_observation"] = info["final_obs"][slot]
-            own["TimeLimit.truncated"] = not terminated[slot]
+        if "final_info" in info:
+            ended = np.flatnonzero(dones)
+            last_infos = _split_info(info["final_info"], ended)
+            first_infos = _split_info(info, ended)
+            for slot, last, first in zip(ended.tolist(), last_infos, first_infos, strict=True):
+                last["terminal_observation"] = info["final_obs"][slot]
+                last["TimeLimit.truncated"] = not terminated[slot]
+                infos[slot] = last
+                self.reset_infos[slot] = first
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -92,7 +121,8 @@ class VecEnv(vec_env.VecEnv):
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"indices is {indices!r}, but the games share their attributes")
-        setattr(self._envs, single(attr_name), value)
+        owner = self if self._is_option(attr_name) else self._envs
+        setattr(owner, single(attr_name), value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -108,6 +138,21 @@ class VecEnv(vec_env.VecEnv):
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
+    def __getattr__(self, name: str) -> Any:
+        if not self._is_option(name):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return getattr(self._envs, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Pass an option on to the games, where it takes effect or is refused."""
+        if self._is_option(name):
+            setattr(self._envs, name, value)
+        if name != "opponent":  # Only the games hold it, since they can pickle any function.
+            super().__setattr__(name, value)
+
+    def _is_option(self, name: str) -> bool:
+        return "_envs" in vars(self) and name in self._envs._options
+
     def __repr__(self) -> str:
         return f"VecEnv of {self._envs!r}"
 
@@ -116,3 +161,19 @@ class VecEnv(vec_env.VecEnv):
 
     def _repr_svg_(self) -> Any:
         return self._envs._repr_svg_()
+
+
+def _same_start(first: Options, second: Options) -> bool:
+    if first.keys() != second.keys():
+        return False
+    return all(np.array_equal(first[name], second[name]) for name in first)
+
+
+def _split_info(info: dict[str, Any], slots: NDArray[np.intp]) -> list[dict[str, Any]]:
+    """Return the info of each of these slots, as a single environment gives it."""
+    columns = {
+        key: list(rows[slots]) if rows.ndim > 1 else rows[slots].tolist()
+        for key, rows in info.items()
+        if not key.startswith(("_", "final_"))
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

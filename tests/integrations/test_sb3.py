@@ -1,6 +1,7 @@
 """The Stable-Baselines3 adapter, against that library's own vector environment and trainers."""
 
 import copy
+import pickle
 from functools import partial
 
 import gymnasium
@@ -35,6 +36,7 @@ def test_it_equals_dummy_vec_env(env_id, limit):
     theirs.seed(7)
     start, _ = ours._envs.reset(seed=[7, 8, 9, 10])  # the seeds that DummyVecEnv derives
     assert_equal(start, theirs.reset())
+    ours.reset_infos = copy.deepcopy(theirs.reset_infos)
     truncations = set()
     for actions in np.random.default_rng(0).integers(ours.action_space.n, size=(1000, 4)):
         assert_equal(get_action_masks(ours), get_action_masks(theirs))
@@ -45,6 +47,7 @@ def test_it_equals_dummy_vec_env(env_id, limit):
         assert_equal(
             infos, [info if done else {} for info, done in zip(expected, dones, strict=True)]
         )
+        assert_equal(ours.reset_infos, theirs.reset_infos)
         truncations |= {info["TimeLimit.truncated"] for info in infos if info}
     assert truncations == {False, True}
 
@@ -138,3 +141,74 @@ def test_versus_starts_each_game_from_its_options_and_ends_it(opponent, rows):
         _, rewards, dones, infos = envs.step(np.full(rows, 2))
     assert (dones.all(), rewards[0]) == (True, -1)
     assert envs.observation_space.contains(infos[0]["terminal_observation"])
+
+
+def test_a_reset_fills_reset_infos():
+    starts = [{"board": [[1, 0, 0]]}, {"board": [[0, 0, 1]]}]
+    ours = VecEnv("tilefall/2048-v0", 2, rows=1, columns=3)
+    theirs = DummyVecEnv([partial(gymnasium.make, "tilefall/2048-v0", rows=1, columns=3)] * 2)
+    for envs in (ours, theirs):
+        envs.set_options(starts)
+        envs.reset()
+    assert_equal(ours.reset_infos, theirs.reset_infos)
+
+
+@pytest.mark.parametrize(
+    ("starts", "error"),
+    [
+        ([{}, {"pairs": "RR"}], ValueError),
+        ([{"pairs": "RR GG BB"}, {"boards": 1}], TypeError),
+        ([{}], ValueError),
+    ],
+)
+def test_a_refused_reset_resets_no_slot(starts, error):
+    envs = VecEnv("tilefall/Puyo-v0", 2)
+    envs.reset()
+    envs.step(np.zeros(2, int))
+    before = envs._envs.save_state(), envs.get_attr("np_random_seed")
+    envs.seed(3)
+    envs.set_options(starts)
+    with pytest.raises(error):
+        envs.reset()
+    assert (envs._envs.save_state(), envs.get_attr("np_random_seed")) == before
+
+
+def test_the_seats_of_a_game_cannot_start_from_different_options():
+    envs = VecEnv("tilefall/PuyoVersus-v0", 2, opponent="self")
+    envs.set_options([{"garbage": [1, 0]}, {"garbage": [2, 0]}])
+    with pytest.raises(ValueError, match="seats of game 0"):
+        envs.reset()
+
+
+def test_a_logged_seed_replays_the_games():
+    def start(envs):
+        envs.set_options([{"board": puyo.parse("RG....")}, {}, {}, {}])
+        return envs.reset()
+
+    envs, again = VecEnv("tilefall/Puyo-v0", 4), VecEnv("tilefall/Puyo-v0", 4)
+    first = start(envs)
+    again.seed(envs.get_attr("np_random_seed")[0])
+    assert_equal(start(again), first)
+
+
+@pytest.mark.parametrize("swap", [VecEnv.set_attr, setattr])
+def test_the_opponent_can_be_swapped_and_stays_in_a_pickle(swap):
+    envs = VecEnv("tilefall/PuyoVersus-v0", 2, opponent=lambda *_: [0, 0])
+    envs.reset()
+    envs.step(np.zeros(2, int))
+    swap(envs, "opponent", lambda *_: [5, 5])
+    assert envs.get_attr("opponent") == [envs.opponent] * 2
+    for each in (pickle.loads(pickle.dumps(envs)), envs):
+        theirs = each.step(np.zeros(2, int))[0]["field"][:, 1]
+        assert np.count_nonzero(theirs, axis=1).tolist() == [[2, 0, 0, 0, 0, 2]] * 2
+
+
+@pytest.mark.parametrize("change", [VecEnv.set_attr, setattr])
+def test_any_other_option_takes_effect_or_is_refused(change):
+    envs = VecEnv("tilefall/2048-v0", 2)
+    envs.reset()
+    with pytest.raises(ValueError, match="rows cannot change"):
+        change(envs, "rows", 9)
+    assert envs.get_attr("rows") == [4, 4]
+    change(envs, "render_mode", "rgb_array")
+    assert envs.render().shape[2] == 3

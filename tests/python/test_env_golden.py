@@ -49,7 +49,7 @@ def test_a_seed_gives_the_recorded_games(name):
 @pytest.mark.parametrize("name", CASES)
 def test_a_recorded_state_plays_on(name):
     env = started(**CASES[name])
-    env.restore_state(bytes.fromhex(golden(name)["state"]))
+    env.restore_state(bytes.fromhex(golden(name)["state"]), same_future=True)
     assert summary(env, 300) == golden(name)["rest"]
 
 

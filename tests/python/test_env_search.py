@@ -6,7 +6,7 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
-from playing import GAME_2048, IDS, PUYO, plain, play, started
+from playing import GAME_2048, IDS, PUYO, VERSUS, plain, play, started
 
 import tilefall
 
@@ -20,12 +20,12 @@ def test_given_pairs_serve_all_slots_or_each_and_only_the_chosen():
     assert envs.reset(options=options)[0]["pairs"].tolist() == [PAIRS, PAIRS[::-1]]
 
 
-@pytest.mark.parametrize("fresh", [None, 5])
-def test_a_lap_keeps_its_share_of_each_colour(fresh):
+@pytest.mark.parametrize("restore", [{"same_future": True}, {"seed": 5}, {}])
+def test_a_lap_keeps_its_share_of_each_colour(restore):
     env = started(PUYO, colours=4, k=1)
     dealt = [env.reset(seed=0, options={"pairs": "RR RR RR"})[0]["pairs"][0]]
     for _ in range(127):
-        env.restore_state(env.save_state(), seed=fresh)
+        env.restore_state(env.save_state(), **restore)
         dealt.append(env.step(0)[0]["pairs"][0])
     assert Counter(np.ravel(dealt)) == dict.fromkeys([1, 2, 3, 4], 64)
 
@@ -54,28 +54,79 @@ def test_a_seed_redraws_the_future_even_if_it_began_the_game(env_id, num_envs):
     env = started(env_id, num_envs, seed=0)
     state, picture = env.save_state(), str(env)
 
-    def future(seed):
-        env.restore_state(state, seed=seed)
+    def future(**options):
+        env.restore_state(state, **options)
         assert str(env) == picture
         return repr(plain(play(env, 12)))
 
-    assert future(1) == future(1)
-    assert len({future(seed) for seed in (None, 0, 1, 2)}) == 4
+    assert future(seed=1) == future(seed=1)
+    assert len({future(same_future=True), *(future(seed=seed) for seed in (0, 1, 2))}) == 4
 
 
-def test_a_list_of_seeds_redraws_each_slot_as_a_single_game_or_not_at_all():
-    envs, first, second = (
-        started(GAME_2048, 2, seed=[1, 2]),
-        *(started(GAME_2048, seed=s) for s in (1, 2)),
-    )
+@pytest.mark.parametrize(("num_envs", "seed"), [(None, 0), (2, 0), (2, [3, 4])])
+@pytest.mark.parametrize("env_id", [*IDS, VERSUS])
+def test_every_restore_has_a_new_future_and_a_seeded_program_repeats(env_id, num_envs, seed):
+    def futures(pickled):
+        env = started(env_id, num_envs, seed=seed)
+        state = env.save_state()
+        found = [repr(plain(play(env, 12)))]
+        for _ in range(5):
+            env.restore_state(state)
+            found.append(repr(plain(play(env, 12))))
+            env = pickle.loads(pickle.dumps(env)) if pickled else env
+        return found
+
+    assert len(set(futures(pickled=False))) == 6
+    assert futures(pickled=False) == futures(pickled=True)
+
+
+def test_unseeded_models_do_not_share_their_futures():
+    state = started(PUYO).save_state()
+    models = [tilefall.envs.Env("puyo"), tilefall.envs.Env("puyo")]
+    for model in models:
+        model.restore_state(state)
+    assert models[0].save_state() != models[1].save_state()
+
+
+@pytest.mark.parametrize(
+    ("env_id", "options", "start"),
+    [
+        (GAME_2048, {}, {"board": np.eye(4, dtype=int)}),
+        (PUYO, {}, {"pairs": PAIRS}),
+        (VERSUS, {"opponent": "random"}, {"pairs": PAIRS, "garbage": [9, 4]}),
+        (VERSUS, {"opponent": "self"}, {"pairs": PAIRS, "garbage": [9, 4]}),
+    ],
+)
+def test_nothing_hidden_survives_a_restore(env_id, options, start):
+    """Games that look alike, and have different futures, play alike after the same restore."""
+
+    def future(hidden_seed, **restore):
+        game, model = started(env_id, 4, **options), started(env_id, 4, **options)
+        game.reset(seed=hidden_seed, options=start)
+        model.restore_state(game.save_state(), **restore)
+        return plain(play(model, 300))
+
+    assert future(1, same_future=True) != future(2, same_future=True)
+    assert future(1) == future(2)
+
+
+def test_a_list_of_seeds_redraws_each_slot_as_a_single_game_and_none_hides_the_future_too():
+    envs = started(GAME_2048, 2, seed=[1, 2])
+    first, second = started(GAME_2048, seed=1), started(GAME_2048, seed=2)
     envs.restore_state(envs.save_state(), seed=[9, None])
     first.restore_state(first.save_state(), seed=9)
-    for action in [0, 1, 2, 3] * 4:
-        assert plain(envs.step([action] * 2)[0]) == plain(
-            np.array([env.step(action)[0] for env in (first, second)])
-        )
+    actions = [0, 1, 2, 3] * 4
+    boards = np.array([envs.step([action] * 2)[0] for action in actions])
+    assert np.array_equal(boards[:, 0], [first.step(action)[0] for action in actions])
+    assert not np.array_equal(boards[:, 1], [second.step(action)[0] for action in actions])
     with pytest.raises(ValueError, match="number of seeds is 1"):
         envs.restore_state(envs.save_state(), seed=[1])
+
+
+def test_a_seed_contradicts_the_same_future():
+    env = started(GAME_2048)
+    with pytest.raises(ValueError, match="seed is 0, but must be None"):
+        env.restore_state(env.save_state(), seed=0, same_future=True)
 
 
 def test_the_info_tells_of_the_action_just_taken():
@@ -139,22 +190,10 @@ def test_only_attributes_of_your_own_can_be_set():
         (3, 3),
         (8, 8),
     ]
-    for name in ("k", "action_space", "autoreset_mode", "render_mode"):
+    for name in ("k", "action_space", "autoreset_mode", "num_envs"):
         with pytest.raises(ValueError, match="whole environment"):
             envs.set_attr(name, envs.get_attr(name))
     with pytest.raises(ValueError, match="length 1"):
         envs.set_attr("level", [1])
     with pytest.raises(AttributeError, match="method is 'reset'"):
         envs.call("reset")
-
-
-def test_each_slots_own_seed_is_noted_and_the_generator_is_left_alone():
-    envs = started(GAME_2048, 3, seed=7)
-    generator = envs.np_random
-    envs.reset(seed=[None, None, None])
-    assert envs.np_random_seed == 7
-    envs.reset(seed=[4, 5, None])
-    envs.reset(seed=envs.np_random_seed)
-    assert (envs.np_random_seed, envs.np_random) == ((4, 5, None), generator)
-    envs.reset(seed=9, options={"reset_mask": np.array([True, False, False])})
-    assert envs.np_random_seed == (None, 5, None)

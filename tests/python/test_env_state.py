@@ -32,7 +32,7 @@ def test_a_restored_state_plays_on_identically(env_id, num_envs):
     env, other = midgame(env_id, num_envs), started(env_id, num_envs, seed=1)
     state, expected = env.save_state(), future(env)
     for each in (env, other):
-        each.restore_state(state)
+        each.restore_state(state, same_future=True)
         assert future(each) == expected
 
 

@@ -41,7 +41,7 @@ def test_a_pickle_opens_whole_and_can_be_stored_again(data, name, expected):
 def test_a_saved_state_plays_on(state, name, expected):
     env = environments()[name]
     env.reset(seed=0)
-    env.unwrapped.restore_state(state)
+    env.unwrapped.restore_state(state, same_future=True)
     assert contents(env) == expected
 
 

@@ -94,14 +94,15 @@ def test_the_random_opponent_is_uniform_and_changes_with_a_reseed():
     envs = started(VERSUS, 4400, opponent="random")
     envs.reset(options={"pairs": "RG RG RG"})
     state, fields = envs.save_state(), []
-    for seed in (None, None, 1):
-        envs.restore_state(state, seed=seed)
+    for options in ({"same_future": True}, {"same_future": True}, {"seed": 1}, {}):
+        envs.restore_state(state, **options)
         fields.append(envs.step(np.zeros(4400, int))[0]["field"][:, 1])
     _, counts = np.unique(fields[0], axis=0, return_counts=True)
     assert len(counts) == 22
     assert 140 < counts.min() < counts.max() < 260
     assert np.array_equal(fields[0], fields[1])
     assert not np.array_equal(fields[0], fields[2])
+    assert not np.array_equal(fields[0], fields[3])
 
 
 @pytest.mark.parametrize(("opponent", "rows"), [("self", 6), ("greedy", 3)])
@@ -191,3 +192,40 @@ def test_pettingzoo_plays_the_same_game():
     assert rewards == {"player_0": -1, "player_1": 1}
     with pytest.raises(ValueError, match="reset the environment"):
         env.step({})
+
+
+def test_pettingzoo_has_a_state_whatever_the_agents_observe():
+    checks = pytest.importorskip("pettingzoo.test")
+    from pettingzoo.utils import parallel_to_aec
+
+    make = tilefall.pettingzoo.parallel_env
+    checks.state_test(parallel_to_aec(make()), make())
+    env = make(observation="flat")
+    env.reset(seed=4)
+    env.step({"player_0": 2, "player_1": 0})
+    seen = row(started(VERSUS, 2, opponent="self", seed=[4, 4]).step([2, 0])[0], 0)
+    parts = [seen[name].ravel() for name in ("clock", "field", "pairs", "status")]
+    assert plain(env.state()) == plain(np.concatenate(parts))
+
+
+def test_pettingzoo_follows_its_seed_and_its_generator():
+    pytest.importorskip("pettingzoo")
+    env, other = tilefall.pettingzoo.parallel_env(), tilefall.pettingzoo.parallel_env()
+    logged = env.np_random_seed
+    assert plain(env.reset()) == plain(other.reset(seed=logged))
+    assert env.np_random_seed == logged
+    assert env.np_random.random() == other.np_random.random()
+    env.reset(seed=1)
+    env.np_random, other.np_random = np.random.default_rng(5), np.random.default_rng(5)
+    assert plain(env.reset()) == plain(other.reset())
+
+
+def test_pettingzoo_sets_an_option_or_refuses_it():
+    pytest.importorskip("pettingzoo")
+    env = tilefall.pettingzoo.parallel_env()
+    env.reset(seed=0)
+    env.render_mode = "ansi"
+    assert isinstance(env.render(), str)
+    for name, value in [("link_steps", 0), ("opponent", "greedy")]:
+        with pytest.raises(ValueError, match=f"{name} cannot change"):
+            setattr(env, name, value)

@@ -21,7 +21,7 @@ DEFAULT_FORM: Options = {"observation": "default", "observation_key": None, "mas
 
 RENDER_MODES = ["ansi", "rgb_array"]
 
-_SHARED: Options = {
+SHARED_OPTIONS: Options = {
     **DEFAULT_FORM,
     "illegal_action": "ignore",
     "illegal_penalty": 0.0,
@@ -92,17 +92,17 @@ class Game(ABC):
 
     def options(self, given: Options) -> Options:
         """Fill in the defaults, and check the options that the engine does not see."""
-        options = with_defaults(given, self.defaults(given) | _SHARED)
-        mode, key = options["render_mode"], options["observation_key"]
+        options = with_defaults(given, self.defaults(given) | SHARED_OPTIONS)
+        mode = options["render_mode"]
         if mode not in (None, *RENDER_MODES):
             raise ValueError(f"render_mode is {mode!r}, but must be 'ansi', 'rgb_array' or None")
+        key = options["observation_key"]
         if not isinstance(key, str | None) or key == "action_mask":
             raise ValueError(
                 f"observation_key is {key!r}, but must be a string other than 'action_mask'"
             )
-        if (mask_key := options["mask_key"]) is not None and (
-            not isinstance(mask_key, str) or key in (None, mask_key)
-        ):
+        mask_key = options["mask_key"]
+        if mask_key is not None and (not isinstance(mask_key, str) or key in (None, mask_key)):
             raise ValueError(
                 f"mask_key is {mask_key!r}, but must be a string, and needs a different one "
                 "as observation_key"

@@ -1,6 +1,7 @@
 """The forms that an observation takes: an array, or a dict of observations."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,8 @@ from gymnasium import Space, spaces
 
 from tilefall import _core
 
-from .game import Options
 
-
-def observation_space(batch: _core.Batch, options: Options) -> Space[Any]:
+def observation_space(batch: _core.Batch, options: Mapping[str, Any]) -> Space[Any]:
     """Describe what one game of a batch shows.
 
     The bounds are the true ones: trainers take a uint8 box that reaches 255 for an image.
@@ -25,15 +24,21 @@ def observation_space(batch: _core.Batch, options: Options) -> Space[Any]:
 
 
 def _game_space(batch: _core.Batch, form: str) -> Space[Any]:
-    parts, counts, channels = dict(batch.parts), dict(batch.counts), batch.channels
+    parts = dict(batch.parts)
+    counts = dict(batch.counts)
     if form == "flat":
-        cells, numbers = (sum(map(math.prod, each.values())) for each in (parts, counts))
-        return spaces.Box(0, 1, (cells * channels + numbers,), np.float32)
-    top, last_axis = (1, [channels]) if form == "onehot" else (channels - 1, [])
-    boxes: dict[str, Space[Any]] = {
-        name: spaces.Box(0, top, shape + last_axis, np.uint8) for name, shape in parts.items()
-    } | {name: spaces.Box(0, 2**31 - 1, shape, np.int32) for name, shape in counts.items()}
-    return spaces.Dict(boxes) if len(boxes) > 1 else boxes.popitem()[1]
+        cells = sum(map(math.prod, parts.values()))
+        numbers = sum(map(math.prod, counts.values()))
+        return spaces.Box(0, 1, (cells * batch.channels + numbers,), np.float32)
+    boxes: dict[str, Space[Any]] = {}
+    for name, shape in parts.items():
+        if form == "onehot":
+            boxes[name] = spaces.Box(0, 1, (*shape, batch.channels), np.uint8)
+        else:
+            boxes[name] = spaces.Box(0, batch.channels - 1, shape, np.uint8)
+    for name, shape in counts.items():
+        boxes[name] = spaces.Box(0, 2**31 - 1, shape, np.int32)
+    return spaces.Dict(boxes) if len(boxes) > 1 else next(iter(boxes.values()))
 
 
 def row(batch: Any, index: Any) -> Any:

@@ -58,7 +58,8 @@ class Session(ABC):
         options = dict(options) if board is None else self._starting(board, dict(options))
         self._start = {name: options.pop(name, None) for name in self.game.start_options}
         self._env = Env(self.game.name, **options)
-        self._seed, self._rules = seed, self.game.options(options)
+        self._seed = seed
+        self._rules = self.game.options(options)
         for name in ("observation", "observation_key", "max_episode_steps"):
             if self._rules[name] != self.game.options({})[name]:
                 raise ValueError(f"{name} is an option for agents, and not for play")
@@ -77,7 +78,7 @@ class Session(ABC):
             self._restart()
         elif key == "u" and len(self._history) > 1:
             self._history.pop()
-            self._env.restore_state(self.now.state)
+            self._env.restore_state(self.now.state, same_future=True)
             self._begin_turn()
         elif key == "?" and not self.now.over:
             self._hint(self.best_action())
@@ -89,7 +90,8 @@ class Session(ABC):
 
     def play(self, action: int) -> None:
         """Make a legal move."""
-        before, moves = self._env._batch.scores(), self.now.moves + 1
+        before = self._env._batch.scores()
+        moves = self.now.moves + 1
         seen, _, over, _, info = self._env.step(action)
         score = self.now.score + info["score"] - before
         self._record(seen if over else self._dealt(seen, moves), score, moves, over, action)
@@ -105,7 +107,8 @@ class Session(ABC):
 
     def animation(self) -> list[Scene]:
         """Hand over the scenes that lead up to the present one, if they have not been shown."""
-        scenes, self._unshown = self._unshown, []
+        scenes = self._unshown
+        self._unshown = []
         return scenes
 
     def picture(self) -> Picture:

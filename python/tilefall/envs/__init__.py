@@ -8,10 +8,13 @@
 ((1000, 4, 4), (1000, 4))
 """
 
+import inspect
+
 import gymnasium
 
 from tilefall._formats import publish
 from tilefall._games import GAMES
+from tilefall._games.game import SHARED_OPTIONS
 
 from ._single import Env
 from ._vector import VectorEnv
@@ -19,6 +22,21 @@ from ._vector import VectorEnv
 __all__ = ["Env", "VectorEnv"]
 
 publish(__name__)
+
+
+def _options_help() -> str:
+    """List the options with their defaults."""
+    sections = {"all games": SHARED_OPTIONS}
+    sections |= {repr(name): game.defaults({}) for name, game in GAMES.items()}
+    lines = ["These are the options with their defaults. docs/environments.md explains each."]
+    for games, defaults in sections.items():
+        lines += ["", f"Options of {games}:"]
+        lines += [f"    {name}={value!r}" for name, value in defaults.items()]
+    return "\n".join(lines)
+
+
+for _class in (Env, VectorEnv):
+    _class.__doc__ = f"{inspect.getdoc(_class)}\n\n{_options_help()}"
 
 for _name, _game in GAMES.items():
     gymnasium.register(

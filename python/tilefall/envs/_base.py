@@ -2,19 +2,30 @@
 
 import pickle
 import zlib
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 import cloudpickle
+import numpy as np
 from gymnasium import Space, spaces
+from gymnasium.utils import seeding
+from numpy.typing import NDArray
 
 from tilefall._formats import Format
 from tilefall._games import Options, find
 from tilefall._games.game import RENDER_MODES, Caption, with_defaults
 from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
-from tilefall._seeds import SlotSeed
+from tilefall._seeds import EngineSeeds, SlotSeed
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
+
+CHANGEABLE = ("opponent", "render_mode")
+"""The options that may change while games are running."""
+
+_ASSIGNED = -1
+"""Gymnasium's `np_random_seed` once a generator has been assigned to `np_random`."""
 
 # Checked along with the options. Any other attribute is a user's, and may refer to the environment.
 _CHECKED = {"num_envs", "metadata", "render_mode", "autoreset_mode", "spec", "closed"}
@@ -41,8 +52,10 @@ def _opened(state: Options, part: str) -> Any:
 
 def _seal_attributes(state: Options) -> Options:
     """Format 1 had a checksum over the arguments alone."""
-    arguments, attributes = _opened(state, "arguments"), state["attributes"]
-    if arguments[3] is not None and attributes["num_envs"] != arguments[2]:
+    arguments = _opened(state, "arguments")
+    attributes = state["attributes"]
+    _, _, num_envs, autoreset = arguments
+    if autoreset is not None and attributes["num_envs"] != num_envs:
         raise ValueError("the pickle is damaged: num_envs is not as it was saved")
     return _sealed(arguments, state["games"], attributes)
 
@@ -51,35 +64,71 @@ _FORMAT = Format("pickle", (_seal_attributes,))
 
 
 class Base:
-    """A batch of games with its options, saved state and pictures."""
+    """A batch of games with its options, seeds, saved state and pictures.
+
+    The games' random streams are in the engine. Gymnasium's `np_random` and `np_random_seed` give
+    them their seeds wherever the caller gives none.
+    """
 
     render_mode: str | None
+    _np_random: np.random.Generator | None
+    _np_random_seed: int | None
+    _options: Mapping[str, Any] = MappingProxyType({})
     _rebuilt: tuple[str, ...] = ("_arguments", "_game", "_options", "_batch")
     """Left out of a pickle, so that its format does not depend on private attributes."""
 
     def __init__(self, game: str, given: Options, num_envs: int, autoreset: str | None) -> None:
         self._arguments = game, given, num_envs, autoreset
         self._game = find(game)
-        self._options = self._game.options(given)
-        self._batch = self._game.batch(self._options, num_envs, autoreset)
-        self.render_mode = self._options["render_mode"]
+        options = self._game.options(given)
+        self._batch = self._game.batch(options, num_envs, autoreset)
+        self._options = options
+        self._seed_generator(None)
+        self._started = False
+        vars(self)["render_mode"] = options["render_mode"]
+        for name, value in options.items():
+            if not hasattr(self, name):  # A subclass may have a `reward` of its own, say.
+                vars(self)[name] = value
 
     def save_state(self) -> bytes:
         """Return the games in progress, with their random streams."""
         return self._batch.save()
 
-    def restore_state(self, state: bytes, *, seed: SlotSeed = None) -> None:
+    def restore_state(
+        self, state: bytes, *, seed: SlotSeed = None, same_future: bool = False
+    ) -> None:
         """Go back to what `save_state` returned, here or in an environment with the same options.
+
+        What a player can see comes back. The rest is drawn afresh, so that a search cannot learn
+        the real future.
 
         Args:
             state: The saved games.
-            seed: As for `reset`. With one, all that a player cannot see is drawn afresh. Without,
-                the games keep their real future, which a search would then get to know.
+            seed: Picks that draw, in any form that `reset` takes. Without one, `np_random` does.
+            same_future: Bring back the random streams too, for a checkpoint or an undo.
 
         Raises:
-            ValueError: The state is damaged, newer or of other games. Nothing has changed.
+            ValueError: The state is damaged, newer or of other games. No game has changed.
         """
-        self._batch.restore(state, self._seeds(seed))
+        if same_future:
+            if seed is not None:
+                raise ValueError(f"seed is {seed!r}, but must be None with same_future=True")
+            self._batch.restore(state, None)
+        elif seed is None:
+            self._batch.restore(state, self._draw_seed())
+        else:
+            self._batch.restore(state, self._fill_seeds(self._seeds(seed)))
+        if not self._started:
+            self._started = True
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Let an option take effect, or refuse it. Other attributes are ordinary."""
+        if self._is_option(name):
+            if name in CHANGEABLE:
+                self._change_option(name, value)
+            elif not np.array_equal(np.asarray(value, object), getattr(self, name)):
+                raise ValueError(f"{name} cannot change: make a new environment")
+        super().__setattr__(name, value)
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self._game.id})\n{self._picture().text()}"
@@ -87,27 +136,86 @@ class Base:
     __str__ = __repr__
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = {name: value for name, value in vars(self).items() if name not in self._rebuilt}
+        kept = self._not_rebuilt(vars(self))
         return {"format": _FORMAT.version} | _sealed(self._arguments, self.save_state(), kept)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         try:
             state = _FORMAT.current(state.get("format"), state)
-            (arguments, own), games = _opened(state, "settings"), state["games"]
+            arguments, own = _opened(state, "settings")
+            games = state["games"]
             attributes = state["attributes"] | own
         except (AttributeError, KeyError, TypeError) as error:
             raise ValueError(f"the pickle is damaged: {error!r}") from None
         Base.__init__(self, *arguments)
-        self.restore_state(games)
-        vars(self).update(attributes)
+        self.restore_state(games, same_future=True)
+        vars(self).update(self._not_rebuilt(attributes))
 
-    def _seeds(self, seed: Any) -> int | list[int | None] | None:
+    def _not_rebuilt(self, attributes: Options) -> Options:
+        """Leave out the attributes that follow from the constructor's arguments."""
+        rebuilt = {*self._rebuilt, *(self._options.keys() - _CHECKED)}
+        return {name: value for name, value in attributes.items() if name not in rebuilt}
+
+    def _is_option(self, name: str) -> bool:
+        return name in self._options
+
+    def _change_option(self, name: str, value: object) -> None:
+        """Move the games, exactly as they stand, into a batch that has the new option."""
+        game, given, num_envs, autoreset = self._arguments
+        given = given | {name: value}
+        options = self._game.options(given)
+        batch = self._game.batch(options, num_envs, autoreset)
+        if batch.games != self._batch.games:
+            raise ValueError(
+                f"{name} cannot change from {self._options[name]!r} to {value!r}: "
+                "that would change the number of games"
+            )
+        batch.restore(self._batch.save(), None)
+        self._batch = batch
+        self._options = options
+        self._arguments = game, given, num_envs, autoreset
+
+    def _seeds(self, seed: Any) -> EngineSeeds:
+        """Check a seed as the user gave it."""
         raise NotImplementedError
 
-    def _start(self, seed: Any, options: Options, mask: Any = None) -> tuple[Any, dict[str, Any]]:
+    def _seed_generator(self, seed: int | None) -> None:
+        """Set `np_random` and `np_random_seed`, from fresh entropy if there is no seed."""
+        self._np_random, self._np_random_seed = seeding.np_random(seed)
+
+    def _draw_seed(self) -> int:
+        if self._np_random is None:
+            self._np_random, _ = seeding.np_random()
+        return self._np_random.bit_generator.random_raw()
+
+    def _fill_seeds(self, seeds: EngineSeeds) -> EngineSeeds:
+        """Draw from `np_random` each seed that is missing."""
+        if isinstance(seeds, list):
+            return [self._draw_seed() if seed is None else seed for seed in seeds]
+        return self._draw_seed() if seeds is None else seeds
+
+    def _default_seed(self) -> int | None:
+        """Return the seed of a reset that is given none: `np_random_seed`, the first time."""
+        if self._started or self._np_random_seed == _ASSIGNED:
+            return None
+        return self._np_random_seed
+
+    def _reset_seeds(self, seed: SlotSeed) -> EngineSeeds:
+        """Choose the seeds of a reset. Running streams carry on, unless a generator is assigned."""
+        seeds = self._seeds(self._default_seed() if seed is None else seed)
+        if self._started and self._np_random_seed != _ASSIGNED:
+            return seeds
+        return self._fill_seeds(seeds)
+
+    def _start(
+        self, seeds: EngineSeeds, options: Options, mask: NDArray[np.bool_] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
         """Reset the engine's games."""
-        start = [read(options[name]) for name, read in self._game.start_options.items()]
-        return self._batch.reset(self._seeds(seed), mask, *start)
+        parts = [read(options[name]) for name, read in self._game.start_options.items()]
+        start = self._batch.reset(seeds, mask, *parts)
+        if not self._started:
+            self._started = True
+        return start
 
     def _reset_options(self, options: Options | None, *more: str) -> Options:
         """Put None for each absent option of a reset. The caller's dict stays whole."""

@@ -7,16 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._pictures import Picture
-from tilefall._seeds import seed_bits
+from tilefall._seeds import EngineSeeds, seed_bits
 
 from ._base import METADATA, Base
 
 
 class Env(Base, gymnasium.Env[Any, Any]):
-    """One game, such as "2048" or "puyo": what `gymnasium.make` builds.
-
-    The options are listed in docs/environments.md.
-    """
+    """One game, such as "2048" or "puyo": what `gymnasium.make` builds."""
 
     metadata = METADATA
 
@@ -29,8 +26,9 @@ class Env(Base, gymnasium.Env[Any, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Start a new game, from any `board`, `pairs` and `garbage` that `options` gives."""
-        start = self._start(seed, self._reset_options(options))
-        super().reset(seed=None if seed is None else int(seed))
+        start = self._start(self._reset_seeds(seed), self._reset_options(options))
+        if seed is not None:
+            self._seed_generator(int(seed))
         return start
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -43,9 +41,9 @@ class Env(Base, gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         """Draw the game as text or as an RGB array, as `render_mode` says."""
-        return self.render_mode and self._frame(self._picture())
+        return None if self.render_mode is None else self._frame(self._picture())
 
-    def _seeds(self, seed: int | None) -> list[int | None] | None:
+    def _seeds(self, seed: int | None) -> EngineSeeds:
         return None if seed is None else [seed_bits(seed)]
 
     def _picture(self) -> Picture:

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall._games.observations import row
 from tilefall._pictures import Picture
-from tilefall._seeds import SlotSeed, slot_seeds
+from tilefall._seeds import EngineSeeds, SlotSeed, slot_seeds
 
-from ._base import METADATA, Base
+from ._base import CHANGEABLE, METADATA, Base
 
 Info = dict[str, Any]
 Flags = NDArray[np.bool_]
@@ -25,7 +25,7 @@ Flags = NDArray[np.bool_]
 class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """Many games of one kind, such as "2048" or "puyo": what `gymnasium.make_vec` builds.
 
-    The options are listed in docs/environments.md.
+    `autoreset_mode` is "NextStep", "SameStep" or "Disabled".
     """
 
     metadata = METADATA
@@ -74,8 +74,13 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         options = self._reset_options(options, "reset_mask")
         if (mask := options["reset_mask"]) is not None:
             _check_mask(mask, self.num_envs)
-        start = self._start(seed, options, mask)
-        self._note_seed(np.asarray(seed, object).tolist(), mask)
+        seeds = self._reset_seeds(seed)
+        reseeded = mask if self._started else None  # The first reset starts every slot.
+        start = self._start(seeds, options, mask)
+        if isinstance(seeds, list):
+            self._record_slot_seeds(np.asarray(seed, object).tolist(), seeds, reseeded)
+        elif seed is not None:
+            self._record_shared_seed(np.asarray(seed).item(), reseeded)
         return start
 
     def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
@@ -90,10 +95,10 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Draw each game as text or as an RGB array, as `render_mode` says."""
         if self.render_mode is None:
             return None
-        boards, scores = self._batch.boards(), self._batch.scores()
+        boards = self._batch.boards()
         return tuple(
             self._frame(self._draw(row(boards, slot), f"score {score}"))
-            for slot, score in enumerate(scores)
+            for slot, score in enumerate(self._batch.scores())
         )
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
@@ -107,50 +112,85 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         if name in self._slot_attributes:
             values = self._slot_attributes[name]
             return tuple(each(*args, **kwargs) if callable(each) else each for each in values)
-        if name in self._options and not hasattr(self, name):
-            return (self._options[name],) * self.num_envs
         value = getattr(self, single(name))
-        if inspect.ismethod(value):
+        if inspect.ismethod(value) and name not in self._options:
             raise AttributeError(f"method is {name!r}, but must be 'action_masks' or 'render'")
-        each = name == "np_random_seed" and isinstance(value, tuple)
-        return value if each else (value,) * self.num_envs
+        if name == "np_random_seed" and isinstance(value, tuple):
+            return value
+        return (value,) * self.num_envs
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """Return each game's value of an attribute or option."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Give the games an attribute of your own: one value, or a list or tuple with one each."""
+        """Set an attribute of your own: one value, or a list or tuple with one for each game.
+
+        `opponent` and `render_mode` can be set too, to one value for all games.
+        """
         each = tuple(values) if isinstance(values, list | tuple) else (values,) * self.num_envs
         if len(each) != self.num_envs:
             raise ValueError(f"values has length {len(each)}, but must have {self.num_envs}")
-        if name in self._options or hasattr(self, name):
-            raise ValueError(f"{name} belongs to the whole environment, and not to each game")
-        self._slot_attributes = {**self._slot_attributes, name: each}
+        if not hasattr(self, name):
+            self._slot_attributes = {**self._slot_attributes, name: each}
+        elif name not in CHANGEABLE:
+            raise ValueError(f"{name} belongs to the whole environment, and cannot be set here")
+        elif each.count(each[0]) != self.num_envs:
+            raise ValueError(f"{name} belongs to the whole environment, and must be one value")
+        else:
+            setattr(self, name, each[0])
 
-    def _seeds(self, seed: SlotSeed) -> int | list[int | None] | None:
+    def _is_option(self, name: str) -> bool:
+        if name in ("num_envs", "autoreset_mode"):
+            return "num_envs" in vars(self)  # Until the constructor has set it, anything goes.
+        return super()._is_option(name)
+
+    def _seeds(self, seed: SlotSeed) -> EngineSeeds:
         return slot_seeds(seed)
 
-    def _note_seed(self, seed: Any, mask: Flags | None) -> None:
-        """Keep `np_random_seed` true: the one seed, or each slot's own if any has one."""
-        known: Any = self._np_random_seed
-        if not isinstance(seed, list):
-            super().reset(seed=None if seed is None else int(seed))
-            if seed is None or mask is None or not isinstance(known, tuple):
-                return
-        own = list(known) if isinstance(known, tuple) else [None] * self.num_envs
-        for slot in range(self.num_envs) if mask is None else np.flatnonzero(mask):
-            if not isinstance(seed, list):
-                own[slot] = None
-            elif seed[slot] is not None:
-                own[slot] = int(seed[slot])
-        if any(each is not None for each in own):
-            _ = self.np_random  # Made later, it would write its own seed over these.
-            self._np_random_seed = tuple(own)  # type: ignore[assignment]
+    def _check_starts(self, starts: list[dict[str, Any]]) -> None:
+        """Raise what resets with these options would raise, by trying them on other games."""
+        game, given, num_envs, _ = self._arguments
+        trial = VectorEnv(game, num_envs, autoreset_mode=self.autoreset_mode, **given)
+        for options in starts:
+            trial.reset(options=options)
+
+    def _own_seeds(self) -> list[int | None]:
+        """Return the seed that a list gave to each slot, or None where none did."""
+        seeds: object = self._np_random_seed
+        return list(seeds) if isinstance(seeds, tuple) else [None] * self.num_envs
+
+    def _record_shared_seed(self, seed: int, mask: Flags | None) -> None:
+        """Seed `np_random`. Slots that were not reset keep any seeds of their own on record."""
+        kept: list[int | None] = []
+        if mask is not None:
+            kept = [
+                None if reset else own for own, reset in zip(self._own_seeds(), mask, strict=True)
+            ]
+        self._seed_generator(seed)
+        if any(own is not None for own in kept):
+            self._np_random_seed = tuple(kept)  # type: ignore[assignment]
+
+    def _record_slot_seeds(
+        self, given: list[int | None], used: list[int | None], mask: Flags | None
+    ) -> None:
+        """Put each slot's new seed in `np_random_seed`, and seed `np_random` from them all."""
+        slots = range(self.num_envs) if mask is None else np.flatnonzero(mask).tolist()
+        seeded = [slot for slot in slots if used[slot] is not None]
+        if not seeded:
+            return
+        own = self._own_seeds()
+        for slot in seeded:
+            seed = given[slot]
+            own[slot] = used[slot] if seed is None else int(seed)
+        self._np_random_seed = tuple(own)  # type: ignore[assignment]
+        # NumPy takes an array of 32-bit words whole, and any other an entry at a time.
+        words = np.array([used[slot] for slot in seeded], "<u8").view("<u4")
+        self._np_random = np.random.default_rng(words)
 
     def _picture(self) -> Picture:
-        boards, scores = self._batch.boards(), self._batch.scores()
-        return self._draw(boards, lambda slot: f"score {scores[slot]}")
+        scores = self._batch.scores()
+        return self._draw(self._batch.boards(), lambda slot: f"score {scores[slot]}")
 
 
 def single(name: str) -> str:
