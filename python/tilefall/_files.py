@@ -1,53 +1,120 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all: a draft beside it, synced and then renamed."""
 
+import errno
+import glob
 import os
-import shutil
-import tempfile
-from contextlib import suppress
+import secrets
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
+
+Name = str | os.PathLike[str]
 
 
-def write_whole(name: str | os.PathLike[str], data: bytes) -> None:
-    """Give a file new contents. If that fails, it is as it was."""
-    path = Path(name)
+def write_whole(name: Name, data: bytes) -> None:
+    """Give a file new contents. After an error, a kill or a power cut it has the old or the new.
+
+    A symbolic link is followed. The file keeps its permissions and, where allowed, its owner.
+    """
+    with _errors_naming(name):
+        if is_stream(name):
+            Path(name).write_bytes(data)
+            return
+        target = _target(name)
+        with _draft(target) as draft:
+            draft.write(data)
+            draft.flush()
+            os.fsync(draft.fileno())
+            draft.close()  # Windows renames no open file.
+            Path(draft.name).replace(target)
+        _sync_folder(target.parent)
+
+
+def check_writable(name: Name) -> None:
+    """Raise what `write_whole` would raise before its first byte, and change nothing."""
+    with _errors_naming(name), _draft(_target(name)):
+        pass
+
+
+def is_stream(name: Name) -> bool:
+    """Tell whether this is a device, a pipe or the like, which cannot be replaced."""
+    target = _target(name)
+    return Path(name).exists() and not (target.is_file() or target.is_dir())
+
+
+def sidecar(name: Name, suffix: str) -> Path:
+    """Name a hidden file that belongs to this one. It is short enough whatever the file's name."""
+    target = _target(name)
+    checksum = zlib.crc32(os.fsencode(target.name))
+    return target.with_name(f".{target.name[:40]}.{checksum:08x}.{suffix}")
+
+
+def remove_drafts(name: Name) -> None:
+    """Delete what killed processes had begun to write. Nobody may be writing the file now."""
+    prefix = sidecar(name, "draft-")
+    for draft in prefix.parent.glob(f"{glob.escape(prefix.name)}*"):
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _target(name: Name) -> Path:
+    return Path(os.path.realpath(name))
+
+
+@contextmanager
+def _errors_naming(name: Name) -> Iterator[None]:
+    """Have errors name the file as the user did, and not its draft."""
     try:
-        if path.exists() and not path.is_file():  # A device or a pipe has nothing to lose.
-            path.write_bytes(data)
-        elif not _replaced(path.resolve(), data):
-            _overwrite(path, data)
+        yield
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(name)) from None
 
 
-def _replaced(path: Path, data: bytes) -> bool:
-    """Move a finished draft into place, unless the file would lose its owner or another name."""
-    old = path.stat() if path.exists() else None
-    if old and not (old.st_nlink == 1 and all(os.access(p, os.W_OK) for p in (path, path.parent))):
-        return False
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        (draft := Path(folder, path.name)).write_bytes(data)
-        if old:
-            if (old.st_uid, old.st_gid) != (draft.stat().st_uid, draft.stat().st_gid):
-                return False
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    return True
-
-
-def _overwrite(path: Path, data: bytes) -> None:
-    """The old contents keep their room on the disk until the end, so they can be put back."""
-    size = path.stat().st_size
-    with path.open("r+b") as file:
-        before = file.read(len(data))
+@contextmanager
+def _draft(target: Path) -> Iterator[BinaryIO]:
+    """Open an empty file to take the target's place. It is deleted unless the block renames it."""
     try:
-        _put(path, data, len(data))
-    except BaseException:
-        with suppress(OSError):
-            _put(path, before, size)
-        raise
+        old = target.stat()
+    except FileNotFoundError:
+        old = None
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if old and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    if target.parent.is_dir() and not os.access(target.parent, os.W_OK):
+        raise PermissionError(errno.EACCES, "its folder is read-only")
+
+    def create(path: str, flags: int) -> int:
+        """Nobody may open a private file's draft before it has the file's permissions."""
+        return os.open(path, flags, 0o600 if old else 0o666)
+
+    path = sidecar(target, f"draft-{secrets.token_hex(8)}")
+    try:
+        with open(path, "xb", opener=create) as draft:
+            if old:
+                _copy_access(old, path)
+            yield draft
+    finally:
+        path.unlink(missing_ok=True)
 
 
-def _put(path: Path, start: bytes, size: int) -> None:
-    with path.open("r+b") as file:
-        file.write(start)
-        file.truncate(size)
+def _copy_access(old: os.stat_result, path: Path) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):  # A member of the group may keep that, but only root the owner.
+            os.chown(path, -1, old.st_gid)
+            os.chown(path, old.st_uid, -1)
+    with suppress(OSError):  # FAT, for one, has no permissions to set.
+        path.chmod(stat.S_IMODE(old.st_mode))
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make a rename last. Windows and some file systems cannot, but the file is in place."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
