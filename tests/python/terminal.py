@@ -12,7 +12,9 @@ import pytest
 termios = pytest.importorskip("termios")
 
 PATIENCE = 60
-ENTER, LEAVE, HOME = "\x1b[?1049h", "\x1b[?7h\x1b[?25h\x1b[?1049l", "\x1b[H"
+ENTER = "\x1b[?1049h"
+LEAVE = "\x1b[?7h\x1b[?12l\x1b[?25h\x1b[?1049l"
+HOME = "\x1b[0;0H"
 
 
 def plain(text):

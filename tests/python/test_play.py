@@ -5,7 +5,6 @@ import re
 import signal
 import subprocess
 import sys
-from unittest import mock
 
 import pytest
 from boundary import in_new_process
@@ -14,7 +13,6 @@ from terminal import Terminal
 
 import tilefall
 from tilefall._play import SESSIONS
-from tilefall._play.terminal.screen import Screen
 
 ARROWS = ["\x1b[A", "\x1b[C", "\x1b[B", "\x1b[D"]
 COMMAND = [sys.executable, "-m", "tilefall", "play"]
@@ -243,6 +241,59 @@ def test_python_plays_in_the_terminal_and_reads_the_position_back():
     assert "read 128 128 1 False 2" in terminal.scrollback
 
 
+def test_the_keyboard_is_given_back_after_a_game():
+    code = (
+        "import threading, tilefall; tilefall.play('puyo');"
+        "print('threads', threading.active_count()); print([input(), input()])"
+    )
+    with Terminal("-c", code) as terminal:
+        terminal.type("q")
+        terminal.wait_for("threads")
+        terminal.type("red\ngreen\n")
+        assert terminal.finish() == 0
+    assert "threads 1" in terminal.scrollback
+    assert "['red', 'green']" in terminal.scrollback
+
+
+def test_ctrl_c_stops_a_search_and_no_other_key_does():
+    code = """if True:
+        import fcntl, signal, termios, tilefall
+        from tilefall._cli import main
+
+        def endless(session):
+            print("searching", flush=True)
+            tilefall.players.expectimax([[2, 0, 0, 0, 0, 0]] * 6, depth=12, prune=0)
+
+        fcntl.ioctl(0, termios.TIOCSCTTY)  # Only a controlling terminal sends signals.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGTSTP, lambda *_: print("suspended"))
+        signal.signal(signal.SIGQUIT, lambda *_: print("aborted"))
+        tilefall._play.twenty48.Twenty48Session.best_action = endless
+        main(["play", "2048"])
+    """
+    with Terminal("-c", code) as terminal:
+        terminal.type("?")
+        terminal.wait_for("searching")
+        terminal.type("\x1a\x1c\x03")
+        assert terminal.finish() == 130
+        assert terminal.restored
+    assert not re.search("suspended|aborted", terminal.output)
+
+
+def test_arrows_count_however_they_are_sent_and_other_keys_do_nothing():
+    with play("2048 --seed 1") as letters, play("2048 --seed 1") as sequences:
+        letters.type("wsdaq")
+        sequences.type("\x1b[A\x1bOB\x1b[15~é\x1b[1;5C\x1a\x1b[1;2D\x1bq")
+        assert letters.finish() == sequences.finish() == 0
+    assert sequences.scrollback == letters.scrollback
+    assert "Moves 4" in letters.scrollback
+
+
+def test_the_terminal_library_is_imported_only_for_a_game():
+    script = "import sys, tilefall._cli; print('prompt_toolkit' in sys.modules)"
+    assert in_new_process(script) == "False"
+
+
 def test_play_goes_on_from_the_last_move_of_a_link():
     link = tilefall.puyo.to_url(tilefall.puyo.parse("P....."), "PP PG", [0])
     with play(f"puyo {link}") as terminal:
@@ -261,15 +312,6 @@ def test_every_pair_of_a_link_is_dealt_and_the_score_adds_up():
         dealt.append(session.position()["pairs"][0].tolist())
     assert dealt == [[1, 1], [2, 2], [1, 1], [2, 2], [2, 2], [3, 4]]
     assert (session.now.score, session.position()["pairs"][1].tolist()) == (80, [4, 3])
-
-
-def test_a_windows_console_is_told_to_obey_escapes(monkeypatch):
-    colorama, screen = mock.Mock(), Screen()
-    monkeypatch.setitem(sys.modules, "colorama", colorama)
-    monkeypatch.setattr(sys, "platform", "win32")
-    screen.live, screen.interactive = True, False
-    with screen.taken_over():
-        colorama.just_fix_windows_console.assert_called_once()
 
 
 @pytest.mark.parametrize(
@@ -293,7 +335,7 @@ def test_the_shortest_waits_for_a_key_end():
     script = """
         from tilefall._play.terminal.keys import Keyboard
 
-        print({Keyboard().take(seconds) for seconds in [0, 1e-6] * 50_000})
+        print({Keyboard(None).take(seconds) for seconds in [0, 1e-6] * 50_000})
     """
     assert in_new_process(script, timeout=60) == "{None}"
 
@@ -303,6 +345,6 @@ def test_ctrl_c_at_any_moment_ends_a_wait_for_a_key():
         from interrupts import interrupt_everywhere
         from tilefall._play.terminal.keys import Keyboard
 
-        print(interrupt_everywhere(lambda: Keyboard().take(0.05)))
+        print(interrupt_everywhere(lambda: Keyboard(None).take(0.05)))
     """
     assert int(in_new_process(script)) > 1

@@ -7,8 +7,8 @@ from tilefall._pictures import page, svg
 from tilefall._pictures.layout import contents, layout
 from tilefall._pictures.tiles import shapes
 
+from .keys import named
 from .session import Scene, Session
-from .terminal.keys import named
 
 try:
     from anywidget import AnyWidget
@@ -52,8 +52,8 @@ class Widget(AnyWidget):
     def _obey(self, _: object, message: dict[str, Any], __: object) -> None:
         if "column" in message:
             self._session.point(message["column"])
-        for key in named(iter([message["key"]] if "key" in message else [])):
-            self._session.press(key)
+        if "key" in message:
+            self._session.press(named(message["key"]))
         self.scenes = [*map(_drawn, [*self._session.animation(), self._session.scene()])]
 
 

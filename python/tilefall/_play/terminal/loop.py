@@ -14,7 +14,6 @@ _FRAME_SECONDS = 0.35
 
 
 def run(session: Session, auto: bool) -> None:
-    """Let the user play, or the built-in player, and leave the last position in the scrollback."""
     screen = Screen()
     if not auto and not screen.interactive:
         raise ValueError("playing needs a terminal for input and output, or a notebook")
@@ -35,10 +34,11 @@ def _play(session: Session, screen: Screen, auto: bool) -> None:
         key = screen.keyboard.take(speed * session.auto_seconds if auto else None)
         if key == "q":
             return
-        if auto:
-            session.play(session.best_action())
-        elif key:
-            session.press(key)
+        with screen.keyboard.interruptible():
+            if auto:
+                session.play(session.best_action())
+            elif key:
+                session.press(key)
         for scene in session.animation():
             screen.show(_frame(scene, screen.colour), footer)
             screen.keyboard.wait(speed * _FRAME_SECONDS)
@@ -46,7 +46,8 @@ def _play(session: Session, screen: Screen, auto: bool) -> None:
 
 def _frame(scene: Scene, colour: bool) -> str:
     name, score, moves = scene.heading
-    title, points = click.style(name, bold=True), click.style(f"{score:,}", bold=True)
+    title = click.style(name, bold=True)
+    points = click.style(f"{score:,}", bold=True)
     board = Picture((scene.board,), "").text(colour)
     if scene.hand is not None:
         # Two fields begin with a line for the garbage that waits.

@@ -8,12 +8,10 @@ from contextlib import ExitStack, contextmanager
 from typing import TextIO
 
 import click
+from prompt_toolkit.input import create_input
+from prompt_toolkit.output import DummyOutput, create_output
 
 from .keys import Keyboard
-
-# The alternate screen, with no cursor and no line wrapping; and back.
-_ENTER, _LEAVE = "\x1b[?1049h\x1b[?25l\x1b[?7l", "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
-_HOME, _CLEAR_LINE, _CLEAR_BELOW = "\x1b[H", "\x1b[K", "\x1b[J"
 
 
 class Screen:
@@ -23,18 +21,19 @@ class Screen:
         self.live = _is_terminal(sys.stdout)
         self.interactive = self.live and _is_terminal(sys.stdin)
         self.colour = self.live and not os.environ.get("NO_COLOR")
-        self.keyboard = Keyboard()
+        self._input = create_input(sys.stdin) if self.interactive else None
+        self._output = create_output(sys.stdout) if self.live else DummyOutput()
+        self.keyboard = Keyboard(self._input)
 
     @contextmanager
     def taken_over(self) -> Iterator[None]:
         """Take over the terminal, if there is one, until the block ends in whatever way."""
         with ExitStack() as stack:
-            if self.interactive:
-                stack.enter_context(self.keyboard.listening())
+            if self._input:
+                stack.enter_context(self._input.raw_mode())
             if self.live:
-                _allow_escapes()
-                stack.callback(click.echo, _LEAVE, nl=False)
-                click.echo(_ENTER, nl=False)
+                stack.callback(self._leave)
+                self._enter()
             yield
 
     def show(self, frame: str, footer: str = "") -> None:
@@ -44,27 +43,41 @@ class Screen:
             return
         text = f"{frame}\n\n{footer}" if self.interactive else frame
         lines = [f"  {line}" for line in ["", *self._styled(text).split("\n")]]
-        width, height = max(len(click.unstyle(line)) for line in lines), len(lines)
+        width = max(len(click.unstyle(line)) for line in lines)
+        height = len(lines)
         columns, rows = shutil.get_terminal_size()
         if width > columns or height > rows:
             lines = [*lines[: rows - 1], f"Enlarge the terminal to {width}x{height}"]
         # Overwriting each line, rather than clearing the screen first, does not flicker.
-        click.echo(_HOME + f"{_CLEAR_LINE}\r\n".join(lines) + _CLEAR_BELOW, nl=False)
+        self._output.cursor_goto(0, 0)
+        for line in lines[:-1]:
+            self._output.write_raw(line)
+            self._output.erase_end_of_line()
+            self._output.write_raw("\r\n")
+        self._output.write_raw(lines[-1])
+        self._output.erase_down()
+        self._output.flush()
 
     def print(self, text: str) -> None:
         """Write ordinary lines."""
         click.echo(self._styled(text))
 
+    def _enter(self) -> None:
+        sys.stdout.flush()  # What the program has printed belongs in the scrollback.
+        self._output.enter_alternate_screen()
+        self._output.hide_cursor()
+        self._output.disable_autowrap()
+        self._output.flush()
+
+    def _leave(self) -> None:
+        self._output.reset_attributes()
+        self._output.enable_autowrap()
+        self._output.show_cursor()
+        self._output.quit_alternate_screen()
+        self._output.flush()
+
     def _styled(self, text: str) -> str:
         return text if self.colour else click.unstyle(text)
-
-
-def _allow_escapes() -> None:
-    """A Windows console prints escape sequences as they are, until it is told otherwise."""
-    if sys.platform == "win32":
-        from colorama import just_fix_windows_console
-
-        just_fix_windows_console()
 
 
 def _is_terminal(stream: TextIO | None) -> bool:
