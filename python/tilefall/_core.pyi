@@ -109,6 +109,9 @@ class Network:
     def train(self, moves: int, seed: int | None, threads: int | None) -> list[tuple[int, int]]:
         """For each game that ends, return the moves made by then and its score."""
 
+    def callers(self) -> int:
+        """Count the calls that are using the network, or waiting for their turn."""
+
     def weights(self) -> NDArray[np.uint32]:
         """Return four words for each weight that has learned anything."""
 

@@ -28,6 +28,7 @@ mod slide;
 mod spare;
 mod symmetries;
 mod tiles;
+mod turns;
 
 use pyo3::prelude::*;
 

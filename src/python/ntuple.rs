@@ -10,6 +10,7 @@ use super::process::{Busy, detach};
 use super::run::run;
 use super::scalars::{Object, engine, integer};
 use super::tiles::Tiles;
+use super::turns::{Access, Turn};
 use crate::memory::collect;
 use crate::slide::MAX_SIDE;
 use crate::{Error, NTuple, Shape, Training, Weight};
@@ -20,9 +21,12 @@ pub(super) struct Network {
     training: Training,
 }
 
-/// Any number of threads may read a network, or one may change it.
+/// The error for a borrow that fails in spite of its [`Turn`].
 pub(super) fn in_use<E>(_: E) -> PyErr {
-    PyRuntimeError::new_err("the network is in use, and cannot be read and changed at once")
+    PyRuntimeError::new_err(
+        "the network is in use by a call that cannot end first: one that a signal handler \
+         has interrupted, or another thread's when the process forked or began to exit",
+    )
 }
 
 #[pymethods]
@@ -49,8 +53,11 @@ impl Network {
     ) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(this.py());
         let tiles = Tiles::new(boards, exponents, None)?;
-        let (mut out, cells) = (tiles.call.output(&[])?, tiles.read()?);
-        let (net, values) = (&this.try_borrow().map_err(in_use)?.net, out.slice());
+        let mut out = tiles.call.output(&[])?;
+        let cells = tiles.read()?;
+        let _turn = Turn::wait(this, Access::Read)?;
+        let net = &this.try_borrow().map_err(in_use)?.net;
+        let values = out.slice();
         tiles.call.run(&cells, net.nanos(values.len()), |engine, boards| {
             net.value_into(engine, boards, values)
         })?;
@@ -64,13 +71,15 @@ impl Network {
         exponents: &Object,
     ) -> PyResult<()> {
         let _busy = Busy::enter(this.py());
-        let (tiles, targets) = (Tiles::new(boards, exponents, None)?, targets.as_array());
+        let tiles = Tiles::new(boards, exponents, None)?;
+        let targets = targets.as_array();
         let Some(each) = targets.broadcast(&tiles.call.batch[..]) else {
             let (given, wanted) = (tuple(targets.shape()), tuple(&tiles.call.batch));
             return Err(Error::invalid("the shape of targets", given, wanted).into());
         };
-        let (targets, cells) =
-            (collect(each.len(), each.iter().copied())?, tiles.call.copy(tiles.domain())?);
+        let targets = collect(each.len(), each.iter().copied())?;
+        let cells = tiles.call.copy(tiles.domain())?;
+        let _turn = Turn::wait(this, Access::Write)?;
         let net = &mut this.try_borrow_mut().map_err(in_use)?.net;
         tiles.call.run(&cells, 4 * net.nanos(targets.len()), |engine, boards| {
             net.update(engine, boards, &targets)
@@ -84,16 +93,26 @@ impl Network {
         threads: Option<&Object>,
     ) -> PyResult<Vec<(u64, i64)>> {
         let _busy = Busy::enter(this.py());
-        let (engine, mut network) = (engine(threads)?, this.try_borrow_mut().map_err(in_use)?);
+        let engine = engine(threads)?;
+        let _turn = Turn::wait(this, Access::Write)?;
+        let mut network = this.try_borrow_mut().map_err(in_use)?;
         let Self { net, training } = &mut *network;
-        seed.into_iter().for_each(|seed| *training = Training::new(seed));
+        if let Some(seed) = seed {
+            *training = Training::new(seed);
+        }
         let ended =
             run(this.py(), engine, usize::MAX, |engine| net.train(engine, training, moves))??;
         Ok(ended.into_iter().map(|outcome| (outcome.moves, outcome.score)).collect())
     }
 
+    fn callers(this: &Bound<Self>) -> usize {
+        let _busy = Busy::enter(this.py());
+        Turn::count(this)
+    }
+
     fn weights<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArray1<u32>>> {
         let _busy = Busy::enter(this.py());
+        let _turn = Turn::wait(this, Access::Read)?;
         let net = &this.try_borrow().map_err(in_use)?.net;
         let count = detach(this.py(), || net.weights().count());
         afford(this.py(), "the network", 3 * count * size_of::<Weight>())?;
@@ -105,7 +124,9 @@ impl Network {
 
     fn set_weights(this: &Bound<Self>, words: PyReadonlyArray1<u32>) -> PyResult<()> {
         let _busy = Busy::enter(this.py());
-        let (net, words) = (&mut this.try_borrow_mut().map_err(in_use)?.net, words.as_slice()?);
+        let words = words.as_slice()?;
+        let _turn = Turn::wait(this, Access::Write)?;
+        let net = &mut this.try_borrow_mut().map_err(in_use)?.net;
         Ok(detach(this.py(), || net.set_weights(bytemuck::cast_slice(words)))?)
     }
 }

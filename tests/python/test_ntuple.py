@@ -1,9 +1,9 @@
 """The n-tuple network: its values, its training, its files and its commands."""
 
+import io
 import pickle
-import threading
+import tracemalloc
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -18,6 +18,7 @@ from tilefall._play.twenty48 import Twenty48Session
 from tilefall.players import Curve, NTuple, expectimax
 
 SMALL = {"tuples": [[0, 1, 2], [3, 4, 5], [0, 1, 3, 4]], "rows": 3, "columns": 3}
+WEIGHT = np.dtype([("place", "<u4"), ("value", "<f4"), ("errors", "<f4"), ("sizes", "<f4")])
 
 
 def boards(*shape):
@@ -96,40 +97,21 @@ def test_a_curve_draws_itself():
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_keeps_what_was_learned(threads):
     script = f"""
-        import signal, threading
+        from turns import once_in_use
 
         net = tilefall.players.NTuple("5x4")
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        net.train(1000)
-        before = net.value(np.zeros((4, 4)))
-        threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+        tilefall._ntuple.network.SLICE = 10**15  # Only the engine can notice the signal.
+
+        def interrupt():
+            raise KeyboardInterrupt
+
+        once_in_use(net, interrupt)
         try:
             net.train(10**15, threads={threads})
         except KeyboardInterrupt:
-            print(net.value(np.zeros((4, 4))) > before, (net.train(100).moves < 200).all())
+            print(net._network.weights().size > 0, (net.train(100).moves < 200).all())
     """
     assert in_new_process(script) == "True True"
-
-
-def test_a_network_cannot_change_while_it_is_read():
-    net, stop = NTuple(**SMALL), threading.Event()
-
-    def search():
-        while not stop.is_set():
-            with suppress(RuntimeError):
-                expectimax(boards(999, 3, 3), value=net, exponents=True)
-
-    def update():
-        while searcher.is_alive():
-            net.update(np.zeros((3, 3)), 0)
-
-    (searcher := threading.Thread(target=search)).start()
-    try:
-        with pytest.raises(RuntimeError, match="in use"):
-            update()
-    finally:
-        stop.set()
-        searcher.join()
 
 
 @pytest.mark.parametrize(
@@ -172,8 +154,7 @@ def test_a_file_or_a_pickle_holds_all_that_learning_needs(tmp_path):
 
 def test_a_file_of_format_1_keeps_its_meaning(tmp_path):
     # Cells of 6 and 1 are 01 10 and 00 01 in bits. The second table starts at 16.
-    kinds = [("place", "<u4"), ("value", "<f4"), ("errors", "<f4"), ("sizes", "<f4")]
-    weights = np.array([(6, 100, 0, 1), (16 + 0b00_01_01_10, 5, 0, 1)], kinds)
+    weights = np.array([(6, 100, 0, 1), (16 + 0b00_01_01_10, 5, 0, 1)], WEIGHT)
     np.savez(tmp_path / "net", format=1, shape=[1, 2], tuples=[[0, -1], [0, 1]], weights=weights)
     assert NTuple.load(tmp_path / "net.npz").value([[64, 2]]) == 2 * 105
 
@@ -201,7 +182,10 @@ def test_any_damage_is_refused_or_harmless(tmp_path):
     [
         ({"format": 2}, "upgrade tilefall"),
         ({"tuples": [[0, 9]]}, r"tuples\[0\]"),
-        ({"tuples": [[0]]}, r"weights\["),
+        ({"tuples": [[0]]}, "weights has shape"),
+        ({"weights": np.array([(2**31, 1, 0, 1)], WEIGHT)}, "impossible weight"),
+        ({"tuples": [[0.5]]}, "tuples has dtype float64"),
+        ({"shape": [3]}, "damaged"),
         ({"weights": np.zeros(4)}, "damaged"),
         ({"shape": np.array([print], object)}, "no network"),
     ],
@@ -214,6 +198,67 @@ def test_a_file_that_makes_no_sense_is_refused(tmp_path, change, message):
     assert zipfile.is_zipfile(path)
     with pytest.raises(ValueError, match=message):
         NTuple.load(path)
+
+
+def npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def header(dtype, *shape):
+    file = io.BytesIO()
+    description = np.lib.format.dtype_to_descr(np.dtype(dtype))
+    fields = {"descr": description, "fortran_order": False, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, fields)
+    return file.getvalue()
+
+
+BULK = 2**24
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "method", "message"),
+    [
+        ("boards", header("u1", BULK), zipfile.ZIP_DEFLATED, "must hold just"),
+        ("format", header("u1", BULK), zipfile.ZIP_DEFLATED, "format has shape"),
+        ("format", header(f"S{BULK}"), zipfile.ZIP_DEFLATED, "format has dtype"),
+        ("format", npy(1), zipfile.ZIP_DEFLATED, "not as long as"),
+        ("format", b"\x93NUMPY\2\0\0\0\0\1", zipfile.ZIP_DEFLATED, "unknown header"),
+        ("shape", header("u1", BULK), zipfile.ZIP_DEFLATED, "shape has shape"),
+        ("tuples", header("u1", BULK // 4, 4), zipfile.ZIP_DEFLATED, "tuples has shape"),
+        ("weights", header("u1", BULK), zipfile.ZIP_DEFLATED, "weights has dtype"),
+        ("weights", header(WEIGHT, 2**40), zipfile.ZIP_DEFLATED, "weights has shape"),
+        ("weights", header(WEIGHT, BULK // 16), zipfile.ZIP_DEFLATED, "one place"),
+        ("weights", header(WEIGHT, BULK // 16), zipfile.ZIP_BZIP2, "not packed as"),
+    ],
+    ids=lambda value: "header" if isinstance(value, bytes) else None,
+)
+def test_a_file_or_pickle_is_refused_before_it_is_unpacked(tmp_path, name, start, method, message):
+    members = {"format": npy(1), "shape": npy([4, 4]), "tuples": npy([[0, 1, 2, 3, 4]])}
+    members["weights"] = npy(np.zeros(0, WEIGHT))
+    members[name] = start + bytes(BULK)
+    with zipfile.ZipFile(path := tmp_path / "net", "w", zipfile.ZIP_DEFLATED) as archive:
+        for each, data in members.items():
+            archive.writestr(f"{each}.npy", data, method if each == name else None)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=message):
+            NTuple.load(path)
+        with pytest.raises(ValueError, match=message):
+            NTuple.__new__(NTuple).__setstate__(path.read_bytes())
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < BULK / 3
+
+
+def test_a_network_of_many_chunks_loads_whole_even_if_compressed(tmp_path, monkeypatch):
+    monkeypatch.setattr("tilefall._ntuple.file._CHUNK", 100)
+    net = trained()
+    with np.load(io.BytesIO(net.__getstate__())) as archive:
+        np.savez_compressed(path := tmp_path / "net.npz", **archive)
+    assert_array_equal(NTuple.load(path)._network.weights(), net._network.weights())
 
 
 def test_the_command_trains_goes_on_and_feeds_the_others(tmp_path):

@@ -3,6 +3,7 @@
 import io
 import numbers
 import os
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilefall import _core
+from tilefall._errors import printable
 from tilefall._files import write_whole
 from tilefall._progress import progress_bar
 from tilefall._results import Curve
@@ -68,7 +70,8 @@ class NTuple:
             threads: The most threads to use. By default all cores, if there is enough to do.
             progress: Whether to draw a progress bar, in a notebook or a terminal.
         """
-        moves, games = _count("moves", moves), []
+        moves = _count("moves", moves)
+        games = []
         with progress_bar("Training", moves, shown=progress) as bar:
             for done, ended in self._slices(moves, seed, threads):
                 games.append(ended)
@@ -108,22 +111,26 @@ class NTuple:
             try:
                 net._read(stream)
             except (TypeError, ValueError) as error:
-                raise ValueError(f"{os.fspath(path)}: {error}") from None
+                raise ValueError(f"{printable(os.fspath(path))}: {error}") from None
         return net
 
     def __repr__(self) -> str:
         return "NTuple({}, rows={}, columns={})".format(self._tuples, *self._shape)
 
     def __getstate__(self) -> bytes:
-        return file.encode(file.Contents(self._tuples, *self._shape, self._network.weights()))
+        return file.encode(file.Layout(self._tuples, *self._shape), self._network.weights())
 
     def __setstate__(self, state: bytes) -> None:
         self._read(io.BytesIO(state))
 
     def _read(self, stream: IO[bytes]) -> None:
-        tuples, rows, columns, words = file.decode(stream)
-        NTuple.__init__(self, tuples, rows=rows, columns=columns)
-        self._network.set_weights(words)
+        layout, chunks = file.decode(stream)
+        NTuple.__init__(self, layout.tuples, rows=layout.rows, columns=layout.columns)
+        for words in chunks:
+            try:
+                self._network.set_weights(words)
+            except ValueError:
+                raise ValueError("the network is damaged: it has an impossible weight") from None
 
     def _slices(
         self, moves: int, seed: int | None, threads: int | None
@@ -132,7 +139,12 @@ class NTuple:
         seed = None if seed is None else seed_bits(seed)
         for start in range(0, moves or 1, SLICE):
             count = min(SLICE, moves - start)
+            began = time.monotonic()
             ended = self._network.train(count, None if start else seed, threads)
+            if start + count < moves and self._network.callers():
+                # Other threads get as long as this one had. With one call for each slice, an
+                # evaluation would hardly move.
+                time.sleep(time.monotonic() - began)
             yield start + count, np.array(ended, np.int64).reshape(-1, 2) + np.array([start, 0])
 
 

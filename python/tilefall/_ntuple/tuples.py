@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable
+from itertools import chain
 
 PRESETS = {
     "5x4": "0123 4567 0145 1256 569a",
@@ -22,8 +23,9 @@ def cell_lists(tuples: str | Iterable[Iterable[int]], rows: int, columns: int) -
             lists = [[*map(operator.index, each)] for each in tuples]
         except TypeError:
             raise TypeError("tuples must be a preset's name, or lists of cell numbers") from None
-        for cell in (cell for each in lists for cell in each if not 0 <= cell < 2**32):
-            raise ValueError(f"tuples has {cell}, but cells are numbered from 0, row by row")
+        for cell in chain.from_iterable(lists):
+            if not 0 <= cell < 2**32:
+                raise ValueError(f"tuples has {cell}, but cells are numbered from 0, row by row")
         return lists
     if tuples not in PRESETS:
         raise ValueError(f"tuples is {tuples!r}, but must be lists of cells or one of {[*PRESETS]}")
