@@ -3,8 +3,8 @@
 import math
 import re
 import sys
-import time
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import click
@@ -14,6 +14,7 @@ from tilefall._ntuple.network import recent
 from tilefall._ntuple.tuples import PRESETS, cell_lists
 from tilefall._progress import progress_bar
 
+from .checkpoints import Checkpoints, reserved, save_somewhere
 from .options import seed_option
 from .stops import stops_noted
 from .variants import sides
@@ -48,45 +49,59 @@ def train(
     seed: int | None,
     threads: int | None,
 ) -> None:
-    """Train an n-tuple network to play 2048, and save it, after Ctrl-C too."""
-    if moves is minutes is None or math.isnan((moves or 0) + (minutes or 0)):
+    """Train an n-tuple network to play 2048. It is saved as it learns, and after Ctrl-C too."""
+    budgets = [budget for budget in (moves, minutes) if budget is not None]
+    if not budgets or any(map(math.isnan, budgets)):
         raise click.UsageError("give a number as --moves or --minutes")
-    net, start, done = _network(output, tuples, sides(size)), time.monotonic(), 0
-    games: list[Any] = []
-    try:
-        with progress_bar("Training", 1000) as bar:
-            for done, ended in net._slices(
-                sys.maxsize if moves is None else int(moves), seed, threads
-            ):
-                games = [*games[-8:], ended]
-                spent = (done, moves), ((time.monotonic() - start) / 60, minutes)
-                share = max(
-                    used / budget if budget else 1 for used, budget in spent if budget is not None
-                )
-                if share >= 1:
-                    break
-                bar.set_postfix_str(recent(games), refresh=False)
-                bar.update(1000 * share - bar.n)
-    finally:
-        seconds = time.monotonic() - start
-        with stops_noted():  # A second Ctrl-C must not lose what the first has kept.
-            net.save(output)
-        report = f"Saved after at least {done:,} moves in {seconds:,.0f} s", recent(games)
-        click.echo(", ".join(filter(None, report)))
+    with reserved(output):
+        net = _network(output, tuples, sides(size))
+        most_moves = sys.maxsize if moves is None else int(moves)
+        checkpoints = Checkpoints(net, output, monotonic)
+        start = monotonic()
+        done = 0
+        games: list[Any] = []
+        try:
+            with progress_bar("Training", 1000) as bar:
+                for done, ended in net._slices(most_moves, seed, threads):
+                    games = [*games[-8:], ended]
+                    share = max(_share(done, moves), _share((monotonic() - start) / 60, minutes))
+                    if share >= 1:
+                        break
+                    checkpoints.after_slice()
+                    bar.set_postfix_str(recent(games), refresh=False)
+                    bar.update(1000 * share - bar.n)
+        finally:
+            with stops_noted():  # A second Ctrl-C must not lose what the first has kept.
+                report = f"Saved after at least {done:,} moves in {monotonic() - start:,.0f} s"
+                # A run that is stopped before it has learned anything leaves no network.
+                if games or net._network.weights().size:
+                    save_somewhere(net, output)
+                    click.echo(", ".join(filter(None, [report, recent(games)])))
+
+
+def _share(used: float, budget: float | None) -> float:
+    """Tell how much of a budget is gone, from 0 to 1 or more."""
+    if budget is None:
+        return 0
+    return used / budget if budget else 1
 
 
 def _network(output: str, tuples: str | None, size: dict[str, int]) -> NTuple:
-    """Load the file, or make it, so that no training is lost to a path that cannot be written."""
-    cells: Any = tuples
-    if tuples is not None and re.fullmatch(r"[\d\s,;[\]]+", tuples):
-        cells = [each.replace(",", " ").split() for each in re.split(r"[;[\]]", tuples)]
-        cells = [[*map(int, each)] for each in cells if each]
-    if not (Path(output).is_file() and Path(output).stat().st_size):
-        net = NTuple("4x6" if cells is None else cells, **size)
-        net.save(output)
-        return net
+    """Load the file's network, or make a new one if there is none."""
+    cells = None if tuples is None else _parsed(tuples)
+    path = Path(output)
+    if not path.is_file() or path.stat().st_size == 0:
+        return NTuple("4x6" if cells is None else cells, **size)
     net = NTuple.load(output)
-    same_size = not size or (*size.values(),) == net._shape
+    same_size = not size or tuple(size.values()) == net._shape
     if not same_size or (cells is not None and cell_lists(cells, *net._shape) != net._tuples):
         raise click.UsageError(f"{output} holds another kind of network: {net!r}")
     return net
+
+
+def _parsed(tuples: str) -> str | list[list[int]]:
+    """Read lists of cells, and pass anything else on as a preset's name."""
+    if not re.fullmatch(r"[\d\s,;[\]]+", tuples):
+        return tuples
+    groups = [re.findall(r"\d+", group) for group in re.split(r"[;[\]]", tuples)]
+    return [[int(cell) for cell in group] for group in groups if group]
