@@ -1,15 +1,20 @@
-"""What the kernels return.
+"""What the kernels return: named tuples that print as pictures.
 
-A field with one entry per board is an array of the batch's shape, or a Python scalar for a single
-board. Which of the two depends on the input's rank, so such fields are typed `Any`.
-
-`_pictures/results.py` teaches each result to show itself.
+A named tuple cannot have a second base class, so each result takes its fields from one.
 """
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from tilefall._pictures import Picture
+
+PerBoard: TypeAlias = Any
+"""An array of the batch's shape, or a Python scalar for a single board. No type can say which."""
 
 result = tuple.__new__
 """Makes one from a plain tuple. A named tuple's own constructor takes as long as a whole move."""
@@ -17,40 +22,86 @@ result = tuple.__new__
 DIRECTIONS = ("up", "right", "down", "left")
 
 
-def garbage_for(score: Any) -> Any:
+def garbage_for(score: PerBoard) -> PerBoard:
     """Count the garbage that a Puyo chain sends: one for each 70 points, with none carried over."""
     return score // 70
 
 
-class Settled(NamedTuple):
-    """The result of `settle`."""
+class Result(tuple[Any, ...]):
+    """A named tuple that shows itself: as images in a notebook, and as aligned text elsewhere."""
 
+    __slots__ = ()
+
+    def _picture(self) -> Picture | None:
+        """Draw the result, unless it holds other things than boards and their figures."""
+        # Pictures stand above the kernels, so they are imported only when one is asked for.
+        from tilefall._pictures.results import draw_result
+
+        return draw_result(self)
+
+    def __repr__(self) -> str:
+        picture = self._picture()
+        return super().__repr__() if picture is None else picture.text()
+
+    def _repr_svg_(self) -> str | None:
+        picture = self._picture()
+        return None if picture is None else picture.svg()
+
+    def _repr_html_(self) -> str | None:
+        picture = self._picture()
+        return None if picture is None else picture._repr_html_()
+
+
+class _Settled(NamedTuple):
     board: NDArray[np.uint8]
-    """The final boards."""
-    chains: Any
-    """The number of rounds that cleared something (int64)."""
-    cleared: Any
-    """The number of coloured tiles removed (int64)."""
+    chains: PerBoard
+    cleared: PerBoard
 
 
-class Groups(NamedTuple):
-    """The result of `groups`, shaped like the boards, and 0 on empty cells."""
+class Settled(Result, _Settled):
+    """The result of `settle`.
 
+    Attributes:
+        board: The final boards.
+        chains: The number of rounds that cleared something (int64).
+        cleared: The number of coloured tiles removed (int64).
+    """
+
+    __slots__ = ()
+
+
+class _Groups(NamedTuple):
     label: NDArray[np.int32]
-    """The number of each cell's group: from 1, in the reading order of their first cells."""
     size: NDArray[np.int32]
-    """The number of cells in each cell's group."""
 
 
-class Moved(NamedTuple):
-    """The result of `move` and `afterstates`."""
+class Groups(Result, _Groups):
+    """The result of `groups`, shaped like the boards, and 0 on empty cells.
 
+    Attributes:
+        label: The number of each cell's group: from 1, in the reading order of their first cells.
+        size: The number of cells in each cell's group.
+    """
+
+    __slots__ = ()
+
+
+class _Moved(NamedTuple):
     board: NDArray[Any]
-    """The boards after the move: int64 tile values, or uint8 exponents."""
-    reward: Any
-    """The sum of the values of the tiles made (int64)."""
-    moved: Any
-    """Whether the board changed (bool)."""
+    reward: PerBoard
+    moved: PerBoard
+
+
+class Moved(Result, _Moved):
+    """The result of `move` and `afterstates`.
+
+    Attributes:
+        board: The boards after the move: int64 tile values, or uint8 exponents.
+        reward: The sum of the values of the tiles made (int64).
+        moved: Whether the board changed (bool).
+    """
+
+    __slots__ = ()
 
 
 class Afterstates(Moved):
@@ -59,104 +110,155 @@ class Afterstates(Moved):
     __slots__ = ()
 
 
-class Stepped(NamedTuple):
-    """The result of `step`."""
-
+class _Stepped(NamedTuple):
     board: NDArray[Any]
-    """The boards after the move and the spawn: int64 tile values, or uint8 exponents."""
-    reward: Any
-    """The sum of the values of the tiles made (int64)."""
-    moved: Any
-    """Whether the move changed the board (bool). If not, nothing spawned."""
+    reward: PerBoard
+    moved: PerBoard
     mask: NDArray[np.bool_]
-    """Which of the four moves are legal on `board`. None is, once the game is lost."""
 
 
-class Playouts(NamedTuple):
-    """The result of `playouts`, with an axis of games after the batch axes."""
+class Stepped(Result, _Stepped):
+    """The result of `step`.
 
+    Attributes:
+        board: The boards after the move and the spawn: int64 tile values, or uint8 exponents.
+        reward: The sum of the values of the tiles made (int64).
+        moved: Whether the move changed the board (bool). If not, nothing spawned.
+        mask: Which of the four moves are legal on `board`. None is, once the game is lost.
+    """
+
+    __slots__ = ()
+
+
+class _Playouts(NamedTuple):
     score: NDArray[np.int64]
-    """The points that each game earned, from the given board on."""
     moves: NDArray[np.int64]
-    """The moves that it made."""
 
 
-class Symmetries(NamedTuple):
-    """The result of `symmetries`."""
+class Playouts(Result, _Playouts):
+    """The result of `playouts`, with an axis of games after the batch axes.
 
+    Attributes:
+        score: The points that each game earned, from the given board on.
+        moves: The moves that it made.
+    """
+
+    __slots__ = ()
+
+
+class _Symmetries(NamedTuple):
     board: NDArray[Any]
-    """The images, on an axis after the batch axes. The first is the board itself."""
     direction: NDArray[np.int64]
-    """`direction[s, d]` is the move on image `s` that matches move `d` on the board."""
 
 
-class Outcomes(NamedTuple):
-    """The result of `spawn_outcomes`."""
+class Symmetries(Result, _Symmetries):
+    """The result of `symmetries`.
 
+    Attributes:
+        board: The images, on an axis after the batch axes. The first is the board itself.
+        direction: `direction[s, d]` is the move on image `s` that matches move `d` on the board.
+    """
+
+    __slots__ = ()
+
+
+class _Outcomes(NamedTuple):
     board: NDArray[Any]
-    """The board after each spawn."""
     probability: NDArray[np.float64]
-    """The probability of each spawn."""
 
 
-class Chain(NamedTuple):
-    """The result of `puyo.resolve`."""
+class Outcomes(Result, _Outcomes):
+    """The result of `spawn_outcomes`: the `board` after each spawn, and its `probability`."""
 
-    field: NDArray[np.uint8]
-    """The fields once the chain has ended."""
-    chains: Any
-    """The number of links (int64)."""
-    score: Any
-    """The sum of the links' scores (int64)."""
-
-    @property
-    def garbage(self) -> Any:
-        """The garbage that each chain sends (int64)."""
-        return garbage_for(self.score)
+    __slots__ = ()
 
 
-class Placed(NamedTuple):
-    """The result of `puyo.place`."""
-
-    field: NDArray[np.uint8]
-    """The fields after the placement and its chain."""
-    chains: Any
-    """The number of links (int64)."""
-    score: Any
-    """The sum of the links' scores (int64)."""
-    legal: Any
-    """Whether the pair could get there (bool). If not, the field is as it was given."""
-    mask: NDArray[np.bool_]
-    """Which placements are legal on `field`. None is, once the game is lost."""
-
-    @property
-    def garbage(self) -> Any:
-        """The garbage that each chain sends (int64)."""
-        return garbage_for(self.score)
-
-
-class Placements(NamedTuple):
-    """The result of `puyo.afterstates`, with an axis of placements after the batch axes."""
-
-    field: NDArray[np.uint8]
-    """The field after each placement and its chain."""
-    chains: NDArray[np.int64]
-    """The number of links."""
-    score: NDArray[np.int64]
-    """The sum of the links' scores."""
-    legal: NDArray[np.bool_]
-    """Whether the pair can get there."""
-
-    @property
-    def garbage(self) -> Any:
-        """The garbage that each chain sends (int64)."""
-        return garbage_for(self.score)
-
-
-class Curve(NamedTuple):
-    """The result of `NTuple.train`: the games that it played to their ends, in order."""
-
+class _Curve(NamedTuple):
     moves: NDArray[np.int64]
-    """The moves that the call had trained on when each ended."""
     scores: NDArray[np.int64]
-    """Their scores."""
+
+
+class Curve(Result, _Curve):
+    """The result of `NTuple.train`: the games that it played to their ends, in order.
+
+    Attributes:
+        moves: The moves that the call had trained on when each ended.
+        scores: Their scores.
+    """
+
+    __slots__ = ()
+
+
+class PuyoResult(Result):
+    """A result whose cells cannot be read without knowing how many colours the game has."""
+
+    score: PerBoard
+    _colours = 5
+    """Set only if the game has more. Pickles and copies keep it, as they do any attribute."""
+
+    @property
+    def garbage(self) -> PerBoard:
+        """The garbage that each chain sends (int64)."""
+        return garbage_for(self.score)
+
+    def _replace(self, /, *args: Any, **changes: Any) -> Any:
+        """Make a result of the same game, with new values for some fields."""
+        changed = super()._replace(*args, **changes)  # type: ignore[misc]
+        vars(changed).update(vars(self))
+        return changed
+
+    __replace__ = _replace
+
+
+class _Chain(NamedTuple):
+    field: NDArray[np.uint8]
+    chains: PerBoard
+    score: PerBoard
+
+
+class Chain(PuyoResult, _Chain):
+    """The result of `puyo.resolve`.
+
+    Attributes:
+        field: The fields once the chain has ended.
+        chains: The number of links (int64).
+        score: The sum of the links' scores (int64).
+    """
+
+
+class _Placed(NamedTuple):
+    field: NDArray[np.uint8]
+    chains: PerBoard
+    score: PerBoard
+    legal: PerBoard
+    mask: NDArray[np.bool_]
+
+
+class Placed(PuyoResult, _Placed):
+    """The result of `puyo.place`.
+
+    Attributes:
+        field: The fields after the placement and its chain.
+        chains: The number of links (int64).
+        score: The sum of the links' scores (int64).
+        legal: Whether the pair could get there (bool). If not, the field is as it was given.
+        mask: Which placements are legal on `field`. None is, once the game is lost.
+    """
+
+
+class _Placements(NamedTuple):
+    field: NDArray[np.uint8]
+    chains: NDArray[np.int64]
+    score: NDArray[np.int64]
+    legal: NDArray[np.bool_]
+
+
+class Placements(PuyoResult, _Placements):
+    """The result of `puyo.afterstates`, with an axis of placements after the batch axes.
+
+    Attributes:
+        field: The field after each placement and its chain.
+        chains: The number of links.
+        score: The sum of the links' scores.
+        legal: Whether the pair can get there.
+    """

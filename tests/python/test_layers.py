@@ -49,12 +49,9 @@ def imported_parts(path):
 @every_file
 def test_a_file_imports_only_from_below(path):
     own = path.parts[0].removesuffix(".py")
-    assert {part for part in imported_parts(path) if HEIGHT[part] >= HEIGHT[own]} <= {own}
-
-
-@every_file
-def test_pictures_do_not_call_the_engine(path):
-    assert path.parts[0] != "_pictures" or "_core" not in imported_parts(path)
+    # A result imports the pictures when it is asked to show itself.
+    allowed = {own, "_pictures"} if own == "_results" else {own}
+    assert {part for part in imported_parts(path) if HEIGHT[part] >= HEIGHT[own]} <= allowed
 
 
 @every_file

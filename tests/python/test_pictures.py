@@ -1,7 +1,9 @@
 """Still pictures: text, SVG and pixels."""
 
+import copy
 import pickle
 import re
+from fractions import Fraction
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -13,6 +15,7 @@ from PIL import Image
 import tilefall
 from tilefall import puyo
 from tilefall._pictures import draw, palette
+from tilefall._play.start import SESSIONS
 from tilefall.puyo import Chain
 
 FIELD = puyo.parse("P.....\n" + "B.....\nG.....\n" * 5 + "Y#....\nRRGGB.")
@@ -49,6 +52,106 @@ def test_a_chain_says_how_much_garbage_it_sends():
     assert puyo.trace(field, "RR", 0).garbage == puyo.place(field, "RR", 0).garbage == 5
     assert puyo.afterstates(field, "RR").garbage[[0, 5]].tolist() == [5, 0]
     assert (puyo.resolve(field).garbage, tilefall.trace(field).garbage) == (0, None)
+
+
+@pytest.mark.parametrize("colours", [6, 9])
+@pytest.mark.parametrize("with_garbage", [False, True])
+@pytest.mark.parametrize(
+    "make",
+    [
+        puyo.resolve,
+        puyo.trace,
+        lambda field, colours: puyo.place(field, [1, 2], 5, colours=colours),
+        lambda field, colours: puyo.afterstates(field, [1, 2], colours=colours),
+    ],
+)
+def test_a_sixth_colour_is_no_garbage(make, with_garbage, colours):
+    field = np.zeros((13, 6), np.uint8)
+    field[-1, :3] = [6, 6, colours + 1 if with_garbage else 1]
+    floor = "6 6 #" if with_garbage else "6 6 1"
+    result = make(field, colours=colours)
+    for each in result, copy.copy(result), pickle.loads(pickle.dumps(result)):
+        assert type(each) is type(make(np.zeros_like(field), colours=4))
+        assert floor in str(each)
+        assert floor in str(tilefall.show([each, each]))
+        if not isinstance(each, puyo.Placements):
+            assert floor in str(pickle.loads(pickle.dumps(tilefall.Replay([each]))))
+
+
+def test_a_puyo_result_keeps_its_colours_when_a_field_is_replaced():
+    result = puyo.resolve([[0, 0, 0], [0, 0, 0], [6, 7, 0]], colours=6)
+    assert "6 #" in str(result._replace(score=1))
+    assert "6 7" in str(Chain(*result))
+
+
+class Viewable:
+    def __init__(self, array):
+        self.array = array
+
+    def __array__(self, dtype=None, copy=None):
+        return self.array
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda cells: cells.astype(bool),
+        lambda cells: cells.astype(bool).tolist(),
+        lambda cells: cells.astype(np.float16),
+        lambda cells: cells.astype(np.longdouble),
+        lambda cells: cells.astype(">u8"),
+        lambda cells: cells.astype(object),
+        lambda cells: cells.astype(object) * Fraction(1),
+        np.ma.array,
+        memoryview,
+        Viewable,
+    ],
+)
+def test_pictures_take_whatever_the_kernels_take(form):
+    field = np.zeros((13, 6), np.uint8)
+    field[-1, :3] = 1
+    assert tilefall.settle(form(field), 3).chains == 1
+    for function in tilefall.trace, puyo.trace, tilefall.show:
+        assert str(function(form(field))) == str(function(field))
+    pairs = np.ones((2, 2), np.uint8)
+    assert str(puyo.trace(field, form(pairs), 0)) == str(puyo.trace(field, pairs, 0))
+    frames = np.array([field, field])
+    assert str(tilefall.Replay(form(frames))) == str(tilefall.Replay(frames))
+    for game, options in ("puyo", {}), ("2048", {"exponents": True}):
+        session = SESSIONS[game](0, options, form(field))
+        assert (session.position()["board"] > 0).tolist() == (field > 0).tolist()
+
+
+def test_each_caption_goes_with_its_own_board():
+    replay = tilefall.Replay([[[number]] for number in range(1, 21)])
+    shown = words(tilefall.show(replay, caption=[f"#{n}" for n in range(1, 21)]).svg())
+    assert shown[-4:] == ["#12", "#15", "#17", "#20"]
+    after = puyo.afterstates(puyo.parse("G....R\nBY.YRR"), "BR")
+    picture = tilefall.show(after, caption=[f"action {n}" for n in range(22)])
+    assert images(picture._repr_html_())[0].get("alt") == "action 10"
+    with pytest.raises(ValueError, match="caption has length 9, but must have 1000"):
+        tilefall.show(np.ones((1000, 1, 1)), caption=["a"] * 9)
+
+
+def test_every_group_shows_its_own_label():
+    board = np.indices((20, 20)).sum(axis=0) % 2 + 1
+    assert words(tilefall.groups(board)._repr_svg_())[:400] == [str(n) for n in range(1, 401)]
+
+
+def test_a_result_with_nothing_to_draw_still_prints():
+    assert str(tilefall.symmetries([[0.5, -1]])).startswith("Symmetries(board=array(")
+    assert str(tilefall.playouts(np.zeros((0, 4, 4)), 3)) == "0 playouts"
+    assert str(tilefall.players.Curve(np.zeros(0), np.zeros(0))) == "0 games"
+    shapes = tilefall.Settled((4, 4), (), ())
+    assert (shapes._repr_svg_(), shapes._repr_html_()) == (None, None)
+    with pytest.raises(ValueError, match="holds no boards"):
+        tilefall.show(shapes)
+
+
+def test_a_fault_in_drawing_is_raised(monkeypatch):
+    monkeypatch.setattr("tilefall._pictures.results.draw", None)
+    with pytest.raises(TypeError, match="not callable"):
+        repr(tilefall.settle([[1]]))
 
 
 def test_the_best_placements_come_first_in_words():
@@ -250,5 +353,5 @@ def test_a_wrong_board_is_refused(arguments, error, message):
 
 
 def test_a_ragged_board_is_named():
-    with pytest.raises(ValueError, match="board is ragged"):
+    with pytest.raises(ValueError, match=r"board\[1\] is \[3\], but must be of length 2"):
         tilefall.show([[1, 2], [3]])

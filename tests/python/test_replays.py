@@ -13,6 +13,8 @@ from PIL import Image, ImageSequence
 import tilefall
 from tilefall import Replay, puyo
 from tilefall._formats import Format
+from tilefall._pictures import palette
+from tilefall._pictures.picture import draw_rivals
 
 BOARD = [[2, 0, 3], [1, 1, 1], [2, 2, 3]]
 
@@ -155,6 +157,18 @@ def test_a_gif_shows_each_frame(tmp_path):
         for frame, picture in zip(ImageSequence.Iterator(gif), replay, strict=True):
             expected = picture.rgb().astype(int)
             assert abs(np.asarray(frame.convert("RGB"))[: len(expected)] - expected).mean() < 4
+
+
+def test_a_gif_has_the_colours_that_only_the_rival_shows(tmp_path):
+    fields = np.zeros((2, 2, 13, 6), np.uint8)
+    fields[1, 1, -1, 0] = 2
+    pairs, waiting = np.ones((2, 1, 2), np.uint8), np.zeros(2, int)
+    pictures = [draw_rivals(both, pairs, waiting, caption="", garbage=6) for both in fields]
+    Replay(pictures).save(tmp_path / "match.gif")
+    with Image.open(tmp_path / "match.gif") as gif:
+        gif.seek(1)
+        pixels = np.asarray(gif.convert("RGB"), int)
+    assert abs(pixels - palette.colour(2)).max(axis=2).min() < 10
 
 
 def test_a_gif_without_pillow_names_the_extra(tmp_path, monkeypatch):

@@ -5,9 +5,8 @@ which `svg` and `raster` render. A `sheet` sets panels or `charts` on a card, wi
 A trace or a replay is a list of panels, for `player` and `pillow`. Nothing here calls the engine.
 """
 
-from . import results  # noqa: F401
-from .anything import show
 from .cascade import Trace
+from .display import show
 from .picture import Picture, draw
 from .replay import Replay
 

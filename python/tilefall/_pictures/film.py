@@ -11,7 +11,7 @@ from tilefall._files import write_whole
 from . import page, pillow, player
 from .layout import layout
 from .panel import Panel
-from .picture import Picture, counted
+from .picture import Picture, some_of
 
 _MAX_TILES = 1_000_000
 """The most that a page holds, which keeps it to a few megabytes."""
@@ -56,9 +56,10 @@ class Film(ABC):
         """A few frames side by side, for where nothing can play."""
         frames = self._frames()
         most = 8 if frames and frames[0].cells.size <= 250 else 2
-        shown = list(_spread(frames, most).values())
-        some = f"{len(shown)} of " if len(shown) < len(frames) else ""
-        return Picture(tuple(shown), some + counted(len(frames), "frame"))
+        shown = _spread(frames, most)
+        note = some_of(len(shown), len(frames), "frame")
+        picked = tuple(number - 1 for number in shown)
+        return Picture(tuple(shown.values()), note, _count=len(frames), _picked=picked)
 
     def __repr__(self) -> str:
         return self._picture().text()

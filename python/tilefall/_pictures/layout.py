@@ -30,7 +30,7 @@ def layout(panels: Collection[Panel], *, batch: bool = False, roomy: bool = Fals
     """Lay out boards of one shape. Puyo gets a box for each pair, or if `roomy` for the most."""
     style, cells, *_, rival = next(iter(panels))
     previews = PREVIEWS if roomy else max(len(panel.pairs) for panel in panels)
-    plan = _layout(style, cells.shape, batch, previews if style.blobs else 0)
+    plan = _layout(style, cells.shape, batch, previews if style.is_puyo else 0)
     return plan if rival is None else _doubled(plan)
 
 
@@ -47,7 +47,7 @@ def _doubled(plan: Layout) -> Layout:
 def _layout(style: Style, shape: tuple[int, ...], batch: bool, previews: int) -> Layout:
     """Every size comes out even, which video encoders need."""
     rows, columns = shape
-    least, in_batch, alone = _PITCHES["values" if style.slides else style.kind]
+    least, in_batch, alone = _PITCHES["values" if style.has_large_tiles else style.kind]
     pitch = max(least, min(in_batch if batch else alone, 280 // max(shape) * 2))
     width, height = columns * pitch + 2 * _RIM, rows * pitch + 2 * _RIM
     top = min(style.hidden_rows, rows) * pitch

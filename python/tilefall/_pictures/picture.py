@@ -1,6 +1,8 @@
 """A picture of a board, or of the first few boards of a batch."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from math import prod
@@ -12,13 +14,27 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall._files import write_whole
-from tilefall._text import COLOURS
 
 from . import page, palette, pillow, raster, svg, terminal
-from .panel import PREVIEWS, Kind, Panel, Style, checked, corner, one_line
+from .panel import (
+    PREVIEWS,
+    VALUES,
+    Kind,
+    Panel,
+    Style,
+    checked,
+    corner,
+    one_line,
+    puyo_garbage,
+    whole_numbers,
+)
+from .panel import as_boards as as_boards
 from .sheet import Sheet, arrange
 
-MAX_BOARDS, _MAX_CELLS = 8, 2000
+MAX_BOARDS = 8
+_MAX_CELLS = 2000
+
+Caption = str | Sequence[str] | Callable[[int], str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +45,10 @@ class Picture:
     _note: str
     """What the picture leaves out."""
     _caption: str = ""
+    _count: int = 0
+    """How many boards the panels were picked from, where that is known."""
+    _picked: tuple[int, ...] = ()
+    """Which of those boards each panel shows."""
 
     def text(self, colour: bool = False) -> str:
         """Write the picture as aligned text, with ANSI colours on request."""
@@ -76,18 +96,29 @@ class Picture:
             return svg.image(self._sheet(), self._title or "".join(self._captions))
         sheets = (arrange([panel], "", batch=True) for panel in self._panels)
         images = "".join(map(svg.image, sheets, self._captions))
-        return svg.block(f"<p>{escape(self._title)}</p>" * bool(self._title) + images)
+        heading = f"<p>{escape(self._title)}</p>" if self._title else ""
+        return svg.block(heading + images)
 
     def _sheet(self) -> Sheet:
         return arrange(self._panels, self._title, batch=len(self._panels) > 1)
 
-    def _picture(self) -> "Picture":
+    def _picture(self) -> Picture:
         return self
 
-    def _captioned(self, caption: str) -> "Picture":
+    def _captioned(self, caption: str) -> Picture:
         if len(self._panels) == 1:
             return replace(self, _panels=(self._panels[0]._replace(caption=one_line(caption)),))
         return replace(self, _caption=one_line(caption))
+
+    def _with_captions(self, captions: Sequence[str]) -> Picture:
+        """Caption each board, from a list for all of them or for only those that are shown."""
+        count = self._count or len(self._panels)
+        if len(captions) not in (count, len(self._panels)):
+            raise ValueError(f"caption has length {len(captions)}, but must have {count}")
+        if len(captions) == self._count:
+            captions = [captions[number] for number in self._picked]
+        pairs = zip(self._panels, captions, strict=True)
+        return replace(self, _panels=tuple(panel._replace(caption=text) for panel, text in pairs))
 
     def _frame(self) -> Panel:
         """Give the one board, for a replay, with the title moved into its caption."""
@@ -109,7 +140,7 @@ def draw(
     board: ArrayLike,
     kind: Kind,
     *,
-    caption: str | Sequence[str] | Callable[[int], str] = "",
+    caption: Caption = "",
     pairs: ArrayLike | None = None,
     garbage: int | None = None,
     hidden_rows: int | None = None,
@@ -139,85 +170,67 @@ def draw(
         raise ValueError(f"kind is {kind!r}, but must be one of {', '.join(get_args(Kind))}")
     boards = as_boards(board)
     batch, shape = boards.shape[:-2], boards.shape[-2:]
-    numbers = range(prod(batch)) if only is None else only
-    window = corner(np.broadcast_to(0, shape))
+    shown_rows, shown_columns = corner(boards).shape[-2:]
 
-    puyo = Style(kind).blobs
+    puyo = Style(kind).is_puyo
     if puyo and garbage is None:
-        garbage = COLOURS["#"]
-    hidden = int(puyo if hidden_rows is None else hidden_rows)
-    hidden = max(0, hidden - (shape[0] - len(window)))
-    style = Style(kind, None if garbage is None else int(garbage), hidden)
+        garbage = puyo_garbage()
+    if hidden_rows is None:
+        hidden_rows = 1 if puyo else 0
+    rows_cut = shape[0] - shown_rows
+    hidden_shown = max(0, int(hidden_rows) - rows_cut)
+    style = Style(kind, None if garbage is None else int(garbage), hidden_shown)
     lit = np.broadcast_to(False if vanishing is None else vanishing, boards.shape)
-    coming = np.zeros((*batch, 0, 2)) if pairs is None or not puyo else np.asarray(pairs)
+    coming = np.asarray(pairs) if puyo and pairs is not None else np.zeros((*batch, 0, 2), np.uint8)
 
     def panel(number: int) -> Panel:
-        index = batch_index(boards, number)
-        own = ""
+        index = _batch_index(boards, number)
+        own_caption = ""
         if not isinstance(caption, str):
-            own = caption(number) if callable(caption) else caption[number]
+            own_caption = caption(number) if callable(caption) else caption[number]
         return Panel(
             style,
             checked("board", boards[index], style, index),
             corner(lit[index]).astype(bool),
             checked("pairs", coming[index][:PREVIEWS], style, index),
-            one_line(own),
+            one_line(own_caption),
         )
 
-    room = max(1, min(MAX_BOARDS, _MAX_CELLS // window.size))
-    panels = tuple(map(panel, numbers[:room]))
+    room = max(1, min(MAX_BOARDS, _MAX_CELLS // (shown_rows * shown_columns)))
+    numbers = range(prod(batch)) if only is None else only
+    panels = tuple(panel(number) for number in numbers[:room])
+    picked = tuple(range(len(panels)))
+    if only is not None:
+        picked = tuple(int(np.count_nonzero(only < number)) for number in only[:room])
 
-    notes = []
-    if batch:
-        some = f"{len(panels)} of " if len(panels) < len(numbers) else ""
-        notes.append(some + counted(len(numbers), noun))
-    if window.shape != shape:
-        notes.append("bottom left {} x {} of {} x {}".format(*window.shape, *shape))
-    picture = Picture(panels, ", ".join(notes))
+    notes = [some_of(len(panels), len(numbers), noun)] if batch else []
+    if (shown_rows, shown_columns) != shape:
+        notes.append(f"bottom left {shown_rows} x {shown_columns} of {shape[0]} x {shape[1]}")
+    picture = Picture(panels, ", ".join(notes), _count=len(numbers), _picked=picked)
     return picture._captioned(caption) if isinstance(caption, str) else picture
 
 
-def draw_rivals(fields: Any, pairs: Any, waiting: Any, **options: Any) -> Picture:
+def draw_rivals(
+    fields: NDArray[Any],
+    pairs: NDArray[Any],
+    waiting: NDArray[Any],
+    *,
+    caption: Caption,
+    garbage: int,
+) -> Picture:
     """Take a picture of games of Puyo for two. Each array has an axis of sides after the batch."""
-    own, other = (
-        draw(fields[..., side, :, :], "puyo", pairs=pairs[..., side, :, :], noun="game", **options)
-        for side in (0, 1)
-    )
-    counts = waiting.reshape(-1, 2)[:MAX_BOARDS].tolist()
-    panels = (
-        panel._replace(waiting=mine, rival=rival._replace(waiting=theirs, caption=""))
-        for panel, rival, (mine, theirs) in zip(own._panels, other._panels, counts, strict=False)
-    )
+
+    def draw_side(side: int) -> Picture:
+        field, coming = fields[..., side, :, :], pairs[..., side, :, :]
+        return draw(field, "puyo", caption=caption, pairs=coming, garbage=garbage, noun="game")
+
+    own, other = draw_side(0), draw_side(1)
+    panels = []
+    for game, panel in enumerate(own._panels):
+        mine, theirs = waiting.reshape(-1, 2)[game].tolist()
+        rival = other._panels[game]._replace(waiting=theirs, caption="")
+        panels.append(panel._replace(waiting=mine, rival=rival))
     return replace(own, _panels=tuple(panels))
-
-
-def as_boards(board: ArrayLike) -> NDArray[Any]:
-    """View anything as an array of numbers with rows and columns."""
-    if any(map(np.ma.is_masked, board if isinstance(board, list | tuple) else [board])):
-        raise ValueError("board has masked cells, but must hold numbers; try board.filled(0)")
-    try:
-        boards = np.asarray(board)
-        # NumPy 1.23 only warns about ragged rows, and takes them for objects.
-        ragged = boards.dtype == object and any(isinstance(row, list) for row in boards.flat)
-    except (ValueError, Warning):
-        ragged = True
-    if ragged:
-        raise ValueError("board is ragged, but its rows must have one length")
-    if boards.dtype.kind not in "iuf":
-        found = boards.dtype if boards.ndim else type(board).__name__
-        raise TypeError(f"board must be an array of integers, not {found}")
-    if boards.ndim < 2 or 0 in boards.shape[-2:]:
-        raise ValueError(f"board has shape {boards.shape}, but needs rows and columns")
-    return boards
-
-
-def batch_index(boards: NDArray[Any], number: int) -> tuple[int, ...]:
-    """Find a board by its number in the flattened batch."""
-    return tuple(map(int, np.unravel_index(number, boards.shape[:-2]))) if boards.ndim > 2 else ()
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def side_by_side(pictures: Sequence[Picture], count: int, noun: str) -> Picture:
@@ -227,5 +240,36 @@ def side_by_side(pictures: Sequence[Picture], count: int, noun: str) -> Picture:
     if any(len(each._panels) > 1 for each in pictures):
         panels = [panel for each in pictures for panel in each._panels][:MAX_BOARDS]
         return Picture(tuple(panels), f"the first {len(panels)} boards of {count:,} pictures")
-    some = f"{len(pictures)} of " if len(pictures) < count else ""
-    return Picture(tuple(each._frame() for each in pictures), some + counted(count, noun))
+    frames = tuple(each._frame() for each in pictures)
+    note = some_of(len(frames), count, noun)
+    return Picture(frames, note, _count=count, _picked=tuple(range(len(frames))))
+
+
+def likely_kind(arrays: Iterable[ArrayLike]) -> Kind:
+    """Choose among the kinds that label a cell with its own number, so that none misleads."""
+    numbers = {cell for array in arrays for cell in first_cells(as_boards(array)).ravel().tolist()}
+    largest = max(numbers, default=0)
+    if largest >= 8 and numbers.issubset(VALUES):
+        return "values"
+    return "numbers" if largest > 255 else "colours"
+
+
+def first_cells(boards: NDArray[Any]) -> NDArray[np.int64]:
+    """Read the part of a batch that a picture has room for, as `whole_numbers` does."""
+    numbers = range(min(MAX_BOARDS, prod(boards.shape[:-2])))
+    corners = [whole_numbers(corner(boards[_batch_index(boards, number)])) for number in numbers]
+    return np.array(corners, np.int64)
+
+
+def _batch_index(boards: NDArray[Any], number: int) -> tuple[int, ...]:
+    """Find a board by its number in the flattened batch."""
+    return tuple(map(int, np.unravel_index(number, boards.shape[:-2]))) if boards.ndim > 2 else ()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def some_of(shown: int, count: int, noun: str) -> str:
+    """Say how many things there are, and how many of them are shown if that is not all."""
+    return f"{shown} of {counted(count, noun)}" if shown < count else counted(count, noun)

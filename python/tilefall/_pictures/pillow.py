@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from . import palette, raster
-from .layout import MARGIN, layout
+from .layout import MARGIN, contents, layout
 from .panel import Panel
 from .sheet import Sheet
+from .tiles import Tile
 
 _MIN_WIDTH, _LINE, _LETTER, _BAR = 240, 20, 8, 3
 _LAST_PAUSE = 1500
@@ -76,8 +77,9 @@ def _pillow() -> Any:
 
 def _varied(frames: dict[int, Panel]) -> list[int]:
     """Pick frames that between them show every colour."""
-    first: dict[tuple[int, bool], int] = {}
+    plan = layout(frames.values())
+    first_with: dict[Tile, int] = {}
     for number, frame in frames.items():
-        for cell in {*frame.cells.ravel().tolist(), *frame.pairs.ravel().tolist()}:
-            first.setdefault((cell, bool(frame.vanishing.any())), number)
-    return sorted(set(first.values()))
+        for tile in set(contents(frame, plan)):
+            first_with.setdefault(tile._replace(joins=0, waiting=min(tile.waiting, 1)), number)
+    return sorted(set(first_with.values()))

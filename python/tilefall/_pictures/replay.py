@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from tilefall import _core
 from tilefall._formats import Format
 
-from .anything import likely_kind, own_picture
 from .cascade import Trace
+from .display import own_picture
 from .film import Film
 from .layout import layout
-from .panel import VALUES, Kind, Panel, Style, checked, one_line
-from .picture import Picture, as_boards, draw
+from .panel import VALUES, Kind, Panel, Style, as_boards, checked, one_line
+from .picture import Picture, draw, first_cells, likely_kind
 
 _FORMAT = Format("replay", (list,))
 """Format 2 may add garbage and a rival to the end of a frame, and is otherwise the same."""
@@ -48,7 +49,10 @@ class Replay(Film):
         captions: Iterable[str] | None = None,
         fps: float = 5,
     ) -> None:
-        frames = [frames] if isinstance(frames, Trace) else frames  # Its items are only rounds.
+        if isinstance(frames, Trace):
+            frames = [frames]  # Its items are only the rounds.
+        elif isinstance(frames, memoryview) or not np.iterable(frames):
+            frames = _core.array_of(frames, "frames")
         things = [_snapshot(thing) for thing in frames]
         texts = [None] * len(things) if captions is None else list(captions)
         if isinstance(captions, str) or len(texts) != len(things):
@@ -98,11 +102,12 @@ class Replay(Film):
     def _bare_kind(self, board: Any) -> Kind:
         if self._kind is not None:
             return self._kind
-        likely = likely_kind([board])
+        cells = first_cells(as_boards(board))
         if self._panels and self._panels[0].style in (_VALUES, _NUMBERS):
-            return "values" if np.isin(as_boards(board), VALUES).all() else "numbers"
+            return "values" if np.isin(cells, VALUES).all() else "numbers"
+        likely = likely_kind([board])
         if likely == "values" and not self._may_be_values:
-            return "numbers" if as_boards(board).max() > 255 else "colours"
+            return "numbers" if cells.max() > 255 else "colours"
         return likely
 
     def __len__(self) -> int:

@@ -1,191 +1,159 @@
-"""How results show themselves: as images in a notebook, and as aligned text elsewhere."""
+"""The picture of each kind of result."""
 
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
+from tilefall import _results as results
 from tilefall._placements import in_words
-from tilefall._results import (
-    DIRECTIONS,
-    Afterstates,
-    Chain,
-    Curve,
-    Groups,
-    Moved,
-    Outcomes,
-    Placed,
-    Placements,
-    Playouts,
-    Settled,
-    Stepped,
-    Symmetries,
-)
 
-from .anything import likely_kind
 from .cascade import chain_in_words
 from .charts import Histogram, Plot
-from .panel import Kind
-from .picture import Picture, counted, draw
-
-_Drawing = Callable[[Any], Picture]
+from .panel import Kind, Style, puyo_garbage
+from .picture import Picture, counted, draw, first_cells, likely_kind
 
 
-def _shows(result: type[Any]) -> Callable[[_Drawing], _Drawing]:
-    """Display a named tuple as a function draws it, or as usual if it holds no boards to draw."""
-    usual: Callable[[Any], str] = vars(result)["__repr__"]
-
-    def picture(self: Any) -> Any:
-        with suppress(TypeError, ValueError, IndexError):
-            return self._picture()
-
-    def text(self: Any) -> str:
-        return str(picture(self) or usual(self))
-
-    def markup(self: Any) -> str | None:
-        return drawn.svg() if (drawn := picture(self)) else None
-
-    def html(self: Any) -> str | None:
-        return drawn._repr_html_() if (drawn := picture(self)) else None
-
-    def attach(drawing: _Drawing) -> _Drawing:
-        methods = {"__repr__": text, "_repr_svg_": markup, "_repr_html_": html}
-        for name, method in {"_picture": drawing, **methods}.items():
-            setattr(result, name, method)
-        return drawing
-
-    return attach
-
-
-def _figures(**columns: Any) -> Callable[[int], str]:
-    """Caption each board of a batch with its entry in each column."""
-    return lambda number: ", ".join(
-        f"{name} {np.asarray(column).flat[number]}" for name, column in columns.items()
-    )
+def draw_result(result: results.Result) -> Picture | None:
+    """Draw a result. One whose arrays were replaced, as by their shapes, has no picture."""
+    if not all(isinstance(part, np.ndarray | np.generic | int | float) for part in result):
+        return None
+    match result:
+        case results.Playouts() if np.ndim(result.score) > 0:
+            return _playouts(result)
+        case results.Curve():
+            return _curve(result)
+        case _ if np.ndim(result[0]) < 2:
+            return None
+        case results.Settled():
+            return _settled(result)
+        case results.Groups():
+            return _groups(result)
+        case results.Moved() | results.Stepped():
+            return _moved(result)
+        case results.Symmetries():
+            return _symmetries(result)
+        case results.Outcomes():
+            return _outcomes(result)
+        case results.Chain() | results.Placed() | results.Placements():
+            return _puyo(result)
+    raise NotImplementedError(f"{type(result).__name__} has no picture")
 
 
-def _tile_kind(board: NDArray[Any]) -> Kind:
+def _entry(figures: ArrayLike, number: int) -> int:
+    """Take a board's figure, by the board's number in the flattened batch."""
+    return int(np.asarray(figures).flat[number])
+
+
+def _tile_kind(result: results.Moved | results.Stepped | results.Outcomes) -> Kind:
     """The engine writes exponents as uint8 and values as int64."""
-    return "exponents" if np.asarray(board).dtype == np.uint8 else "values"
+    return "exponents" if result.board.dtype == np.uint8 else "values"
 
 
-@_shows(Settled)
-def _settled(result: Settled) -> Picture:
-    board, chains, cleared = result
-    return draw(board, "colours", caption=_figures(chains=chains, cleared=cleared))
+def _settled(result: results.Settled) -> Picture:
+    def caption(number: int) -> str:
+        return f"chains {_entry(result.chains, number)}, cleared {_entry(result.cleared, number)}"
+
+    return draw(result.board, "colours", caption=caption)
 
 
-@_shows(Groups)
-def _groups(result: Groups) -> Picture:
-    labels, sizes = (np.reshape(part, (-1, *np.shape(part)[-2:])) for part in result)
+def _groups(result: results.Groups) -> Picture:
+    labels = result.label.reshape(-1, *result.label.shape[-2:])
+    sizes = result.size.reshape(labels.shape)
 
     def caption(number: int) -> str:
-        count = int(labels[number].max())
-        wrapped = ", shown in rounds of 255" * (count > 255)
-        return f"{counted(count, 'group')}, largest {sizes[number].max()}{wrapped}"
+        return f"{counted(int(labels[number].max()), 'group')}, largest {sizes[number].max()}"
 
-    return draw(np.fmod(result.label - 1, 255) + 1, "colours", caption=caption)
+    kind: Kind = "numbers" if first_cells(result.label).max(initial=0) > 255 else "colours"
+    return draw(result.label, kind, caption=caption)
 
 
-@_shows(Moved)
-@_shows(Stepped)
-def _moved(result: Moved | Stepped) -> Picture:
-    rewards, moved = _figures(reward=result.reward), np.ravel(result.moved)
+def _moved(result: results.Moved | results.Stepped) -> Picture:
+    has_directions = isinstance(result, results.Afterstates) and np.shape(result.moved)[-1:] == (4,)
 
     def caption(number: int) -> str:
-        if isinstance(result, Afterstates):
-            return f"{DIRECTIONS[number % 4]}: {rewards(number) if moved[number] else 'illegal'}"
-        return f"{rewards(number)}, {'moved' if moved[number] else 'not moved'}"
+        reward = f"reward {_entry(result.reward, number)}"
+        moved = _entry(result.moved, number)
+        if has_directions:
+            return f"{results.DIRECTIONS[number % 4]}: {reward if moved else 'illegal'}"
+        return f"{reward}, {'moved' if moved else 'not moved'}"
 
-    return draw(result.board, _tile_kind(result.board), caption=caption)
-
-
-@_shows(Playouts)
-def _playouts(result: Playouts) -> Picture:
-    score, moves = map(np.asarray, result)
-    if not score.size:
-        raise ValueError("there are no playouts to show")
-    games = f"{counted(score.shape[-1], 'playout')} from {counted(score[..., 0].size, 'board')}"
-    means = f"mean score {score.mean():,.1f}, mean moves {moves.mean():,.1f}"
-    return Histogram((), f"{games}: {means}", _scores=score)
+    return draw(result.board, _tile_kind(result), caption=caption)
 
 
-@_shows(Curve)
-def _curve(result: Curve) -> Picture:
-    games = np.column_stack(result)
-    if not len(games):
-        raise ValueError("no game has ended")
-    parts = np.array_split(games, np.clip(len(games) // 50, 1, 40))
-    points = np.array([part.mean(axis=0) for part in parts])
-    ends = dict.fromkeys(f"{score:,.0f}" for score in points[[0, -1], 1])
-    means = f"mean score {'from ' * (len(ends) > 1)}{' to '.join(ends)}"
-    return Plot(
-        (), f"{counted(len(games), 'game')}: {means}", _points=points, _units=("moves", "points")
-    )
-
-
-@_shows(Symmetries)
-def _symmetries(result: Symmetries) -> Picture:
-    images = len(result.direction)
+def _symmetries(result: results.Symmetries) -> Picture | None:
+    """`symmetries` takes any real numbers, and some of those are no tiles."""
+    if (first_cells(result.board) < 0).any():
+        return None
     return draw(
         result.board,
         likely_kind([result.board]),
-        caption=lambda number: f"image {number % images}",
+        caption=lambda number: f"image {number % len(result.direction)}",
         noun="image",
     )
 
 
-@_shows(Outcomes)
-def _outcomes(result: Outcomes) -> Picture:
+def _outcomes(result: results.Outcomes) -> Picture:
     chances = np.ravel(result.probability)
     return draw(
         result.board,
-        _tile_kind(result.board),
+        _tile_kind(result),
         caption=lambda number: f"probability {chances[number]:.3g}",
         only=np.flatnonzero(chances),
         noun="possible spawn",
     )
 
 
-def _draw_fields(fields: NDArray[np.uint8], **options: Any) -> Picture:
-    """A result does not know its game, so with more than five colours its cells get numbers."""
-    try:
-        return draw(fields, "puyo", **options)
-    except ValueError:
-        return draw(fields, "colours", hidden_rows=1, **options)
+def _playouts(result: results.Playouts) -> Picture:
+    score, moves = result
+    if not score.size:
+        return Picture((), "0 playouts")
+    games = f"{counted(score.shape[-1], 'playout')} from {counted(score[..., 0].size, 'board')}"
+    means = f"mean score {score.mean():,.1f}, mean moves {moves.mean():,.1f}"
+    return Histogram((), f"{games}: {means}", _scores=score.copy())
 
 
-def _chains(result: Chain | Placed | Placements) -> Callable[[int], str]:
-    chains, scores = np.ravel(result.chains), np.ravel(result.score)
-    return lambda number: chain_in_words(chains[number], scores[number])
+def _curve(result: results.Curve) -> Picture:
+    games = np.column_stack(result)
+    if not len(games):
+        return Picture((), "0 games")
+    parts = np.array_split(games, np.clip(len(games) // 50, 1, 40))
+    points = np.array([part.mean(axis=0) for part in parts])
+    first, last = (f"{score:,.0f}" for score in points[[0, -1], 1])
+    means = first if first == last else f"from {first} to {last}"
+    note = f"{counted(len(games), 'game')}: mean score {means}"
+    return Plot((), note, _points=points, _units=("moves", "points"))
 
 
-@_shows(Chain)
-def _chain(result: Chain) -> Picture:
-    return _draw_fields(result.field, caption=_chains(result))
+def _puyo(result: results.Chain | results.Placed | results.Placements) -> Picture:
+    garbage = puyo_garbage(result._colours)
+    # A result that was put together from its fields may not know its game. Its cells get numbers.
+    knows_game = result.field.max(initial=0) <= garbage
+    style = Style("puyo", garbage) if knows_game else Style("colours")
 
+    def outcome(number: int) -> str:
+        if not isinstance(result, results.Chain) and not _entry(result.legal, number):
+            return "illegal"
+        return chain_in_words(_entry(result.chains, number), _entry(result.score, number))
 
-@_shows(Placed)
-def _placed(result: Placed) -> Picture:
-    chain, legal = _chains(result), np.ravel(result.legal)
-    return _draw_fields(
-        result.field, caption=lambda number: chain(number) if legal[number] else "illegal"
-    )
+    if not isinstance(result, results.Placements) or result.field.ndim == 2:
+        return draw(result.field, style.kind, caption=outcome, garbage=style.garbage, hidden_rows=1)
 
-
-@_shows(Placements)
-def _placements(result: Placements) -> Picture:
-    chain, legal = _chains(result), np.flatnonzero(result.legal)
-    *batch, actions, _, columns = np.shape(result.field)
+    *batch, actions, _, columns = result.field.shape
 
     def caption(number: int) -> str:
         field, action = divmod(number, actions)
-        place = f"field {field}, " * bool(batch) + f"action {action}"
-        return f"{in_words(action, columns)} ({place}): {chain(number)}"
+        which = f"field {field}, action {action}" if batch else f"action {action}"
+        return f"{in_words(action, columns)} ({which}): {outcome(number)}"
 
-    best = legal[np.argsort(-np.ravel(result.score)[legal], kind="stable")]
-    picture = _draw_fields(result.field, caption=caption, only=best, noun="legal placement")
+    legal = np.flatnonzero(result.legal)
+    picture = draw(
+        result.field,
+        style.kind,
+        caption=caption,
+        garbage=style.garbage,
+        hidden_rows=1,
+        only=legal[np.argsort(-result.score.flat[legal], kind="stable")],
+        noun="legal placement",
+    )
     return replace(picture, _note=f"{picture._note}, the best first")

@@ -56,9 +56,9 @@ def _board(panel: Panel, colour: bool) -> list[str]:
     marked = colour or panel.shadow is not None
     cells = [tile._replace(deadly=tile.deadly and marked) for tile in tiles(panel)]
     width = max(len(_label(tile)) for tile in cells)
-    roomy = colour and panel.style.slides and max(rows, columns) <= 4
+    roomy = colour and panel.style.has_large_tiles and max(rows, columns) <= 4
     if colour:
-        width = max(width + 2, 8 if roomy else 6 if panel.style.slides else 0)
+        width = max(width + 2, 8 if roomy else 6 if panel.style.has_large_tiles else 0)
 
     def write(row: list[Tile], labelled: bool = True) -> str:
         if not colour:

@@ -42,7 +42,7 @@ class Tile(NamedTuple):
     """Whether a puyo that stays here ends the game."""
     shadow: int = 0
     """The colour of the puyo that would land here."""
-    heap: int = 0
+    waiting: int = 0
     """The number of garbage puyos that it stands for."""
 
     @property
@@ -51,18 +51,18 @@ class Tile(NamedTuple):
             return palette.GARBAGE
         if self.style.kind == "numbers":
             return palette.power(max(1, self.cell.bit_length() - 1))
-        return palette.power(self.cell) if self.style.slides else palette.colour(self.cell)
+        return palette.power(self.cell) if self.style.has_large_tiles else palette.colour(self.cell)
 
     def label(self, room: int = 7) -> str:
         """Name the tile. A value with more digits than there is room for becomes a power."""
         if self.style.kind == "numbers":
             return str(self.cell)
-        if self.style.slides:
+        if self.style.has_large_tiles:
             value = str(2**self.cell)
             return value if len(value) <= room else f"2^{self.cell}"
         if self.cell == self.style.garbage:
             return "#"
-        lettered = self.style.blobs and self.style.garbage == COLOURS["#"]
+        lettered = self.style.is_puyo and self.style.garbage == COLOURS["#"]
         return _LETTERS[self.cell] if lettered else str(self.cell)
 
 
@@ -71,7 +71,7 @@ def tiles(panel: Panel) -> list[Tile]:
     style, cells = panel.style, panel.cells
     hidden, joins = np.zeros(cells.shape, bool), np.zeros(cells.shape, int)
     hidden[: style.hidden_rows] = True
-    if style.blobs:
+    if style.is_puyo:
         live = np.where(hidden | (cells == style.garbage), 0, cells)
         above = (live[1:] == live[:-1]) & (live[1:] > 0)
         beside = (live[:, 1:] == live[:, :-1]) & (live[:, 1:] > 0)
@@ -80,7 +80,7 @@ def tiles(panel: Panel) -> list[Tile]:
         joins[:-1] |= above << 2
         joins[:, 1:] |= beside << 3
     deadly = np.zeros(cells.shape, bool)
-    if style.blobs and 0 < style.hidden_rows < len(cells):
+    if style.is_puyo and 0 < style.hidden_rows < len(cells):
         deadly[style.hidden_rows, entry_column(cells.shape[1])] = True
     shadow = np.zeros_like(cells) if panel.shadow is None else panel.shadow
     traits = cells, panel.vanishing, hidden, joins, deadly, shadow
@@ -90,15 +90,15 @@ def tiles(panel: Panel) -> list[Tile]:
 
 def waiting(panel: Panel) -> Tile:
     """Stand for the garbage that is on its way to a field."""
-    return Tile(panel.style, 0, hidden=True, heap=panel.waiting)
+    return Tile(panel.style, 0, hidden=True, waiting=panel.waiting)
 
 
 @lru_cache(maxsize=2048)
 def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     """Draw a tile in the square from the origin to (pitch, pitch)."""
-    puyo = tile.style.blobs
-    if tile.heap:
-        size = min(pitch * 0.6, pitch * 1.3 / len(digits := str(tile.heap)))
+    puyo = tile.style.is_puyo
+    if tile.waiting:
+        size = min(pitch * 0.6, pitch * 1.3 / len(digits := str(tile.waiting)))
         count = Number(pitch / 2, pitch / 2, size, digits, palette.WHITE)
         return _square(pitch, 0.02, 0.3, palette.DANGER), count
     if not tile.cell:

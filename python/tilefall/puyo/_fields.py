@@ -1,18 +1,31 @@
 """Chains and placements, on one field or any batch of fields."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
+from tilefall._pictures.panel import puyo_garbage
 from tilefall._placements import in_words
-from tilefall._results import Chain, Placed, Placements, result
+from tilefall._results import Chain, Placed, Placements, PuyoResult, result
 
 from ._pairs import as_pairs
 from ._text import Game
+
+_R = TypeVar("_R", bound=PuyoResult)
+
+
+def _result(kind: type[_R], parts: tuple[Any, ...], colours: int) -> _R:
+    made = result(kind, parts)
+    if colours > made._colours:
+        made._colours = int(colours)
+    return made
 
 
 def resolve(
@@ -24,7 +37,7 @@ def resolve(
     >>> chain.chains, chain.score
     (1, 40)
     """
-    return result(Chain, _core.puyo_resolve(fields, (k, colours), threads))
+    return _result(Chain, _core.puyo_resolve(fields, (k, colours), threads), colours)
 
 
 def legal_placements(fields: ArrayLike, *, k: int = 4, colours: int = 4) -> NDArray[np.bool_]:
@@ -56,7 +69,8 @@ def place(
     >>> chains.tolist(), score.tolist(), field.shape, mask.shape
     ([1, 0], [40, 0], (2, 13, 6), (2, 22))
     """
-    return result(Placed, _core.puyo_place(fields, as_pairs(pairs), actions, (k, colours), threads))
+    parts = _core.puyo_place(fields, as_pairs(pairs), actions, (k, colours), threads)
+    return _result(Placed, parts, colours)
 
 
 def afterstates(
@@ -69,7 +83,7 @@ def afterstates(
     [1, 1, 1, 0, 0, 0]
     """
     parts = _core.puyo_afterstates(fields, as_pairs(pairs), (k, colours), threads)
-    return result(Placements, parts)
+    return _result(Placements, parts, colours)
 
 
 def trace(
@@ -97,13 +111,17 @@ def trace(
         raise TypeError("pairs and action must be given together")
     preview = None
     if pairs is not None and action is not None:
-        dealt = np.atleast_2d(pairs := as_pairs(pairs))
+        given_pairs = _core.array_of(as_pairs(pairs), "pairs")
+        dealt = np.atleast_2d(given_pairs)
         if dealt.shape[1:] != (2,) or not len(dealt):
-            raise ValueError(f"pairs has shape {np.shape(pairs)}, but must have (2,) or (n, 2)")
-        field, preview = _core.puyo_land(field, dealt[0], action, (k, colours)), dealt[1:]
+            raise ValueError(f"pairs has shape {given_pairs.shape}, but must have (2,) or (n, 2)")
+        field = _core.puyo_land(field, dealt[0], action, (k, colours))
+        preview = dealt[1:]
     links = _core.puyo_trace(field, (k, colours))
     caption = "Start" if action is None else f"Action {action}"
-    given = draw(field, "puyo", caption=caption, pairs=preview, garbage=max(colours, 5) + 1)
+    given = draw(
+        field, "puyo", caption=caption, pairs=preview, garbage=puyo_garbage(int(colours))
+    )
     return Trace(**links, _given=given._frame(), _hidden_rows=1)
 
 
