@@ -6,7 +6,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from prompt_toolkit.input import Input
 from prompt_toolkit.keys import Keys
@@ -68,7 +68,8 @@ class Keyboard:
             self._read()  # Ctrl-C may have come as a key just before.
             yield
         finally:
-            termios.tcsetattr(descriptor, termios.TCSANOW, raw)
+            with suppress(termios.error):  # The terminal may have hung up.
+                termios.tcsetattr(descriptor, termios.TCSANOW, raw)
 
     def _read(self) -> None:
         if self._source is None:
