@@ -147,7 +147,8 @@ class VecEnv(vec_env.VecEnv):
         """Pass an option on to the games, where it takes effect or is refused."""
         if self._is_option(name):
             setattr(self._envs, name, value)
-        if name != "opponent":  # Only the games hold it, since they can pickle any function.
+            vars(self).pop(name, None)  # An older pickle holds a `render_mode` of its own.
+        else:
             super().__setattr__(name, value)
 
     def _is_option(self, name: str) -> bool:

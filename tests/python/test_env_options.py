@@ -104,6 +104,13 @@ def test_the_render_mode_can_change():
     assert envs.render() == pickle.loads(pickle.dumps(envs)).render() == expected
 
 
+def test_another_games_option_is_an_ordinary_name():
+    env = Env("2048")
+    assert not hasattr(env, "opponent")
+    env.opponent = "the tiles"
+    assert pickle.loads(pickle.dumps(env)).opponent == "the tiles"
+
+
 def test_an_option_does_not_hide_a_subclasses_method():
     class Shaped(Env):
         def reward(self):

@@ -13,7 +13,7 @@ from gymnasium.utils import seeding
 from numpy.typing import NDArray
 
 from tilefall._formats import Format
-from tilefall._games import Options, find
+from tilefall._games import GAMES, Options, find
 from tilefall._games.game import RENDER_MODES, Caption, with_defaults
 from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
@@ -82,13 +82,10 @@ class Base:
         self._game = find(game)
         options = self._game.options(given)
         self._batch = self._game.batch(options, num_envs, autoreset)
+        self.render_mode = options["render_mode"]
         self._options = options
         self._seed_generator(None)
         self._started = False
-        vars(self)["render_mode"] = options["render_mode"]
-        for name, value in options.items():
-            if not hasattr(self, name):  # A subclass may have a `reward` of its own, say.
-                vars(self)[name] = value
 
     def save_state(self) -> bytes:
         """Return the games in progress, with their random streams."""
@@ -190,9 +187,11 @@ class Base:
 
     def _fill_seeds(self, seeds: EngineSeeds) -> EngineSeeds:
         """Draw from `np_random` each seed that is missing."""
-        if isinstance(seeds, list):
+        if seeds is None:
+            return self._draw_seed()
+        if isinstance(seeds, list) and None in seeds:
             return [self._draw_seed() if seed is None else seed for seed in seeds]
-        return self._draw_seed() if seeds is None else seeds
+        return seeds
 
     def _default_seed(self) -> int | None:
         """Return the seed of a reset that is given none: `np_random_seed`, the first time."""
@@ -239,3 +238,22 @@ class Base:
 
     def _repr_html_(self) -> str:
         return self._picture()._repr_html_()
+
+
+class _Option:
+    """An option, read as an attribute. A `__getattr__` would slow down every other attribute."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, env: Base | None, owner: type[Base]) -> object:
+        if env is None:
+            return self
+        if self._name not in env._options:
+            raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
+        return env._options[self._name]
+
+
+for _game in GAMES.values():
+    for _name in _game.options({}).keys() - _CHECKED:
+        setattr(Base, _name, _Option(_name))
