@@ -27,9 +27,8 @@ from tilefall._kernels import (
     settle,
     spawn,
     spawn_outcomes,
-    trace,
 )
-from tilefall._pictures import Replay, Trace, show
+from tilefall._pictures import Replay, Trace, show, trace
 from tilefall._play import Play, play
 from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
 from tilefall._search import playouts, step, symmetries

@@ -1,7 +1,10 @@
 """What keeps stored things readable: numbered formats, and names that stay."""
 
+import copyreg
 import sys
 from collections.abc import Callable
+from functools import partial
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from tilefall import _core
@@ -36,7 +39,29 @@ class Format(NamedTuple):
 
 
 def publish(module: str) -> None:
-    """Have a module's exports pickle under their names there, so that their code may move."""
-    names = vars(sys.modules[module])
-    for thing in filter(callable, map(names.__getitem__, names["__all__"])):
-        thing.__module__ = module
+    """Have a module's exports pickle under their names there, so that their code may move.
+
+    A class keeps its own `__module__`, which is how `inspect` finds its source.
+    """
+    exports = sys.modules[module]
+    for name in exports.__all__:
+        export = getattr(exports, name)
+        if isinstance(export, type):
+            copyreg.pickle(export, partial(_reduce, f"{module}:{name}"))
+        elif callable(export):
+            export.__module__ = module
+
+
+def _reduce(public_name: str, instance: object) -> str | tuple[Any, ...]:
+    """Pickle an instance in the default way, but with a name in place of its class."""
+    reduced = instance.__reduce_ex__(2)
+    if isinstance(reduced, str) or reduced[0].__name__ != "__newobj__":
+        return reduced  # The class has a way of its own.
+    _, (_, *arguments), *state = reduced
+    return new_instance, (public_name, *arguments), *state
+
+
+def new_instance(public_name: str, *arguments: object) -> object:
+    """Start to unpickle an instance. Pickles name this function, so it must stay here."""
+    kind = resolve_name(public_name)
+    return kind.__new__(kind, *arguments)

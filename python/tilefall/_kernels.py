@@ -1,12 +1,13 @@
 """Settle and move, on one board or any batch of boards."""
 
+from __future__ import annotations
+
 from typing import Any, Final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._pictures import Trace, draw
 from tilefall._results import Afterstates, Groups, Moved, Outcomes, Settled, result
 from tilefall._seeds import BoardSeed, board_seeds
 
@@ -68,20 +69,6 @@ def groups(boards: ArrayLike, *, threads: int | None = None) -> Groups:
     ([[1, 1, 0], [2, 1, 3]], [[3, 3, 0], [1, 3, 1]])
     """
     return result(Groups, _core.groups(boards, threads))
-
-
-def trace(
-    board: ArrayLike, k: int = 4, *, garbage: int | None = None, hidden_rows: int = 0
-) -> Trace:
-    """Settle one board as `settle` does, and keep every round.
-
-    >>> rounds = trace([[2, 0, 3], [1, 1, 1], [2, 2, 3]], k=3)
-    >>> len(rounds), rounds.vanished[0].sum(axis=1).tolist(), rounds.boards[0].tolist()
-    (2, [0, 3, 0], [[0, 0, 0], [2, 0, 3], [2, 2, 3]])
-    """
-    rounds = _core.trace(board, k, garbage, hidden_rows)
-    given = draw(board, "colours", caption="Start", garbage=garbage, hidden_rows=hidden_rows)
-    return Trace(**rounds, _given=given._frame(), _hidden_rows=hidden_rows)
 
 
 def move(

@@ -1,5 +1,7 @@
 """2048 for search: the board is the state, and chance comes from the caller's seed."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from tilefall import _core

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._kernels import move, settle, trace
+from tilefall._kernels import move, settle
+from tilefall._pictures import trace
 from tilefall._results import DIRECTIONS
 
 try:

@@ -13,8 +13,9 @@ PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
     {"_core", "_errors"},
     {"_files", "_memory", "_placements", "_progress", "_results", "_formats", "_seeds", "_text"},
+    {"_kernels", "_ntuple", "_search"},
     {"_pictures"},
-    {"_kernels", "_ntuple", "_search", "puyo"},
+    {"puyo"},
     {"players"},
     {"_games", "_moved", "testing"},
     {"envs", "_evaluation"},
@@ -52,6 +53,10 @@ def test_a_file_imports_only_from_below(path):
     # A result imports the pictures when it is asked to show itself.
     allowed = {own, "_pictures"} if own == "_results" else {own}
     assert {part for part in imported_parts(path) if HEIGHT[part] >= HEIGHT[own]} <= allowed
+
+
+def test_puyos_kernels_import_no_pictures():
+    assert "_pictures" not in imported_parts(Path("puyo/_fields.py"))
 
 
 @every_file

@@ -1,6 +1,7 @@
 """Still pictures: text, SVG and pixels."""
 
 import copy
+import inspect
 import pickle
 import re
 from fractions import Fraction
@@ -120,6 +121,8 @@ def test_pictures_take_whatever_the_kernels_take(form):
     for game, options in ("puyo", {}), ("2048", {"exponents": True}):
         session = SESSIONS[game](0, options, form(field))
         assert (session.position()["board"] > 0).tolist() == (field > 0).tolist()
+    versus = SESSIONS["versus"]
+    assert str(versus(0, {}, form(frames)).picture()) == str(versus(0, {}, frames).picture())
 
 
 def test_each_caption_goes_with_its_own_board():
@@ -230,6 +233,18 @@ def test_a_picture_is_saved_in_the_form_that_its_name_asks_for(tmp_path):
             assert image.convert("RGB").getpixel((30, 25)) == palette.power(1)
     with pytest.raises(ValueError, match="must end in"):
         picture.save(tmp_path / "a.jpg")
+
+
+def test_pixels_have_smooth_edges():
+    reds = set(tilefall.show([[1]]).rgb()[15:24, 15:24, 0].flat)  # The tile's top left corner.
+    assert {palette.WELL[0], palette.colour(1)[0]} < reds
+    assert len(reds) > 4
+
+
+def test_help_names_the_type_of_an_array_briefly():
+    for function in tilefall.settle, tilefall.step, tilefall.trace, puyo.place, puyo.trace:
+        assert "ArrayLike" in str(inspect.signature(function))
+        assert "numpy._typing" not in str(inspect.signature(function))
 
 
 def test_a_bare_field_marks_its_death_cell_and_has_no_preview():

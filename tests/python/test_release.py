@@ -6,7 +6,7 @@ import pickle
 
 import numpy as np
 import pytest
-from release import RECORDS, contents, environments
+from release import RECORDS, contents, environments, storable
 
 import tilefall
 
@@ -55,8 +55,21 @@ def test_a_networks_file_opens_whole(path):
     assert contents(tilefall.players.NTuple.load(path)) == recorded(path.parent)["NTuple"]
 
 
-@pytest.mark.parametrize("module", [tilefall, tilefall.envs, tilefall.players, tilefall.puyo])
-def test_a_class_pickles_under_its_public_name(module):
-    for name in module.__all__:
-        if inspect.isclass(kind := getattr(module, name)):
-            assert (kind.__module__, kind.__qualname__) == (module.__name__, name)
+MODULES = [tilefall, tilefall.envs, tilefall.players, tilefall.puyo]
+EXPORTS = {(module, name): getattr(module, name) for module in MODULES for name in module.__all__}
+
+
+def test_a_pickle_holds_the_public_name_of_its_class():
+    names = {export: f"{module.__name__}:{name}" for (module, name), export in EXPORTS.items()}
+    things = [getattr(thing, "unwrapped", thing) for thing in storable().values()]
+    exported = [thing for thing in things if type(thing) in names]
+    assert len(exported) > 20
+    for thing in exported:
+        assert names[type(thing)].encode() in pickle.dumps(thing)
+
+
+def test_the_source_of_every_export_can_be_found():
+    for (_, name), export in EXPORTS.items():
+        if callable(export):
+            keyword = "class" if inspect.isclass(export) else "def"
+            assert f"{keyword} {name}" in inspect.getsource(export)

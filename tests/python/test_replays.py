@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import subprocess
 import sys
 
 import gymnasium
@@ -171,11 +172,9 @@ def test_a_gif_has_the_colours_that_only_the_rival_shows(tmp_path):
     assert abs(pixels - palette.colour(2)).max(axis=2).min() < 10
 
 
-def test_a_gif_without_pillow_names_the_extra(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "PIL", None)
-    with pytest.raises(ImportError, match=r"tilefall\[gif\]"):
-        tilefall.trace(BOARD).save(tmp_path / "trace.gif")
-    assert not list(tmp_path.iterdir())
+def test_pillow_is_loaded_only_for_pixels():
+    program = "import sys, tilefall; tilefall.show([[1]]).svg(); sys.exit('PIL' in sys.modules)"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize(("colours", "garbage"), [(3, 6), (7, 8)])

@@ -8,7 +8,7 @@ from typing import Any
 import click
 import numpy as np
 
-from tilefall import _kernels
+from tilefall import _kernels, _pictures
 from tilefall._pictures import Trace, show
 from tilefall._text import format_board, read
 
@@ -62,14 +62,14 @@ def settle(
     rules: dict[str, Any] = {"k": k, "garbage": garbage, "hidden_rows": hidden_rows}
     with cells_located(document):
         board, chains, cleared = settled = _kernels.settle(document.board, **rules)
-    trace = _kernels.trace(document.board, **rules) if steps else None
+    trace = _pictures.trace(document.board, **rules) if steps else None
 
     if as_json:
         result = {"board": board.tolist(), "chains": int(chains), "cleared": int(cleared)}
         text = json.dumps(result if trace is None else result | _trace_json(trace))
     else:
         text = format_board(board) if trace is None else "\n\n".join(_trace_text(trace))
-    film = partial(_kernels.trace, document.board, **rules)
+    film = partial(_pictures.trace, document.board, **rules)
     write_output(output, text, lambda: show(trace or settled), film)
 
 

@@ -1,13 +1,18 @@
 """Boards to look at: as text, as SVG, as pixels and as replays.
 
-`draw` cuts boards into panels. `layout` places a panel's tiles and `tiles` gives each its shapes,
-which `svg` and `raster` render. A `sheet` sets panels or `charts` on a card, with their words.
-A trace or a replay is a list of panels, for `player` and `pillow`. Nothing here calls the engine.
+| Step | Modules |
+|---|---|
+| What to draw | `display.show` takes anything, and `results` and `charts` draw results. |
+| What is kept | A `picture` holds a `panel` for each board, and a `film` one for each frame. |
+| How it looks | `tiles` gives each cell its `shapes` and `palette`, and `layout` places them. |
+| The output | `terminal`, `svg`, `page` and `raster`. |
+
+The films are a `cascade` and a `replay`.
 """
 
-from .cascade import Trace
+from .cascade import Trace, trace
 from .display import show
 from .picture import Picture, draw
 from .replay import Replay
 
-__all__ = ["Picture", "Replay", "Trace", "draw", "show"]
+__all__ = ["Picture", "Replay", "Trace", "draw", "show", "trace"]

@@ -1,10 +1,13 @@
 """Cascades, round by round."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall import _core
 from tilefall._results import garbage_for
 
 from .film import Film
@@ -50,18 +53,22 @@ class Trace(Film):
             raise IndexError(f"index is {index}, but the trace has {len(self)} rounds") from None
         if isinstance(rounds, int):
             return self._flash(rounds)
-        return side_by_side([*map(self._flash, rounds[:MAX_BOARDS])], len(rounds), "round")
+        return side_by_side([self._flash(n) for n in rounds[:MAX_BOARDS]], len(rounds), "round")
 
     def _frames(self) -> list[Panel]:
         """The board as given, its first fall if any, then for each round a flash and a fall."""
+        frames = [self._given]
         fallen = self._draw(self.start, "Floating tiles fall")._frame()
-        frames = [self._given] + [fallen] * (not np.array_equal(fallen.cells, self._given.cells))
+        if not np.array_equal(fallen.cells, self._given.cells):
+            frames.append(fallen)
         total = 0
         for number, board in enumerate(self.boards):
             total += self._gain(number)
-            caption = f"{counted(number + 1, 'round')}, {total:,} cleared"
-            caption = caption if self.scores is None else chain_in_words(number + 1, total)
-            frames += self._flash(number)._frame(), self._draw(board, caption)._frame()
+            if self.scores is None:
+                caption = f"{counted(number + 1, 'round')}, {total:,} cleared"
+            else:
+                caption = chain_in_words(number + 1, total)
+            frames += [self._flash(number)._frame(), self._draw(board, caption)._frame()]
         return frames
 
     def _before(self, number: int) -> NDArray[np.uint8]:
@@ -92,11 +99,28 @@ class Trace(Film):
         )
 
 
+def trace(
+    board: ArrayLike, k: int = 4, *, garbage: int | None = None, hidden_rows: int = 0
+) -> Trace:
+    """Settle one board as `settle` does, and keep every round.
+
+    >>> rounds = trace([[2, 0, 3], [1, 1, 1], [2, 2, 3]], k=3)
+    >>> len(rounds), rounds.vanished[0].sum(axis=1).tolist(), rounds.boards[0].tolist()
+    (2, [0, 3, 0], [[0, 0, 0], [2, 0, 3], [2, 2, 3]])
+    """
+    rounds = _core.trace(board, k, garbage, hidden_rows)
+    given = draw(board, "colours", caption="Start", garbage=garbage, hidden_rows=hidden_rows)
+    return Trace(**rounds, _given=given._frame(), _hidden_rows=hidden_rows)
+
+
 def chain_in_words(links: int, score: int) -> str:
     """Sum up a Puyo chain.
 
     >>> chain_in_words(2, 360), chain_in_words(1, 40), chain_in_words(0, 0)
     ('2-chain, 360 points, sends 5 garbage', '1-chain, 40 points', 'no chain')
     """
-    sent = f", sends {garbage_for(score):,} garbage" if garbage_for(score) else ""
-    return f"{links}-chain, {score:,} points{sent}" if links else "no chain"
+    if not links:
+        return "no chain"
+    words = f"{links}-chain, {score:,} points"
+    garbage = garbage_for(score)
+    return f"{words}, sends {garbage:,} garbage" if garbage else words

@@ -8,7 +8,7 @@ import numpy as np
 
 from tilefall._files import write_whole
 
-from . import page, pillow, player
+from . import page
 from .layout import layout
 from .panel import Panel
 from .picture import Picture, some_of
@@ -28,29 +28,32 @@ class Film(ABC):
     def _frames(self) -> list[Panel]: ...
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a self-contained `.html` page, or with the `gif` extra a `.gif`.
+        """Write a self-contained `.html` page, or a `.gif`.
 
         If there are too many frames for the file, it gets evenly spaced ones with their numbers.
         """
-        write_whole(path, self._encoded(path))
-
-    def _encoded(self, path: str | PathLike[str]) -> bytes:
-        suffix, frames = Path(path).suffix.lower(), self._frames()
+        suffix = Path(path).suffix.lower()
         if suffix not in (".html", ".htm", ".gif"):
             raise ValueError(f"path is {str(path)!r}, but must end in .html or .gif")
+        frames = self._frames()
         if not frames:
             raise ValueError("the replay has no frames to save")
-        if suffix != ".gif":
-            return page.page(self._repr_html_() or "").encode()
-        plan = layout(frames)
-        most = _MAX_PIXELS // ((plan.width + 100) * (plan.height + 100))
-        return pillow.film(_spread(frames, most), self._fps)
+        if suffix == ".gif":
+            from . import raster
+
+            plan = layout(frames)
+            most = _MAX_PIXELS // ((plan.width + 100) * (plan.height + 100))
+            write_whole(path, raster.animation(_spread(frames, most), self._fps))
+        else:
+            write_whole(path, page.page(self._player(frames)).encode())
+
+    def _player(self, frames: list[Panel]) -> str:
+        most = _MAX_TILES // len(layout(frames).slots)
+        return page.player(_spread(frames, most), self._fps)
 
     def _repr_html_(self) -> str | None:
-        if not (frames := self._frames()):
-            return None
-        most = _MAX_TILES // len(layout(frames).slots)
-        return player.fragment(_spread(frames, most), self._fps)
+        frames = self._frames()
+        return self._player(frames) if frames else None
 
     def _picture(self) -> Picture:
         """A few frames side by side, for where nothing can play."""

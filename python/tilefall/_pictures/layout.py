@@ -1,17 +1,24 @@
-"""Where the tiles of one board go. SVG, pixels and replays all share this geometry."""
+"""Where things go: the tiles of a board, and the boards and text of a picture.
 
-from collections.abc import Collection
+SVG, pixels and replays all share this geometry.
+"""
+
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from textwrap import wrap
 from typing import NamedTuple
 
 from . import palette
+from .palette import Colour
 from .panel import PREVIEWS, Panel, Style
-from .shapes import Box
-from .tiles import Tile, tiles, waiting
+from .shapes import Box, Shape
+from .tiles import Tile, tiles
 
 MARGIN = 10
 """The space around and between boards."""
 _RIM = 4
+_LINE_HEIGHT = 18
+_LETTER_WIDTH = 7
 # The smallest legible distance between tiles, then the largest in a batch and for a lone board.
 _PITCHES = {"colours": (20, 22, 40), "puyo": (20, 22, 32), "values": (40, 60, 72)}
 
@@ -26,21 +33,33 @@ class Layout(NamedTuple):
     slots: tuple[tuple[int, int], ...]
 
 
-def layout(panels: Collection[Panel], *, batch: bool = False, roomy: bool = False) -> Layout:
-    """Lay out boards of one shape. Puyo gets a box for each pair, or if `roomy` for the most."""
-    style, cells, *_, rival = next(iter(panels))
-    previews = PREVIEWS if roomy else max(len(panel.pairs) for panel in panels)
-    plan = _layout(style, cells.shape, batch, previews if style.is_puyo else 0)
-    return plan if rival is None else _doubled(plan)
+class Line(NamedTuple):
+    """One line of text, by the middle of its top edge."""
+
+    x: float
+    y: float
+    text: str
+    colour: Colour
 
 
-def _doubled(plan: Layout) -> Layout:
-    """Set two fields side by side, each with a slot above its pairs for the garbage that waits."""
-    width, height, pitch, wells, slots = plan
-    slots, lefts = (*slots, (slots[-1][0], 0)), (MARGIN, width + 2 * MARGIN)
-    wells = tuple(well._replace(x=well.x + left) for left in lefts for well in wells)
-    slots = tuple((x + left, y) for left in lefts for x, y in slots)
-    return Layout(2 * width + 3 * MARGIN, height, pitch, wells, slots)
+class Card(NamedTuple):
+    """The background of a whole picture, and what is on it."""
+
+    width: int
+    height: int
+    lines: Sequence[Line]
+    boards: Sequence[tuple[int, int, Panel, Layout]] = ()
+    shapes: Sequence[Shape] = ()
+
+
+def layout(panels: Collection[Panel], *, batch: bool = False, all_previews: bool = False) -> Layout:
+    """Lay out boards of one shape. Puyo gets a box for each pair, or for the most there can be."""
+    first = next(iter(panels))
+    previews = max(len(panel.pairs) for panel in panels)
+    if all_previews and first.style.is_puyo:
+        previews = PREVIEWS
+    plan = _layout(first.style, first.cells.shape, batch, previews)
+    return plan if first.rival is None else _doubled(plan)
 
 
 @lru_cache(maxsize=32)
@@ -50,29 +69,38 @@ def _layout(style: Style, shape: tuple[int, ...], batch: bool, previews: int) ->
     least, in_batch, alone = _PITCHES["values" if style.has_large_tiles else style.kind]
     pitch = max(least, min(in_batch if batch else alone, 280 // max(shape) * 2))
     width, height = columns * pitch + 2 * _RIM, rows * pitch + 2 * _RIM
-    top = min(style.hidden_rows, rows) * pitch
-    top += _RIM if top else 0
+    top = min(style.hidden_rows, rows) * pitch + _RIM if style.hidden_rows else 0
     wells = [Box(0, top, width, height - top, 8, palette.WELL)]
     slots = [(_RIM + x * pitch, _RIM + y * pitch) for y in range(rows) for x in range(columns)]
 
-    if previews:
-        left, tall = width + 6, 2 * pitch + 2 * _RIM
-        for y in range(top, top + previews * (tall + 6), tall + 6):
-            wells.append(Box(left, y, pitch + 2 * _RIM, tall, 8, palette.WELL))
-            slots += [(left + _RIM, y + _RIM + pitch), (left + _RIM, y + _RIM)]
-        width, height = left + pitch + 2 * _RIM, max(height, y + tall)
+    left = width + 6
+    box_width, box_height = pitch + 2 * _RIM, 2 * pitch + 2 * _RIM
+    for preview in range(previews):
+        y = top + preview * (box_height + 6)
+        wells.append(Box(left, y, box_width, box_height, 8, palette.WELL))
+        slots += [(left + _RIM, y + _RIM + pitch), (left + _RIM, y + _RIM)]
+        width, height = left + box_width, max(height, y + box_height)
     return Layout(width, height, pitch, tuple(wells), tuple(slots))
+
+
+def _doubled(plan: Layout) -> Layout:
+    """Set two fields side by side, each with a slot above its pairs for the garbage that waits."""
+    waiting_slot = plan.slots[-1][0], 0
+    lefts = MARGIN, plan.width + 2 * MARGIN
+    wells = tuple(well._replace(x=well.x + left) for left in lefts for well in plan.wells)
+    slots = tuple((x + left, y) for left in lefts for x, y in (*plan.slots, waiting_slot))
+    return plan._replace(width=2 * plan.width + 3 * MARGIN, wells=wells, slots=slots)
 
 
 def contents(panel: Panel, plan: Layout) -> list[Tile]:
     """List the tile for each slot: the board's, each pair's axis and child, and then a rival's."""
     if panel.rival is None:
         return _side(panel, len(plan.slots))
-    return [
-        tile
-        for side in (panel, panel.rival)
-        for tile in [*_side(side, len(plan.slots) // 2 - 1), waiting(side)]
-    ]
+    listed = []
+    for side in panel, panel.rival:
+        listed += _side(side, len(plan.slots) // 2 - 1)
+        listed.append(Tile(side.style, 0, hidden=True, waiting=side.waiting))
+    return listed
 
 
 def _side(panel: Panel, slots: int) -> list[Tile]:
@@ -80,8 +108,45 @@ def _side(panel: Panel, slots: int) -> list[Tile]:
     return listed + [Tile(panel.style, 0, hidden=True)] * (slots - len(listed))
 
 
-def grid(panels: Collection[Panel], *, roomy: bool = False) -> tuple[int, int, int]:
+def grid(panels: Collection[Panel], *, all_previews: bool = False) -> tuple[int, int, int]:
     """Give the width and height that suit every board, and how many stand side by side."""
-    plans = [layout([panel], batch=len(panels) > 1, roomy=roomy) for panel in panels]
+    plans = [layout([panel], batch=len(panels) > 1, all_previews=all_previews) for panel in panels]
     width, height = max(plan.width for plan in plans), max(plan.height for plan in plans)
-    return width, height, min(len(panels), 4 if width <= 280 else 2 if width <= 560 else 1)
+    across = next((count for count in (4, 2) if count * width <= 1120), 1)
+    return width, height, min(len(panels), across)
+
+
+def arrange(panels: Sequence[Panel], title: str, *, batch: bool) -> Card:
+    """Put boards in a grid, each above its caption, all under a title. A batch has small tiles."""
+    plans = [layout([panel], batch=batch) for panel in panels]
+    across = grid(panels)[2] if panels else 1
+    board_height = max((plan.height for plan in plans), default=0)
+    column_width = max((plan.width for plan in plans), default=220)
+    if any(panel.caption for panel in panels):
+        column_width = max(column_width, 150)
+    width = MARGIN + across * (column_width + MARGIN)
+    if title and width < 240:
+        width = 240
+        column_width = (width - MARGIN) // across - MARGIN
+    lines, top = paragraph(title, width / 2, MARGIN, width - 2 * MARGIN, palette.MUTED)
+
+    boards = []
+    for start in range(0, len(panels), across):
+        floor = top + board_height
+        for column, panel in enumerate(panels[start : start + across]):
+            plan = plans[start + column]
+            middle = MARGIN + column * (column_width + MARGIN) + column_width // 2
+            boards.append((middle - plan.width // 2, floor - plan.height, panel, plan))
+            caption, bottom = paragraph(panel.caption, middle, floor + 6, column_width)
+            lines += caption
+            top = max(top, bottom - 6 + MARGIN)
+    return Card(width, top, lines, boards)
+
+
+def paragraph(
+    text: str, middle: float, top: int, width: int, colour: Colour = palette.WHITE
+) -> tuple[list[Line], int]:
+    """Wrap and centre text, and say where the next thing can start."""
+    rows = wrap(text, width // _LETTER_WIDTH)
+    lines = [Line(middle, top + _LINE_HEIGHT * n, row, colour) for n, row in enumerate(rows)]
+    return lines, top + _LINE_HEIGHT * len(rows) + 6 if rows else top

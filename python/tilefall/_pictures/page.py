@@ -1,14 +1,19 @@
-"""A web page of its own, and the files that go into one."""
+"""HTML: a page of its own, and a player that needs no network and no kernel."""
 
+import json
 from importlib.resources import files
+from string import Template
 
-from . import palette
+from . import palette, svg
+from .layout import arrange, contents, layout
+from .panel import Panel
+from .tiles import Tile, shapes
 
-COLOURS = ";".join(
-    f"--{name}:rgb{colour}"
-    for name, colour in {"card": palette.CARD, "edge": palette.EDGE, "muted": palette.MUTED}.items()
-)
+COLOURS = f"--card:rgb{palette.CARD};--edge:rgb{palette.EDGE};--muted:rgb{palette.MUTED}"
 """The variables that `card.css` uses."""
+
+_PLAYER_FORMAT = 2
+"""A script starts only the replays of its own format, so two releases can share a page."""
 
 
 def page(body: str) -> str:
@@ -25,3 +30,35 @@ def page(body: str) -> str:
 
 def asset(name: str) -> str:
     return files("tilefall._pictures").joinpath(name).read_text("utf-8")
+
+
+def player(frames: dict[int, Panel], fps: float) -> str:
+    """Write numbered frames as an element to put in a page.
+
+    It holds each kind of tile once, as SVG, and a frame is the number of the tile in each slot.
+    Until its script runs, it is an image of the first frame, which an untrusted notebook keeps.
+    """
+    plan = layout(frames.values())
+    codes: dict[Tile, int] = {}
+    coded_frames = []
+    for number, frame in frames.items():
+        coded = [codes.setdefault(tile, len(codes)) for tile in contents(frame, plan)]
+        coded_frames.append((number, frame.caption, coded))
+    tiles = [svg.markup(shapes(tile, plan.pitch)) for tile in codes]
+    slots = "".join(svg.at(x, y, "") for x, y in plan.slots)
+    controls = Template(asset("player.html")).substitute(
+        look=f"--width:{plan.width}px;{COLOURS}",
+        style=asset("card.css") + asset("player.css"),
+        stage=svg.document(plan.width, plan.height, svg.markup(plan.wells) + slots),
+        last=len(frames) - 1,
+    )
+    parts = {"player": controls, "fps": fps, "tiles": tiles, "frames": coded_frames}
+    # With no "<" in the data, no caption can end its element.
+    data = json.dumps(parts, separators=(",", ":")).replace("<", r"\u003c")
+    still = arrange([frames[1]], f"frame 1 of {max(frames):,}", batch=False)
+    return (
+        '<div class="tilefall-replay tex2jax_ignore mathjax_ignore" '
+        f'data-format="{_PLAYER_FORMAT}">{svg.image(still, frames[1].caption)}\n'
+        f'<script type="application/json">{data}</script>\n'
+        f"<script>({asset('player.js')})({_PLAYER_FORMAT})</script></div>\n"
+    )

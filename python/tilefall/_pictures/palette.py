@@ -2,15 +2,21 @@
 
 from colorsys import hls_to_rgb
 
-from .shapes import Colour
+Colour = tuple[int, int, int]
 
 
 def _colours(codes: str) -> list[Colour]:
     return [(red, green, blue) for red, green, blue in map(bytes.fromhex, codes.split())]
 
 
-CARD, EDGE, WELL, EMPTY = _colours("222736 3b4358 161a25 2d3447")
-WHITE, MUTED, GARBAGE, DANGER = _colours("ffffff a9b2c7 9aa3b5 c2414b")
+CARD = (34, 39, 54)
+EDGE = (59, 67, 88)
+WELL = (22, 26, 37)
+EMPTY = (45, 52, 71)
+WHITE = (255, 255, 255)
+MUTED = (169, 178, 199)
+GARBAGE = (154, 163, 181)
+DANGER = (194, 65, 75)
 
 # Puyo's red, green, blue, yellow and purple come first.
 _COLOURS = _colours("f2555f 3fcf86 4a9df8 fbcf45 b47cf7 ff9548 45d9e0 fb9ac9 c3e35b")

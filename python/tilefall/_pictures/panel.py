@@ -9,7 +9,8 @@ from tilefall import _core
 
 Kind = Literal["colours", "puyo", "values", "exponents", "numbers"]
 
-MAX_ROWS, MAX_COLUMNS = 100, 64
+MAX_ROWS = 100
+MAX_COLUMNS = 64
 CORNER = 24
 """A side that is past its limit is cut to this many cells."""
 
@@ -35,7 +36,7 @@ class Style(NamedTuple):
         return self.kind in ("values", "exponents", "numbers")
 
     @property
-    def dtype(self) -> type[np.integer[Any]]:
+    def dtype(self) -> type[np.int64 | np.uint8]:
         return np.int64 if self.kind == "numbers" else np.uint8
 
     @property

@@ -15,7 +15,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall._files import write_whole
 
-from . import page, palette, pillow, raster, svg, terminal
+from . import page, svg, terminal
+from .layout import Card, arrange
 from .panel import (
     PREVIEWS,
     VALUES,
@@ -29,7 +30,6 @@ from .panel import (
     whole_numbers,
 )
 from .panel import as_boards as as_boards
-from .sheet import Sheet, arrange
 
 MAX_BOARDS = 8
 _MAX_CELLS = 2000
@@ -56,33 +56,37 @@ class Picture:
 
     def svg(self) -> str:
         """Write the picture as a self-contained SVG document."""
-        return svg.card(self._sheet())
+        return svg.picture(self._card())
 
     def rgb(self) -> NDArray[np.uint8]:
         """Paint the boards, without captions, in a (height, width, 3) array.
 
         Its size depends only on the kind and shape of the boards, so it suits video.
         """
+        from . import raster
+
         if self._panels:
-            return raster.picture(self._panels)
-        sheet = self._sheet()
-        return raster.paint(sheet.shapes, sheet.width, sheet.height, palette.CARD)
+            return raster.boards(self._panels)
+        card = self._card()
+        return raster.paint(card.shapes, card.width, card.height)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write `.svg`, `.html` or `.txt`, or with the `gif` extra `.png` or `.gif`."""
-        write_whole(path, self._encoded(path))
-
-    def _encoded(self, path: str | PathLike[str]) -> bytes:
+        """Write `.svg`, `.png`, `.gif`, `.html` or `.txt`."""
         match suffix := Path(path).suffix.lower():
             case ".png" | ".gif":
-                return pillow.still(self._sheet(), suffix)
+                from . import raster
+
+                data = raster.still(self._card(), suffix.removeprefix("."))
             case ".svg":
-                return self.svg().encode()
+                data = self.svg().encode()
             case ".html" | ".htm":
-                return page.page(self._repr_html_()).encode()
+                data = page.page(self._repr_html_()).encode()
             case ".txt":
-                return f"{self.text()}\n".encode()
-        raise ValueError(f"path is {str(path)!r}, but must end in .svg, .png, .gif, .html or .txt")
+                data = f"{self.text()}\n".encode()
+            case _:
+                endings = ".svg, .png, .gif, .html or .txt"
+                raise ValueError(f"path is {str(path)!r}, but must end in {endings}")
+        write_whole(path, data)
 
     def __repr__(self) -> str:
         return self.text()
@@ -93,13 +97,13 @@ class Picture:
     def _repr_html_(self) -> str:
         """An image for each board, so that a row of them wraps to the width of the page."""
         if len(self._panels) < 2:
-            return svg.image(self._sheet(), self._title or "".join(self._captions))
-        sheets = (arrange([panel], "", batch=True) for panel in self._panels)
-        images = "".join(map(svg.image, sheets, self._captions))
+            return svg.image(self._card(), self._title or "".join(self._captions))
+        cards = (arrange([panel], "", batch=True) for panel in self._panels)
+        images = "".join(map(svg.image, cards, self._captions))
         heading = f"<p>{escape(self._title)}</p>" if self._title else ""
         return svg.block(heading + images)
 
-    def _sheet(self) -> Sheet:
+    def _card(self) -> Card:
         return arrange(self._panels, self._title, batch=len(self._panels) > 1)
 
     def _picture(self) -> Picture:

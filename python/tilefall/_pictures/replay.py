@@ -1,14 +1,16 @@
 """Episodes, recorded a frame at a time."""
 
+from __future__ import annotations
+
 import json
 import operator
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._formats import Format
@@ -22,7 +24,9 @@ from .picture import Picture, draw, first_cells, likely_kind
 
 _FORMAT = Format("replay", (list,))
 """Format 2 may add garbage and a rival to the end of a frame, and is otherwise the same."""
-_COLOURS, _VALUES, _NUMBERS = Style("colours"), Style("values"), Style("numbers")
+_COLOURS = Style("colours")
+_VALUES = Style("values")
+_NUMBERS = Style("numbers")
 
 
 class Replay(Film):
@@ -84,12 +88,12 @@ class Replay(Film):
 
         earlier = self._panels
         if earlier and new:
-            grown = new[0].style == _NUMBERS or (new[0].style == _VALUES and self._may_be_values)
-            if grown and self._kind is None and earlier[0].style == _COLOURS:
-                earlier = [_recast(panel, new[0].style) for panel in earlier]
-            first, frame = earlier[0], new[0]
-            if layout([frame], roomy=True) != layout([first], roomy=True):
-                raise ValueError(f"the frame is {_describe(frame)}, but must be {_describe(first)}")
+            outgrew_colours = new[0].style == _NUMBERS or (
+                new[0].style == _VALUES and self._may_be_values
+            )
+            if outgrew_colours and self._kind is None and earlier[0].style == _COLOURS:
+                earlier = [_restyled(panel, new[0].style) for panel in earlier]
+            _check_fit(new[0], earlier[0])
         self._panels = earlier
         self._extend(new)
 
@@ -99,7 +103,7 @@ class Replay(Film):
         )
         self._panels += panels
 
-    def _bare_kind(self, board: Any) -> Kind:
+    def _bare_kind(self, board: ArrayLike) -> Kind:
         if self._kind is not None:
             return self._kind
         cells = first_cells(as_boards(board))
@@ -125,50 +129,62 @@ class Replay(Film):
         return _FORMAT.version, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
 
     def __setstate__(self, state: tuple[int, bytes]) -> None:
-        with _reading():
-            version, *contents = state
+        version, *contents = state
         contents = _FORMAT.current(version, contents)
-        with _reading():
+        try:
             self._kind, self._fps, frames = json.loads(zlib.decompress(*contents))
-            self._panels, self._may_be_values = [], True
-            self._extend([_restore(*frame) for frame in frames])
+            panels = [_restore(*frame) for frame in frames]
+        except (TypeError, ValueError, IndexError, zlib.error) as error:
+            raise ValueError(f"the pickled replay is damaged: {error}") from None
+        self._panels = []
+        self._may_be_values = True
+        self._extend(panels)
 
 
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except (TypeError, ValueError, IndexError, zlib.error) as error:
-        raise ValueError(f"the pickled replay is damaged: {error}") from None
-
-
-def _snapshot(thing: Any) -> Any:
+def _snapshot(thing: Any) -> Film | Picture | NDArray[Any]:
     """Hold a thing as it is now, because a generator may go on to change it."""
-    return thing if isinstance(thing, Film) else own_picture(thing) or as_boards(thing).copy()
+    if isinstance(thing, Film):
+        return thing
+    return own_picture(thing) or as_boards(thing).copy()
 
 
-def _recast(panel: Panel, style: Style) -> Panel:
+def _restyled(panel: Panel, style: Style) -> Panel:
     """Draw the numbers of a frame of colours in another style."""
     return panel._replace(style=style, cells=checked("frame", panel.cells, style, ()))
 
 
-def _stored(panel: Panel) -> list[Any]:
-    style, cells, vanishing, pairs, caption, _, waiting, rival = panel
-    lit = np.flatnonzero(vanishing).tolist()
-    return [style, cells.tolist(), lit, pairs.tolist(), caption, waiting, rival and _stored(rival)]
+def _stored(panel: Panel) -> list[object]:
+    """Write a frame for JSON, as the arguments of `_restore`."""
+    cells, pairs = panel.cells.tolist(), panel.pairs.tolist()
+    lit = np.flatnonzero(panel.vanishing).tolist()
+    rival = None if panel.rival is None else _stored(panel.rival)
+    return [panel.style, cells, lit, pairs, panel.caption, panel.waiting, rival]
 
 
 def _restore(
-    style: Any, cells: Any, lit: Any, pairs: Any, caption: str, waiting: int = 0, rival: Any = None
+    style: tuple[Kind, int | None, int],
+    cells: list[list[int]],
+    lit: list[int],
+    pairs: list[list[int]],
+    caption: str,
+    waiting: int = 0,
+    rival: list[Any] | None = None,
 ) -> Panel:
     board = np.array(cells, Style(*style).dtype)
     vanishing = np.zeros(board.shape, bool)
     vanishing.flat[lit] = True
-    coming, other = np.array(pairs, np.uint8).reshape(-1, 2), rival and _restore(*rival)
+    coming = np.array(pairs, np.uint8).reshape(-1, 2)
+    other = None if rival is None else _restore(*rival)
     return Panel(Style(*style), board, vanishing, coming, caption, None, int(waiting), other)
 
 
+def _check_fit(frame: Panel, first: Panel) -> None:
+    if layout([frame], all_previews=True) != layout([first], all_previews=True):
+        raise ValueError(f"the frame is {_describe(frame)}, but must be {_describe(first)}")
+
+
 def _describe(frame: Panel) -> str:
+    rows, columns = frame.cells.shape
     hidden = f" with {frame.style.hidden_rows} hidden" if frame.style.hidden_rows else ""
     rival = " for two" if frame.rival else ""
-    return "{} x {} {}{}{}".format(*frame.cells.shape, frame.style.kind, hidden, rival)
+    return f"{rows} x {columns} {frame.style.kind}{hidden}{rival}"

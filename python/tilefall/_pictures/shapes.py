@@ -3,7 +3,8 @@
 from math import cos, radians, sin
 from typing import NamedTuple
 
-Colour = tuple[int, int, int]
+from .palette import Colour
+
 Path = tuple[tuple[float, float], ...]
 
 
@@ -34,6 +35,10 @@ class Number(NamedTuple):
     size: float
     digits: str
     colour: Colour
+
+    @property
+    def baseline(self) -> float:
+        return self.y + self.size * 0.34
 
 
 Shape = Box | Stroke | Number

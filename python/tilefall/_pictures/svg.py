@@ -5,28 +5,28 @@ from html import escape
 from urllib.parse import quote
 
 from . import palette
-from .layout import Layout, contents
+from .layout import Card, Layout, Line, contents
+from .palette import Colour
 from .panel import Panel
-from .shapes import Box, Colour, Shape, Stroke
-from .sheet import Sheet, Words
+from .shapes import Box, Shape, Stroke
 from .tiles import shapes
 
 _FONT = "system-ui,Helvetica,Arial,sans-serif"
 
 
-def card(sheet: Sheet) -> str:
+def picture(card: Card) -> str:
     """Draw a whole picture."""
-    edge = Box(0, 0, sheet.width, sheet.height, 14, palette.EDGE)
-    inside = Box(1, 1, sheet.width - 2, sheet.height - 2, 13, palette.CARD)
-    parts = [(words.y, _text(words)) for words in sheet.words]
-    parts += [(y, at(x, y, board(panel, plan))) for x, y, panel, plan in sheet.boards]
+    edge = Box(0, 0, card.width, card.height, 14, palette.EDGE)
+    inside = Box(1, 1, card.width - 2, card.height - 2, 13, palette.CARD)
+    parts = [(line.y, _text(line)) for line in card.lines]
+    parts += [(y, at(x, y, board(panel, plan))) for x, y, panel, plan in card.boards]
     body = "".join(part for _, part in sorted(parts, key=lambda part: part[0]))  # in reading order
-    return document(sheet.width, sheet.height, markup([edge, inside, *sheet.shapes]) + body)
+    return document(card.width, card.height, markup([edge, inside, *card.shapes]) + body)
 
 
-def image(sheet: Sheet, description: str) -> str:
+def image(card: Card, description: str) -> str:
     """Draw a picture as an HTML image, which even an untrusted notebook shows, and scales."""
-    source = quote(card(sheet).replace('"', "'"), safe=" ',:=")
+    source = quote(picture(card).replace('"', "'"), safe=" ',:=")
     return (
         f'<img src="data:image/svg+xml,{source}" alt="{escape(description)}" '
         'style="display:inline-block;max-width:100%;margin:0 6px 6px 0;vertical-align:top">'
@@ -72,15 +72,15 @@ def _element(shape: Shape) -> str:
             f'stroke-width="{shape.width:g}"/>'
         )
     return (
-        f'<text x="{shape.x:g}" y="{shape.y + shape.size * 0.34:.1f}" '
+        f'<text x="{shape.x:g}" y="{shape.baseline:.1f}" '
         f'font-size="{shape.size:.1f}" fill="{colour}">{shape.digits}</text>'
     )
 
 
-def _text(words: Words) -> str:
+def _text(line: Line) -> str:
     return (
-        f'<text x="{words.x:g}" y="{words.y + 13:g}" font-size="13" font-weight="400" '
-        f'fill="{_hex(words.colour)}">{escape(words.text)}</text>'
+        f'<text x="{line.x:g}" y="{line.y + 13:g}" font-size="13" font-weight="400" '
+        f'fill="{_hex(line.colour)}">{escape(line.text)}</text>'
     )
 
 

@@ -8,11 +8,13 @@ from textwrap import wrap
 import numpy as np
 
 from . import palette
+from .palette import Colour
 from .panel import Panel
-from .shapes import Colour
 from .tiles import Tile, tiles
 
-_WIDTH, _CAPTION, _GAP = 100, 21, "    "
+_SCREEN_WIDTH = 100
+_CAPTION_WIDTH = 21
+_GAP = "    "
 _ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
 # A terminal's colours from number 16 up: a cube, then a ramp of greys.
 _CUBE = product((0, 95, 135, 175, 215, 255), repeat=3)
@@ -22,61 +24,74 @@ _GREY = (48, 48, 48)
 
 def picture(panels: tuple[Panel, ...], title: str, colour: bool) -> str:
     """Write boards side by side, each above its caption, all under a title."""
-    blocks = [_boards(panel, colour) for panel in panels]
-    for block, panel in zip(blocks, panels, strict=True):
-        block += wrap(
-            panel.caption, max(_width(block[bool(panel.rival)]), _CAPTION if panels[1:] else 1000)
-        )
+    blocks = []
+    for panel in panels:
+        block = _boards(panel, colour)
+        board_width = _width(block[0] if panel.rival is None else block[1])
+        caption_width = max(board_width, _CAPTION_WIDTH) if len(panels) > 1 else 1000
+        blocks.append(block + wrap(panel.caption, caption_width))
     width = max((_width(line) for block in blocks for line in block), default=0)
-    across = next((count for count in (4, 2) if count * (width + len(_GAP)) <= _WIDTH), 1)
+    across = next((count for count in (4, 2) if count * (width + len(_GAP)) <= _SCREEN_WIDTH), 1)
     bands = [title] if title else []
     for start in range(0, len(blocks), across):
-        rows = zip_longest(*blocks[start : start + across], fillvalue="")
-        lines = (_GAP.join(part + " " * (width - _width(part)) for part in row) for row in rows)
+        lines = _side_by_side(blocks[start : start + across], width)
         bands.append("\n".join(line.rstrip() for line in lines))
     return ("\n\n" if len(panels) > 1 else "\n").join(bands)
+
+
+def _side_by_side(blocks: list[list[str]], width: int) -> list[str]:
+    """Join blocks of lines, with all but the last padded to one width."""
+    return [
+        "".join(part + " " * (width - _width(part)) + _GAP for part in parts) + last
+        for *parts, last in zip_longest(*blocks, fillvalue="")
+    ]
 
 
 def _boards(panel: Panel, colour: bool) -> list[str]:
     """Write a board, with any rival beside it and the garbage that waits for each."""
     if panel.rival is None:
         return _board(panel, colour)
-    blocks = [_board(side, colour) for side in (panel, panel.rival)]
-    for block, side in zip(blocks, (panel, panel.rival), strict=True):
-        block.insert(0, f"{side.waiting:,} garbage waiting" if side.waiting else "")
-    width = max(_CAPTION, *map(_width, blocks[0]))
-    return [
-        own + " " * (width - _width(own)) + _GAP + other for own, other in zip(*blocks, strict=True)
-    ]
+    blocks = []
+    for side in panel, panel.rival:
+        heading = f"{side.waiting:,} garbage waiting" if side.waiting else ""
+        blocks.append([heading, *_board(side, colour)])
+    return _side_by_side(blocks, max(_CAPTION_WIDTH, *map(_width, blocks[0])))
 
 
 def _board(panel: Panel, colour: bool) -> list[str]:
     rows, columns = panel.cells.shape
-    # Plain text of a picture holds only the board, so that it reads back.
-    marked = colour or panel.shadow is not None
-    cells = [tile._replace(deadly=tile.deadly and marked) for tile in tiles(panel)]
+    in_play = panel.shadow is not None
+    cells = tiles(panel)
+    if not colour and not in_play:
+        # Plain text of a picture holds only the board, so that it reads back.
+        cells = [tile._replace(deadly=False) for tile in cells]
     width = max(len(_label(tile)) for tile in cells)
-    roomy = colour and panel.style.has_large_tiles and max(rows, columns) <= 4
+    tall_tiles = colour and panel.style.has_large_tiles and max(rows, columns) <= 4
     if colour:
-        width = max(width + 2, 8 if roomy else 6 if panel.style.has_large_tiles else 0)
+        width += 2
+        if panel.style.has_large_tiles:
+            width = max(width, 8 if tall_tiles else 6)
 
     def write(row: list[Tile], labelled: bool = True) -> str:
         if not colour:
             return " ".join(_label(tile).rjust(width) for tile in row)
-        gap = "  " if roomy else ""
+        gap = "  " if tall_tiles else ""
         return gap.join(_paint(tile, _label(tile) if labelled else "", width) for tile in row)
 
     lines = []
     for start in range(0, len(cells), columns):
         row = cells[start : start + columns]
-        if roomy and start:
-            lines.append("")
-        lines += [write(row, False), write(row), write(row, False)] if roomy else [write(row)]
+        if tall_tiles:
+            blank = write(row, labelled=False)
+            lines += ["", blank, write(row), blank] if start else [blank, write(row), blank]
+        else:
+            lines.append(write(row))
 
     if len(panel.pairs):
         # Each pair stands as it enters the field, with the child above the axis.
         lines += [" " * _width(lines[0])] * (3 - len(lines))
-        lines[0] += "   Next" * (panel.shadow is not None)
+        if in_play:
+            lines[0] += "   Next"
         for line, half in ((1, 1), (2, 0)):
             coming = [write([Tile(panel.style, cell)]) for cell in panel.pairs[:, half].tolist()]
             lines[line] += "   " + " ".join(coming)
@@ -84,17 +99,23 @@ def _board(panel: Panel, colour: bool) -> list[str]:
 
 
 def _label(tile: Tile) -> str:
-    if not tile.cell:
-        return "+" if tile.shadow else "x" if tile.deadly else "_" if tile.hidden else "."
-    if tile.vanishing:
-        return "*"
-    return tile.label().lower() if tile.hidden else tile.label()
+    if tile.cell:
+        if tile.vanishing:
+            return "*"
+        return tile.label().lower() if tile.hidden else tile.label()
+    if tile.shadow:
+        return "+"
+    if tile.deadly:
+        return "x"
+    return "_" if tile.hidden else "."
 
 
 def _paint(tile: Tile, label: str, width: int) -> str:
-    ink, fill = palette.MUTED, _GREY
+    ink = palette.MUTED
+    fill = _GREY
     if tile.cell:
-        ink, fill = (0, 0, 0), palette.WHITE if tile.vanishing else tile.fill
+        ink = (0, 0, 0)
+        fill = palette.WHITE if tile.vanishing else tile.fill
     elif tile.shadow or tile.deadly:
         ink = palette.colour(tile.shadow) if tile.shadow else palette.DANGER
     return f"\x1b[38;5;{_nearest(ink)};48;5;{_nearest(fill)}m{label:^{width}}\x1b[0m"

@@ -9,8 +9,9 @@ from tilefall._placements import entry_column
 from tilefall._text import COLOURS
 
 from . import palette
+from .palette import Colour
 from .panel import Panel, Style
-from .shapes import Box, Colour, Number, Path, Shape, Stroke, arc, place
+from .shapes import Box, Number, Path, Shape, Stroke, arc, place
 
 # A puyo's symbol tells it apart without its colour.
 _SYMBOLS: list[tuple[Path, ...]] = [
@@ -69,8 +70,9 @@ class Tile(NamedTuple):
 def tiles(panel: Panel) -> list[Tile]:
     """List the tiles of a board in reading order."""
     style, cells = panel.style, panel.cells
-    hidden, joins = np.zeros(cells.shape, bool), np.zeros(cells.shape, int)
+    hidden = np.zeros(cells.shape, bool)
     hidden[: style.hidden_rows] = True
+    joins = np.zeros(cells.shape, int)
     if style.is_puyo:
         live = np.where(hidden | (cells == style.garbage), 0, cells)
         above = (live[1:] == live[:-1]) & (live[1:] > 0)
@@ -88,17 +90,13 @@ def tiles(panel: Panel) -> list[Tile]:
     return [Tile(style, *each) for each in zip(*listed, strict=True)]
 
 
-def waiting(panel: Panel) -> Tile:
-    """Stand for the garbage that is on its way to a field."""
-    return Tile(panel.style, 0, hidden=True, waiting=panel.waiting)
-
-
 @lru_cache(maxsize=2048)
 def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     """Draw a tile in the square from the origin to (pitch, pitch)."""
     puyo = tile.style.is_puyo
     if tile.waiting:
-        size = min(pitch * 0.6, pitch * 1.3 / len(digits := str(tile.waiting)))
+        digits = str(tile.waiting)
+        size = min(pitch * 0.6, pitch * 1.3 / len(digits))
         count = Number(pitch / 2, pitch / 2, size, digits, palette.WHITE)
         return _square(pitch, 0.02, 0.3, palette.DANGER), count
     if not tile.cell:
@@ -110,10 +108,9 @@ def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
             return ()
         return (_square(pitch, 0.45, 1, palette.EDGE) if puyo else _block(pitch, palette.EMPTY),)
 
-    fill, ink = tile.fill, palette.ink(tile.fill)
-    if tile.hidden:
-        fill = palette.mix(fill, palette.CARD, 0.35)
-    drawn = _blob(tile.joins, pitch, fill) if puyo else _slab(pitch, fill)
+    fill = palette.mix(tile.fill, palette.CARD, 0.35) if tile.hidden else tile.fill
+    ink = palette.ink(tile.fill)
+    drawn = _puyo(tile.joins, pitch, fill) if puyo else _square_tile(pitch, fill)
     if tile.vanishing:
         drawn.append(_square(pitch, 0.14, 1 if puyo else 0.1, palette.WHITE))
 
@@ -132,7 +129,8 @@ def _symbol(tile: Tile) -> tuple[Path, ...]:
 
 
 def _marks(paths: tuple[Path, ...], pitch: int, size: float, ink: Colour) -> tuple[Shape, ...]:
-    middle, pen = pitch / 2, pitch * 0.075
+    middle = pitch / 2
+    pen = pitch * 0.075
     return tuple(Stroke(place(path, middle, middle, pitch * size), pen, ink) for path in paths)
 
 
@@ -150,13 +148,13 @@ def _block(pitch: int, colour: Colour) -> Box:
     return _square(pitch, max(1, round(pitch * 0.045)) / pitch, 0.14, colour)
 
 
-def _slab(pitch: int, fill: Colour) -> list[Shape]:
+def _square_tile(pitch: int, fill: Colour) -> list[Shape]:
     """A square tile with a darker lip along the bottom."""
     lip = _block(pitch, palette.mix(fill, palette.WELL, 0.3))
     return [lip, lip._replace(height=lip.height - max(1, pitch // 20), colour=fill)]
 
 
-def _blob(joins: int, pitch: int, fill: Colour) -> list[Shape]:
+def _puyo(joins: int, pitch: int, fill: Colour) -> list[Shape]:
     """A ball, with half a neck towards each neighbour that it joins."""
     drawn: list[Shape] = [_square(pitch, 0.05, 1, fill)]
     for side, (across, down) in enumerate(_SIDES):

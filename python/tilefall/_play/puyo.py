@@ -12,9 +12,9 @@ from tilefall._pictures.panel import Panel
 from tilefall._pictures.picture import as_boards
 from tilefall._placements import ABOVE, BELOW, CLOCKWISE, Side, entry_column, placements
 from tilefall.envs import Env
-from tilefall.puyo._fields import trace_moves
 from tilefall.puyo._pairs import as_pairs
 from tilefall.puyo._text import GARBAGE, read_game
+from tilefall.puyo._trace import trace_moves
 
 from .session import Position, Scene, Session, sized
 

@@ -45,7 +45,8 @@ class VersusSession(PuyoSession):
         if isinstance(board, str | bytes) or as_boards(board).ndim == 2:
             options = super()._starting(board, options)
             return options | {"board": [options["board"], np.zeros_like(options["board"])]}
-        return super()._starting(board[0], options) | {"board": as_boards(board).copy()}
+        fields = as_boards(board).copy()
+        return super()._starting(fields[0], options) | {"board": fields}
 
     def _restart(self) -> None:
         seen, info = self._env.reset(seed=self._seed, options=self._start | {"pairs": None})

@@ -13,8 +13,9 @@ more than five colours, garbage is `colours + 1`.
 from tilefall._formats import publish
 from tilefall._results import Chain, Placed, Placements
 
-from ._fields import afterstates, legal_placements, place, resolve, trace
+from ._fields import afterstates, legal_placements, place, resolve
 from ._text import parse, parse_moves, to_url
+from ._trace import trace
 
 __all__ = [
     "Chain",

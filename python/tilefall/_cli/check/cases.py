@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._kernels import settle, trace
+from tilefall._kernels import settle
+from tilefall._pictures import trace
 from tilefall._text import format_board
 
 MAX_ROWS = 100
