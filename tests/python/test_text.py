@@ -42,8 +42,8 @@ SAVED = {
     "cp1252 title": lambda text: ("Défi du jour\n" + text).encode("cp1252"),
     "code fence": lambda text: f"```text\n{text}```\n",
     "full width": full_width,
-    "full width utf-16-le": lambda text: full_width(text).encode("utf-16-le"),
-    "full width utf-16-be": lambda text: full_width(text).encode("utf-16-be"),
+    "utf-16-le": lambda text: text.encode("utf-16-le"),
+    "full width utf-16": lambda text: full_width(text).encode("utf-16"),
 }
 
 
@@ -103,6 +103,7 @@ def test_pasted_from_python(board, show):
         ("2\t\t\n16\t\t", [[2, 0, 0], [16, 0, 0]]),
         ("2 0\t4\n8\t2\t2", [[2, 0, 4], [8, 2, 2]]),
         ("0E+00,1.6E+01", [[0, 16]]),
+        ('"Best" game\n2,4,8\n4,8,2', [[2, 4, 8], [4, 8, 2]]),
         ("2,,4\n,2,\n2,,4", [[2, 0, 4], [0, 2, 0], [2, 0, 4]]),
         ("2 3\n\t\t\n\t\t", [[0, 0, 0], [0, 0, 0]]),
         ("6 3", [[6, 3]]),
@@ -179,6 +180,12 @@ def test_a_damaged_packed_row_is_no_title(damaged):
 def test_a_damaged_spaced_row_is_no_title(damaged):
     with pytest.raises(ParseError, match="line 1"):
         parse(f"{damaged}\n{table(TILES, ' ')}")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_needs_a_bom_unless_it_starts_with_ascii(encoding):
+    with pytest.raises(ParseError, match="UTF-16 with a BOM"):
+        parse(full_width(PACKED).encode(encoding))
 
 
 def test_error_pickles():

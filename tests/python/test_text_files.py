@@ -45,6 +45,8 @@ FILES = {
     "to_csv with gaps": ",0,1,2\n0,2.0,,8.0\n1,,1024.0,\n2,4.0,4.0,16.0",
     "to_csv with no index": "0,1,2\n" + CSV,
     "to_csv with no header": INDEXED,
+    "to_csv with gaps and no header": "0,2.0,,8.0\n1,,1024.0,\n2,4.0,4.0,16.0",
+    "to_string with no header": PRINTED,
     "torch": "tensor([[2., 0., 8.],\n [0., 1024., 0.],\n [4., 4., 16.]],\n device='cuda:0')",
     "jax": f"Out[3]: Array({TILES}, dtype=int32, weak_type=True)",
     "tensorflow": f"tf.Tensor(\n{np.array(TILES)}, shape=(3, 3), dtype=int32)",
@@ -77,7 +79,7 @@ def test_ordinary_files(text, headed):
     [
         (",0,1,2\n0,0,0,1\n1,3,2,1", [[0, 0, 1], [3, 2, 1]]),
         ("0,1,2\n1.0,2.0,2.0", [[1, 2, 2]]),
-        ("0,1,2\n1,1,2\n2,2,1", [[0, 1, 2], [1, 1, 2], [2, 2, 1]]),
+        ("0 1 2\n1 1 2\n2 2 1", [[0, 1, 2], [1, 1, 2], [2, 2, 1]]),
         (",1,2\n1,1,2\n2,2,1", [[0, 1, 2], [1, 1, 2], [2, 2, 1]]),
         ("My board\n0 1 1\n1 2 2", [[0, 1, 1], [1, 2, 2]]),
         ("Title,,\n,,\n,2,\n4,2,8", [[0, 0, 0], [0, 2, 0], [4, 2, 8]]),
@@ -107,7 +109,7 @@ def test_rows_and_their_lookalikes(text, board):
         (SPACED + "2 oops 8", 4, "'oops' is not a cell, so this may be a caption"),
         ("2 0 8\n0 4 0\n2", 3, "length is 1"),
         ("4\n" + SPACED, 1, "length is 1"),
-        ('2,"4"8\n2,4', 1, "not a whole number"),
+        ('2,"4"8\n2,4', 1, "not valid CSV"),
         ("tensor([[2, 4],\n [2, x]])", 2, "'x'"),
         ("tensor([[1.3107e+05, 2.0000e+00]])", 1, "rounds its cells"),
         (str(show(np.ones((101, 30), int), "colours")), 1, "only a corner"),
@@ -156,9 +158,11 @@ def test_puyo_pictures_read_back(colour):
         assert np.array_equal(parse(str(thing)), field)
 
 
-def test_a_board_that_looks_labelled_survives_printing():
-    board = [[0, 1, 2], *TILES]
-    assert parse(format_board(np.array(board))).tolist() == board
+@pytest.mark.parametrize("turned", [False, True])
+@pytest.mark.parametrize("board", [[[0, 1, 2], *TILES], [range(5), [3] * 5]])
+def test_a_board_that_looks_labelled_survives_printing(board, turned):
+    board = np.array(board).T if turned else np.array(board)
+    assert np.array_equal(parse(format_board(board, pack=False)), board)
 
 
 def test_read_puzzle_gives_the_headers_k(tmp_path):
@@ -220,11 +224,13 @@ def test_the_first_row_is_dropped_only_if_it_is_no_part_of_the_board(text, first
     assert tilefall.parse(text)[0].tolist() == first
 
 
-def test_a_counting_row_or_column_in_a_csv_of_colours_is_refused():
-    with pytest.raises(ValueError, match="line 1: the first row may be labels"):
-        tilefall.parse("0,1,2,3\n0,1,0,0\n1,2,0,1\n2,2,1,3\n")
-    with pytest.raises(ValueError, match="line 1: the first column may be labels"):
-        tilefall.parse("0,0,1\n1,1,1\n2,2,1\n3,2,3\n")
+@pytest.mark.parametrize("side", ["row", "column"])
+@pytest.mark.parametrize(("separator", "length"), [(",", 3), ("\t", 3), (";", 4), (" ", 5)])
+def test_a_counting_row_or_column_beside_colours_is_refused(side, separator, length):
+    table = np.array([range(length), [3] * length, [1] * length])
+    rows = table if side == "row" else table.T
+    with pytest.raises(ValueError, match=f"line 1: the first {side} may be labels"):
+        parse("\n".join(separator.join(map(str, row)) for row in rows))
 
 
 def test_puyo_rows_with_trimmed_ends_an_unclear_indent_or_a_commented_link():

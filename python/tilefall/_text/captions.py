@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from reprlib import repr as brief
 
-from .cells import COLOURS, EMPTY_MARKS, is_cell, unquote
+from .cells import COLOURS, EMPTY_MARKS, is_cell
 from .errors import ParseError
 from .frames import is_filler
 from .lists import opens_list
@@ -29,12 +29,15 @@ def peel(
     """Drop the comments, and return the captions above, the lines between and those below."""
     lines = [line for line in lines if not _is_comment(line.text, letters)]
     above = _leading(lines, letters)
-    lines = [line for line in lines if not above or line.number > above[-1].number]
+    if above:
+        lines = lines[lines.index(above[-1]) + 1 :]
     below = _leading(lines[::-1], letters)
     if any(opens_list(line.text) for line in lines):  # Its last row may end in words.
         closing = max((line.number for line in lines if "]" in line.text), default=0)
         below = [line for line in below if line.number > closing]
-    return above, [line for line in lines if not below or line.number < below[-1].number], below
+    if below:
+        lines = lines[: lines.index(below[-1])]
+    return above, lines, below
 
 
 def _leading(lines: Sequence[Line], letters: Mapping[str, int]) -> list[Line]:
@@ -62,12 +65,12 @@ def check_caption(
 ) -> None:
     """Refuse a wordy line that could also be a damaged row of the board."""
     text = caption.text.strip()
-    if (above and _is_label(text, letters)) or _is_phrase(text, separator, width, letters):
+    if (above and _is_label(text, letters)) or _is_phrase(caption, separator, width, letters):
         return
     rest = _WORD.sub(lambda word: "" if _is_prose(word[0]) else word[0], text)
     marks = {*"0123456789", *EMPTY_MARKS, *letters}
     if separator != PACKED:
-        filled = [bool(unquote(cell)) for cell in split(caption.text, separator)]
+        filled = [bool(cell) for cell in split(caption, separator)]
         # A spreadsheet pads a title to the board's width, but keeps it in the first cell.
         fits = sum(filled) == width or (len(filled) == width and any(filled[1:]))
         cells = sum(cell.isdigit() or cell in marks for cell in _GAP.split(rest.upper()))
@@ -76,27 +79,28 @@ def check_caption(
         fits = " " not in text and (len(text) == width or mostly_marks)
         cells = sum(mark in marks for mark in rest.upper())
     if fits or 2 * cells >= width:
-        kind, cure = ("title", "end a title with a colon") if above else ("caption", "remove it")
+        kind = "title" if above else "caption"
+        cure = "end a title with a colon" if above else "remove it"
         cause = f"{_first_bad(text, letters)} is not a cell, so this may be a {kind} or a damaged"
         raise ParseError(f"{cause} row; mend the row, or {cure}", caption.number)
 
 
-def _is_phrase(text: str, separator: str, width: int, letters: Mapping[str, int]) -> bool:
+def _is_phrase(line: Line, separator: str, width: int, letters: Mapping[str, int]) -> bool:
     """Tell `score 12` or `A fine start` from a row, even one of the same length."""
-    tokens = _GAP.split(text.strip("|").strip())
+    tokens = _GAP.split(line.text.strip().strip("|").strip())
     if separator == PACKED and len(tokens[0]) == width > 1 and _is_packed(tokens[0], letters):
         return False
     cells = [bool(token) and is_cell(token, letters) for token in tokens]
     run = max((len(list(group)) for cell, group in groupby(cells) if cell), default=0)
     if run >= max(2, width - 1):
         return False
-    if _FIGURE.search(text):
+    if _FIGURE.search(line.text):
         return True
     words = [token.upper() for token, cell in zip(tokens, cells, strict=True) if not cell]
     if len(set(words)) < len(words) or _MISSING.intersection(words):
         return False
     if separator not in (" ", PACKED):  # A spreadsheet keeps a phrase in its first cell.
-        return not any(map(unquote, split(text, separator)[1:])) and len(words) > 1
+        return not any(split(line, separator)[1:]) and len(words) > 1
     if separator == PACKED and width > 1:
         return False
     return run == 0 or (run == 1 and (len(words) > 1 or words[0].endswith((":", "="))))

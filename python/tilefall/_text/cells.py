@@ -1,8 +1,8 @@
 """What one cell may look like, and the array that rows of cells make."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from reprlib import repr as brief
 from statistics import mode
 from typing import NamedTuple
@@ -14,12 +14,14 @@ from .errors import ParseError
 
 COLOURS: Mapping[str, int] = {letter: value for value, letter in enumerate("RGBYP#", 1)}
 EMPTY_MARKS = (".", "-", "_")
+ZEROS = {"0", "0.0", *EMPTY_MARKS}
 BLANK = -1
 """Stands for nothing between two delimiters, until the whole board shows what that means."""
 
 # "2.000" may be two thousand.
 _WHOLE = re.compile(r"(0|[1-9][0-9]{0,18})(?:\.0{0,2}|\.0{4,}|,00?)?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,'\u2019 \xa0\u202f][0-9]{3}){1,6}(?:\.00?)?")
+_COLOUR = re.compile("[1-9A-Za-z]")
 _POWER = re.compile(r"2\^([1-5]?[0-9]|6[0-2])")
 _SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]*)?[eE]\+0[0-8]")  # NumPy prints larger ones rounded.
 
@@ -75,37 +77,35 @@ def is_cell(cell: str, letters: Mapping[str, int]) -> bool:
     return True
 
 
-def to_array(rows: Iterable[Row], letters: Mapping[str, int]) -> NDArray[np.int64]:
+def to_array(rows: Sequence[Row], letters: Mapping[str, int]) -> NDArray[np.int64]:
     """Stack rows of one length, each cell as its `value`."""
-    lookup = lru_cache(maxsize=1024)(partial(value, letters=letters))
+    notations: set[str] = set()
+
+    @lru_cache(maxsize=1024)
+    def lookup(cell: str) -> int:
+        if colour := _COLOUR.match(unquote(cell)):
+            notations.add("letters" if colour[0].isalpha() else "numbers")
+        return value(cell, letters)
+
     board: list[NDArray[np.int64]] = []
-    lines: list[int] = []
-    notations: set[bool] = set()
     for line, cells in rows:
-        try:
-            board.append(_values(cells, lookup))
-        except ParseError as error:
-            raise ParseError(error.cause, line) from None
-        lines.append(line)
+        if isinstance(cells, str) and cells.isascii() and cells.isdigit():  # The largest boards.
+            board.append(np.frombuffer(cells.encode(), np.uint8).astype(np.int64) - ord("0"))
+            if cells.strip("0"):
+                notations.add("numbers")
+        else:
+            try:
+                board.append(np.fromiter(map(lookup, cells), np.int64, len(cells)))
+            except ParseError as error:
+                raise ParseError(error.cause, line) from None
         # R and 1 are one colour, so in a board with both, one is a slip (B for 8, say).
-        notations |= {unquote(cell)[0].isalpha() for cell in set(cells) if _is_colour(cell)}
         if len(notations) > 1:
             raise ParseError("colours are written both as letters and as numbers", line)
 
-    widths = [len(row) for row in board]
-    usual = mode(widths)
-    for line, width in zip(lines, widths, strict=True):
-        if width != usual:
-            model = lines[widths.index(usual)]
-            raise ParseError(f"the row's length is {width}, but line {model}'s is {usual}", line)
+    usual = mode(len(row.cells) for row in rows)
+    model = next(row.line for row in rows if len(row.cells) == usual)
+    for line, cells in rows:
+        if len(cells) != usual:
+            cause = f"the row's length is {len(cells)}, but line {model}'s is {usual}"
+            raise ParseError(cause, line)
     return np.stack(board)
-
-
-def _values(cells: Sequence[str], lookup: Callable[[str], int]) -> NDArray[np.int64]:
-    if isinstance(cells, str) and cells.isascii() and cells.isdigit():  # The largest boards.
-        return np.frombuffer(cells.encode(), np.uint8).astype(np.int64) - ord("0")
-    return np.fromiter(map(lookup, cells), np.int64, len(cells))
-
-
-def _is_colour(cell: str) -> bool:
-    return re.match("[1-9A-Za-z]", unquote(cell)) is not None

@@ -49,7 +49,7 @@ def unrule(lines: Sequence[Line]) -> Unruled:
     if len(bands) > 1 and len(set(map(len, bands))) == 1 and max(map(len, written)) == 1:
         bands = [rows or band[:1] for band, rows in zip(bands, written, strict=True)]
     # With one row under it, a head differs from a grid's first row by having no rule above.
-    headed = len(bands) == 2 and len(bands[0]) == 1 and len(bands[1]) + (len(rules) == 1) > 1
+    headed = len(bands) == 2 and len(bands[0]) == 1 and (len(bands[1]) > 1 or len(rules) == 1)
     return Unruled([line for band in bands for line in band], ruled=True, headed=headed)
 
 

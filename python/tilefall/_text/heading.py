@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .cells import EMPTY_MARKS, unquote
+from .cells import ZEROS, unquote
 from .errors import ParseError
 from .frames import inside, is_bare
 from .lists import opens_list
@@ -26,13 +26,15 @@ def take_direction(lines: list[Line]) -> tuple[list[Line], str | None]:
     """Take a lone digit from under a square board. Under any other, it is a row cut short."""
     *rows, last = filled(lines)
     direction = _DIRECTIONS.get(unquote(last.text))
-    alone = direction and rows and "\t" not in last.text
-    if alone and (separator := find_separator(rows[-2:])) != PACKED:
-        width = len(split(inside(rows[-1]).text, separator))
-        sized = len(split(inside(rows[0]).text, separator)) != width
-        if len(rows) - sized == width > 1 and len(split(last.text, separator)) == 1:
-            return [line for line in lines if line.number < last.number], direction
-    return lines, None
+    if not direction or not rows or "\t" in last.text:
+        return lines, None
+    separator = find_separator(rows[-2:])
+    width = len(split(inside(rows[-1]), separator))
+    if len(split(inside(rows[0]), separator)) != width:
+        rows = rows[1:]  # That is the board's size.
+    if separator == PACKED or width < 2 or len(rows) != width:
+        return lines, None
+    return [line for line in lines if line.number < last.number], direction
 
 
 def take_header(lines: list[Line], *, has_k: bool) -> tuple[list[Line], Header | None]:
@@ -71,7 +73,7 @@ def _as_size(header: Header, below: Sequence[Line]) -> Header | None:
     rows = below if separator == "\t" else filled(below)
     if not filled(rows) or not _stands_apart(header.line, rows, separator):
         return None
-    width = len(split(inside(rows[0]).text, separator))
+    width = len(split(inside(rows[0]), separator))
     sizes = [(len(rows), None), (len(rows), width), (width, len(rows))]
     padded = unquote(header.line.text).startswith("0")
     return Header(header.line, len(rows), None) if header[1:] in sizes and not padded else None
@@ -79,17 +81,16 @@ def _as_size(header: Header, below: Sequence[Line]) -> Header | None:
 
 def _stands_apart(line: Line, rows: Sequence[Line], separator: str) -> bool:
     """Tell whether a line of numbers cannot be one more of these rows."""
-    cells = split(line.text, separator)
-    if len(cells) != len(split(rows[0].text, separator)):
+    cells = split(line, separator)
+    if len(cells) != len(split(rows[0], separator)):
         return True
     if separator == PACKED:
         return not str(cells).isdigit()
     if len(cells) < 3:
         return False
     # A spreadsheet's padding is no row of a board that writes its empty cells.
-    rows = [row for row in rows if not is_bare(row.text)]
-    marks = {unquote(cell) for row in rows for cell in set(split(row.text, separator))}
-    return "" not in marks and not marks.isdisjoint({"0", *EMPTY_MARKS})
+    marks = set[str]().union(*(split(row, separator) for row in rows if not is_bare(row.text)))
+    return "" not in marks and not marks.isdisjoint(ZEROS)
 
 
 def check_header(header: Header, rows: int) -> None:

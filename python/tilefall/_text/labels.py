@@ -3,92 +3,76 @@
 import re
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import BLANK, is_cell, number, unquote
+from .cells import BLANK, Row, is_cell, number
 from .errors import ParseError
-from .frames import is_bare
 from .source import Line
-from .tables import PACKED, split
+from .tables import split
 
 _INDEX_NAME = re.compile(r"#|rows?|index|idx|id|unnamed: 0", re.IGNORECASE)
 _NAME = re.compile(r"[^\W\d_][\w .:-]*")
-_DIGIT = re.compile(r'[\s"]*[0-9]')
-_WHOLE_THEN_FLOAT = re.compile(r"[0-9]+[,;\t][0-9]+\.0")
 
 
-class Table(NamedTuple):
-    rows: list[Line]
-    labels: int
-    """How many cells at the start of each row are its label: 0 or 1."""
+def title_as_names(title: Line, first: Line, separator: str) -> Sequence[str]:
+    """Split a line of words, with a blank corner if they end above all cells but the first."""
+    ends = [[word.end() for word in re.finditer(r"\S+", line.text)] for line in (title, first)]
+    names = split(title, separator)
+    return ["", *names] if separator == " " and ends[0] == ends[1][1:] else names
 
 
-def under_title(
-    title: Line, rows: list[Line], separator: str, letters: Mapping[str, int]
-) -> Table | None:
-    """Return the table if a line of words names its columns, rather than being a title."""
-    corner = [""] if separator == " " and _hangs_over(title, rows[0]) else []
-    return _labelled([*corner, *_names(title, separator)], rows, separator, letters)
-
-
-def under_first_line(
-    lines: list[Line], separator: str, letters: Mapping[str, int], *, ruled_off: bool
-) -> Table | None:
-    """Return the rest of the table if its first line labels the columns."""
-    top, *rows = lines
-    if separator == " " and len(rows) > 1 and _INDEX_NAME.fullmatch(rows[0].text.strip()):
+def under_first_row(
+    rows: list[Row], separator: str, letters: Mapping[str, int], *, ruled_off: bool
+) -> list[Row] | None:
+    """Return the rest of the table if its first row labels the columns."""
+    line, names = rows[0]
+    rows = rows[1:]
+    if separator == " " and len(rows) > 1 and _INDEX_NAME.fullmatch(" ".join(rows[0].cells)):
         rows = rows[1:]  # A print-out gives the name of the index a line to itself.
-    if separator == PACKED or not rows:
+    if not rows:
         return None
-    names, width = _names(top, separator), len(split(rows[0].text, separator))
+    width = len(rows[0].cells)
     if len(names) == width - 1:  # A print-out leaves the corner out.
-        return _labelled(["", *names], rows, separator, letters)
-    table = _labelled(names, rows, separator, letters)
-    if table or not ruled_off or len(names) != width:
-        return table
+        return under_names(["", *names], rows, separator, letters)
+    body = under_names(names, rows, separator, letters)
+    if body or not ruled_off or len(names) != width:
+        return body
 
     if _counts(names, 0) or _counts(names, 1):
-        return Table(rows, 0)
-    blanks = any(not cell.strip() for row in rows for cell in split(row.text, separator))
+        return rows
+    blanks = any("" in row.cells for row in rows)
     if not any(names) and not (blanks and len(rows) == width - 1):
-        return Table(rows, 0)  # Markdown has no table without a head.
+        return rows  # Markdown has no table without a head.
     if not any(names) or not (blanks or all(names)):
-        raise ParseError(
-            "the table's head may be labels or a row; write 0 in its blanks", top.number
-        )
+        raise ParseError("the table's head may be labels or a row; write 0 in its blanks", line)
     return None
 
 
-def _labelled(
-    names: list[str], rows: list[Line], separator: str, letters: Mapping[str, int]
-) -> Table | None:
-    if separator == PACKED or len(names) != len(split(rows[0].text, separator)):
+def under_names(
+    names: Sequence[str], rows: list[Row], separator: str, letters: Mapping[str, int]
+) -> list[Row] | None:
+    """Return the rows, less any labels of their own, if `names` labels their columns."""
+    if len(names) != len(rows[0].cells):
         return None
     corner, *rest = names
     named = bool(_NAME.fullmatch(corner)) and not is_cell(corner, letters)
     if rest and (not corner or _INDEX_NAME.fullmatch(corner) or (named and _counts(rest, 0))):
-        written = [row for row in rows if not is_bare(row.text)]
-        index = [unquote(split(row.text, separator)[0]) for row in written]
+        written = [row for row in rows if any(row.cells)]
+        index = [row.cells[0] for row in written]
         distinct = len(set(index) - {""}) == len(index) > 1
         counted = _counts(index, 0) or _counts(index, 1)
-        if (_counts(rest, 0) or _are_names(rest, letters)) and (
-            counted or (distinct and not corner)
-        ):
-            return Table(written, 1)
+        labelled = _counts(rest, 0) or _are_names(rest, letters)
         # A board with blanks for its empty cells may well start with a short run from 1.
-        if _counts(rest, 1) and counted and (len(rest) > 2 or named):
-            return Table(written, 1)
+        numbered = _counts(rest, 1) and (len(rest) > 2 or named)
+        if (counted and (labelled or numbered)) or (labelled and distinct and not corner):
+            return [Row(line, cells[1:]) for line, cells in written]
         if not corner and separator != " " and len(index) > 2 and _counts(index, 0):
             cause = "the first column may be labels or tiles; remove it, or fill the blank above it"
-            raise ParseError(cause, written[0].number)
-    return Table(rows, 0) if _are_names(names, letters) else None
-
-
-def _names(line: Line, separator: str) -> list[str]:
-    return [] if separator == PACKED else [unquote(name) for name in split(line.text, separator)]
+            raise ParseError(cause, written[0].line)
+    return rows if _are_names(names, letters) else None
 
 
 def _counts(labels: Sequence[str], start: int) -> bool:
@@ -98,57 +82,62 @@ def _counts(labels: Sequence[str], start: int) -> bool:
 
 def _are_names(names: Sequence[str], letters: Mapping[str, int]) -> bool:
     """Tell `A B C` or `c0 c1` from a row, though B is a colour."""
-    if len(set(names)) < len(names) or not all(map(_NAME.fullmatch, names)):
+    if len(names) < 2 or len(set(names)) < len(names) or not all(map(_NAME.fullmatch, names)):
         return False
-    alphabet = len(names) > 1 and ascii_uppercase.startswith("".join(names).upper())
-    return alphabet or (len(names) > 1 and not any(is_cell(name, letters) for name in names))
+    alphabet = ascii_uppercase.startswith("".join(names).upper())
+    return alphabet or not any(is_cell(name, letters) for name in names)
 
 
-def _hangs_over(top: Line, row: Line) -> bool:
-    """Tell whether each word of `top` ends above a cell, leaving out the first cell."""
-    ends = [[word.end() for word in re.finditer(r"\S+", line.text)] for line in (top, row)]
-    return ends[0] == ends[1][1:]
-
-
-def bare_labels(board: NDArray[np.int64], lines: Sequence[Line], separator: str) -> tuple[int, int]:
-    """Count the rows and the columns of labels in a table that has no blank corner to show them.
-
-    A first row or column of 0, 1, 2... is part of the board unless the rest speaks against it.
-    """
-    if separator == PACKED or min(board.shape) < 2:
+def bare_labels(board: NDArray[np.int64], rows: Sequence[Row], separator: str) -> tuple[int, int]:
+    """Count the rows and the columns of labels in a table that has no blank corner to show them."""
+    if min(board.shape) < 2:
         return 0, 0
     rest = board[1:]
     if (board[0, 1:] == BLANK).all() and rest.min() == 0 and len(rest) == board.shape[1] > 2:
         return 1, 0  # A title such as 2048, over a square board that leaves no cell blank.
-    if not _DIGIT.match(lines[0].text):
+    if not rows[0].cells[0][:1].isdigit():
         return 0, 0
-    floats = ".0" in lines[1].text and "." not in lines[0].text
-    if heads_tiles(board) or (floats and _starts_counting(board, 0)):
+    if _heads_tiles(board) or _heads_floats(rows[0].cells, rows[1].cells):
         return 1, 0
-    if separator == " ":
-        return 0, 0
-    floats = all(_WHOLE_THEN_FLOAT.match(line.text) for line in lines)
-    if heads_tiles(board.T) or (floats and _starts_counting(board.T, 0)):
+    first_column = [row.cells[0] for row in rows]
+    second_column = [row.cells[1] for row in rows]
+    if _heads_tiles(board.T) or _heads_floats(first_column, second_column):
         return 0, 1
     for name, cells in (("row", board), ("column", board.T)):
-        if separator != "|" and len(cells) > 2 and len(cells[0]) > 3 and _starts_counting(cells, 0):
-            cause = f"the first {name} may be labels or tiles; remove it, or separate with spaces"
-            raise ParseError(cause, lines[0].number)
+        if _may_be_labels(cells[0], separator):
+            cure = "remove it, or put each row in [brackets]"
+            raise ParseError(f"the first {name} may be labels or tiles; {cure}", rows[0].line)
     return 0, 0
 
 
-def heads_tiles(board: NDArray[np.integer[Any]]) -> bool:
+def looks_labelled(board: NDArray[np.integer[Any]]) -> bool:
+    """Tell whether a board would not read back if spaces separated its cells."""
+    sides = (board, board.T) if min(board.shape) > 1 else ()
+    return any(_heads_tiles(side) or _may_be_labels(side[0], " ") for side in sides)
+
+
+def _may_be_labels(cells: NDArray[np.integer[Any]], separator: str) -> bool:
+    """People type short runs such as `0 1 2 3` as tiles, but mostly programs write CSV."""
+    shortest = 5 if separator in (" ", "|") else 3
+    return len(cells) >= shortest and _is_run(cells, 0)
+
+
+def _heads_floats(first: Sequence[str], second: Sequence[str]) -> bool:
+    floats = any(".0" in cell for cell in second)
+    return floats and all(map(str.isdigit, first)) and _counts(first, 0)
+
+
+def _heads_tiles(board: NDArray[np.integer[Any]]) -> bool:
     """Tell whether the first row counts, which no row of 2048 does, above a board of 2048."""
     rows, columns = board.shape
-    if rows < 3 or columns < 3 or board[0, 1] != board[0, 0] + 1:
+    from_zero = _is_run(board[0], 0)
+    if rows < 3 or columns < 3 or not (from_zero or (columns > 3 and _is_run(board[0], 1))):
         return False
     rest = board[1:]
     if (rest & (rest - 1)).any() or (rest == 1).any():
         return False
-    if _starts_counting(board, 1):
-        return columns > 3 and bool(rest.max() >= 16)
-    return _starts_counting(board, 0) and bool(rest.max() >= (8 if rows - 1 == columns else 16))
+    return bool(rest.max() >= (8 if from_zero and rows - 1 == columns else 16))
 
 
-def _starts_counting(board: NDArray[np.integer[Any]], start: int) -> bool:
-    return np.array_equal(board[0], np.arange(start, start + board.shape[1]))
+def _is_run(cells: NDArray[np.integer[Any]], start: int) -> bool:
+    return cells[0] == start and np.array_equal(cells, np.arange(start, start + len(cells)))

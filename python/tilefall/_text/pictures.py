@@ -28,7 +28,8 @@ def field_alone(lines: list[Line]) -> list[Line]:
     """Take a Puyo field's next pairs from its right, and the `x` from its death cell."""
     if len(lines) < 2 or "_" not in (hidden := lines[0].text.rstrip()).split():
         return lines
-    edge, rows = len(hidden), [line.text for line in lines[1:3]]
+    edge = len(hidden)
+    rows = [line.text for line in lines[1:3]]
     if len(rows) == 2 and all(_PREVIEWS.fullmatch(row[edge:]) for row in rows):
         rows = [row[:edge] for row in rows]
     rows[0] = rows[0].replace(" x ", " . ", 1)

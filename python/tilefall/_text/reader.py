@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .captions import check_caption, no_rows, peel
-from .cells import COLOURS, to_array
+from .cells import COLOURS, Row, to_array
 from .errors import ParseError
 from .frames import Unruled, inside, unborder, unrule
 from .heading import check_header, take_direction, take_header
-from .labels import bare_labels, under_first_line, under_title
+from .labels import bare_labels, title_as_names, under_first_row, under_names
 from .lists import list_rows, opens_list, unwrap_json
 from .pictures import check_whole, field_alone, is_one_column
 from .source import MAX_SIZE, Line, decode, filled, split_lines
 from .spaces import fill_spaces, quoted_rows
-from .tables import PACKED, fill_blanks, read_table, trim_margins
+from .tables import PACKED, check_dashes, check_packed, fill_blanks, split_rows, trim_margins
 
 _DEFAULT_K = 4
 """The group size that `settle` and `trace` use when they are given a board alone."""
@@ -44,7 +44,7 @@ class Puzzle(NamedTuple):
 
 class _Grid(NamedTuple):
     board: NDArray[np.int64]
-    lines: list[int]
+    rows: list[Row]
     separator: str
     titles: Sequence[Line]
     """Those that did not turn out to name the columns."""
@@ -137,23 +137,24 @@ def read(
     if any(opens_list(line.text) for line in filled(lines)[:1]):
         rows = list_rows(filled(lines))
         unclear = [title for title in titles if "]" in title.text]  # Brackets mark each row.
-        grid = _Grid(to_array(rows, letters), [row.line for row in rows], ",", unclear)
+        grid = _Grid(to_array(rows, letters), rows, ",", unclear)
         captions = []
     else:
         count = header.rows if header else None
         body = body._replace(lines=lines, headed=body.headed and not header)
         grid = _table(body, titles, letters, count, captioned=bool(captions))
+    numbers = [row.line for row in grid.rows]
     if not grid.board.size:
-        raise ParseError("the row has no cells", grid.lines[0])
-    board = fill_blanks(grid.board, grid.lines)
+        raise ParseError("the row has no cells", numbers[0])
+    board = fill_blanks(grid.board, numbers)
 
     if header:  # Its count shows that no row was taken for a caption.
         check_header(header, len(board))
     else:
         for line in [*grid.titles, *captions]:
-            above = line.number < grid.lines[0]
+            above = line.number < numbers[0]
             check_caption(line, grid.separator, board.shape[1], letters, above=above)
-    return Document(board, header.k if header else None, grid.lines, direction)
+    return Document(board, header.k if header else None, numbers, direction)
 
 
 def _table(
@@ -170,20 +171,24 @@ def _table(
         raise no_rows([], letters)
     if separator == PACKED and is_one_column(lines, captioned=captioned):
         separator = " "
+    rows = split_rows(lines, separator)
+    if separator not in (",", ";"):
+        check_dashes(rows)
+    if separator == PACKED:
+        check_packed(rows)
+    if separator == PACKED or count == len(rows):
+        return _Grid(to_array(rows, letters), rows, separator, titles)
 
-    table = None
-    if count != len(lines):
-        trimmed = trim_margins(lines, separator, titled=bool(titles))
-        ruled_off = body.headed and trimmed[0].number == lines[0].number
-        lines = trimmed
-        table = under_first_line(lines, separator, letters, ruled_off=ruled_off)
-    if not table and titles and count is None:
-        table = under_title(inside(titles[-1]), lines, separator, letters)
-        titles = titles[:-1] if table else titles
-    lines, index = table or (lines, 0)
-
-    board = read_table(lines, separator, letters, index)
-    if not table and count is None:
-        top, left = bare_labels(board, lines, separator)
-        board, lines = np.ascontiguousarray(board[top:, left:]), lines[top:]
-    return _Grid(board, [line.number for line in lines], separator, titles)
+    rows = trim_margins(rows, titled=bool(titles))
+    ruled_off = body.headed and rows[0].line == lines[0].number
+    labelled = under_first_row(rows, separator, letters, ruled_off=ruled_off)
+    if labelled or count is not None:
+        rows = labelled or rows
+        return _Grid(to_array(rows, letters), rows, separator, titles)
+    if titles:
+        names = title_as_names(inside(titles[-1]), lines[0], separator)
+        if labelled := under_names(names, rows, separator, letters):
+            return _Grid(to_array(labelled, letters), labelled, separator, titles[:-1])
+    board = to_array(rows, letters)
+    top, left = bare_labels(board, rows, separator)
+    return _Grid(np.ascontiguousarray(board[top:, left:]), rows[top:], separator, titles)

@@ -10,8 +10,7 @@ from .errors import ParseError
 MAX_SIZE = 64 * 2**20
 MAX_LINES = 100_000
 
-# Every break that str.splitlines knows, in a form that can stop at the line limit.
-_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_LINE_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # Those that str.splitlines knows.
 _NOTHING = re.compile(r"[^\S\t]*(?:```\w*\s*)?")  # Spaces, or a Markdown code fence.
 
 # Only full-width forms are folded. NFKC would also read "2²" as 22 and "…" as three empty cells.
@@ -36,28 +35,17 @@ def decode(text: str | bytes, limit: int = MAX_SIZE) -> str:
         raise ParseError(f"the text is larger than the limit of {size}")
     if isinstance(text, bytes):
         # A byte that does not decode is harmless in a title, and an unknown cell in a row.
-        text = text.decode(_encoding(text), errors="replace")
-    text = text.removeprefix("\ufeff")
-    text = _ANSI_COLOUR.sub("", text) if "\x1b" in text else text
-    return text if text.isascii() else text.translate(_TO_ASCII)
-
-
-def _encoding(data: bytes) -> str:
-    """Go by the byte-order mark, or else by where the zero bytes are."""
-    encoding = json.detect_encoding(data)
-    if encoding != "utf-8" or b"\0" not in data:
-        return encoding
-    # That looks only at the first characters. In UTF-16, a full-width one has FF in place of 00.
-    even, odd = (half.count(0) + half.count(0xFF) for half in (data[::2], data[1::2]))
-    if 4 * max(even, odd) <= len(data):
-        return encoding
-    return "utf-16-be" if even > odd else "utf-16-le"
+        text = text.decode(json.detect_encoding(text), errors="replace")
+    if "\0" in text:
+        raise ParseError("the text has a zero byte; save it as UTF-8, or as UTF-16 with a BOM")
+    return _ANSI_COLOUR.sub("", text.removeprefix("\ufeff")).translate(_TO_ASCII)
 
 
 def split_lines(text: str) -> list[Line]:
     """Number the lines that hold something. Tabs count: they may delimit empty cells."""
-    texts = _LINE_BREAK.split(text, maxsplit=MAX_LINES)
-    if any(texts[MAX_LINES:]):
+    # The breaks are counted first, as a list of millions of lines would be large.
+    breaks = max((text.count(mark) for mark in _LINE_BREAKS if mark in text), default=0)
+    if breaks > MAX_LINES or len(texts := text.splitlines()) > MAX_LINES:
         raise ParseError(f"the text is longer than the limit of {MAX_LINES:,} lines")
     return [Line(n, line) for n, line in enumerate(texts, 1) if not _NOTHING.fullmatch(line)]
 

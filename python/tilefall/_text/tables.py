@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import BLANK, EMPTY_MARKS, Row, to_array, unquote
+from .cells import BLANK, ZEROS, Row, unquote
 from .errors import ParseError
 from .source import Line
 
@@ -17,6 +17,9 @@ PACKED = ""
 _TILES = {str(2**exponent) for exponent in range(4, 18)}
 _LONE_CELL = re.compile(r"\S?|[1-9][0-9]{1,2}")
 _THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
+_PADDED_QUOTE = re.compile(r'"[^\S\t]+')
+_DASHES = re.compile("-*")
+_unquote_cell = lru_cache(maxsize=1024)(unquote)  # Equal cells then share their memory.
 
 
 def find_separator(lines: Sequence[Line]) -> str:
@@ -48,17 +51,28 @@ def _only_thousands(text: str) -> bool:
     return len(text.split(maxsplit=1)) > 1 and "," not in _THOUSANDS.sub("", text)
 
 
-def split(text: str, separator: str) -> Sequence[str]:
-    """Cut one line into cells."""
+def split(line: Line, separator: str, *, strict: bool = False) -> Sequence[str]:
+    """Cut a line into cells, without their quotes and padding. `strict` refuses a stray quote."""
+    text = line.text if separator == "\t" else unquote(line.text)
     if separator == PACKED:
-        return unquote(text)
-    if separator == " ":
-        return unquote(text).split()
-    text = text if separator == "\t" else unquote(text)
-    if '"' in text:
-        with suppress(csv.Error):  # A stray quote stays in its cell, which is then named.
-            return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-    return text.split(separator)
+        return text
+    if separator != " ":
+        text = _PADDED_QUOTE.sub('"', text)
+    elif not text.isprintable():  # It has tabs or other kinds of space.
+        text = " ".join(text.split())
+    try:
+        [cells] = csv.reader([text], delimiter=separator, skipinitialspace=True, strict=strict)
+    except csv.Error as error:
+        raise ParseError(f"the row is not valid CSV: {error}", line.number) from None
+    return list(map(_unquote_cell, cells)) or [""]
+
+
+def split_rows(lines: Sequence[Line], separator: str) -> list[Row]:
+    """Cut the lines of a board into cells."""
+    for number, text in lines:
+        if separator == PACKED and _separator(unquote(text)) != PACKED:
+            raise ParseError("the row has a separator, but other rows are packed", number)
+    return [Row(line.number, split(line, separator, strict=True)) for line in lines]
 
 
 def is_tile(text: str) -> bool:
@@ -80,66 +94,43 @@ def check_packed(rows: Sequence[Row]) -> None:
         raise ParseError(cause, rows[0].line)
 
 
-def read_table(
-    lines: Sequence[Line], separator: str, letters: Mapping[str, int], labels: int
-) -> NDArray[np.int64]:
-    """Return the board on these lines, with `BLANK` cells and without the first `labels`."""
-    _check_dashes(lines, separator)
-    rows = (_row(line, separator, labels) for line in lines)
-    if separator != PACKED:
-        return to_array(rows, letters)  # Row by row: a list of every cell would be large.
-    packed = list(rows)
-    check_packed(packed)
-    return to_array(packed, letters)
-
-
-def _check_dashes(lines: Sequence[Line], separator: str) -> None:
+def check_dashes(rows: Sequence[Row]) -> None:
     """Refuse a row of dashes, unless the board writes its empty cells in no other way."""
-    dashes = next((line for line in lines if re.fullmatch(r"[\s|]*-[-\s|]*", line.text)), None)
-    if dashes is None:
-        return
-    cells = (unquote(cell) for line in lines for cell in set(split(line.text, separator)))
-    if not {"0", *EMPTY_MARKS}.intersection(cells) <= {"-"}:
+    dashes = [line for line, cells in rows if all(map(_DASHES.fullmatch, cells)) and any(cells)]
+    if dashes and any(ZEROS.intersection(cells) - {"-"} for _, cells in rows):
         cause = "the dashes may be a ruled line or an empty row; remove them, or write 0 for each"
-        raise ParseError(cause, dashes.number)
+        raise ParseError(cause, dashes[0])
 
 
-def _row(line: Line, separator: str, labels: int) -> Row:
-    if separator == PACKED and _separator(unquote(line.text)) != PACKED:
-        raise ParseError("the row has a separator, but other rows are packed", line.number)
-    cells = split(line.text, separator)
-    return Row(line.number, cells[labels:] if labels else cells)
-
-
-def trim_margins(lines: list[Line], separator: str, *, titled: bool) -> list[Line]:
+def trim_margins(rows: list[Row], *, titled: bool) -> list[Row]:
     """Cut a spreadsheet's blank rows and columns from round a board that writes its empty cells.
 
     A blank column could be the board's own, so it goes only from a square or labelled one.
     Under a title, a blank row also goes if that leaves a full and square board.
     """
-    used = [n for n, line in enumerate(lines) if line.text.strip(f'{separator} "')]
-    if separator in (PACKED, " ") or not used:
-        return lines
-    rows = lines[used[0] : used[-1] + 1]
-    texts = [lines[n].text.strip(" ") for n in used]
-    left = min(len(text) - len(text.lstrip(separator)) for text in texts)
-    right = min(len(text) - len(text.rstrip(separator)) for text in texts)
-    if len(rows) == len(lines) and not left and not right:
-        return lines
-    texts = [text[left : len(text) - right] for text in texts]
-    top = split(texts[0], separator)
-    # The corner is blank in a table with labels.
-    cells = (top[1:] or top, *(split(text, separator) for text in texts[1:]))
-    marks = {unquote(cell) for row in cells for cell in set(row)}
-    zeros = not {*marks, unquote(top[0])}.isdisjoint({"0", "0.0", *EMPTY_MARKS})
-    whole = len(texts) == len(rows) and len(top) > 2 and (len(top) == len(rows) or not top[0])
+    used = [n for n, row in enumerate(rows) if any(row.cells)]
+    if not used:
+        return rows
+    left = min(_leading_blanks(rows[n].cells) for n in used)
+    right = min(_leading_blanks(reversed(rows[n].cells)) for n in used)
+    if len(used) == len(rows) and not left and not right:
+        return rows
+    inner = rows[used[0] : used[-1] + 1]
+    inner = [Row(line, cells[left : len(cells) - right]) for line, cells in inner]
+    corner, *top = inner[0].cells  # The corner is blank in a table with labels.
+    marks = set(top).union(*(cells for _, cells in inner[1:] if any(cells)))
+    width = len(inner[0].cells)
+    whole = len(used) == len(inner) and width > 2 and (width == len(inner) or not corner)
     if "" in marks or ((left or right) and not whole):
-        return lines
-    if zeros:
-        cut = {lines[n].number: text for n, text in zip(used, texts, strict=True)}
-        return [Line(number, cut.get(number, text)) for number, text in rows]
-    square = len(lines) - used[0] == len(rows) == len(top) > 2 and bool(unquote(top[0]))
-    return rows if titled and square else lines
+        return rows
+    if ZEROS & {corner, *marks}:
+        return inner
+    square = len(rows) - used[0] == len(inner) == width > 2
+    return inner if titled and square and corner and not left and not right else rows
+
+
+def _leading_blanks(cells: Iterable[str]) -> int:
+    return next(n for n, cell in enumerate(cells) if cell)
 
 
 def fill_blanks(board: NDArray[np.int64], lines: Sequence[int]) -> NDArray[np.int64]:

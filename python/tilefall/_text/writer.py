@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .labels import heads_tiles
+from .labels import looks_labelled
 from .tables import could_be_tile_column
 
 
@@ -34,6 +34,6 @@ def format_board(board: NDArray[np.integer[Any]], *, pack: bool = True) -> str:
     looks_packed = columns == 1 and digits > 1
     looks_headed = columns == 2 and rows > 1 and board[0, 0] == rows - 1
     template = " ".join([f"{{:{digits}}}"] * columns)
-    if looks_packed or looks_headed or heads_tiles(board):
+    if looks_packed or looks_headed or looks_labelled(board):
         template = f"[{template}]"
     return "\n".join(template.format(*row.tolist()) for row in board)
