@@ -192,12 +192,11 @@ class Curve(Result, _Curve):
 class PuyoResult(Result):
     """A result whose cells cannot be read without knowing how many colours the game has."""
 
-    score: PerBoard
     _colours = 5
     """Set only if the game has more. Pickles and copies keep it, as they do any attribute."""
 
     @property
-    def garbage(self) -> PerBoard:
+    def garbage(self: Any) -> PerBoard:
         """The garbage that each chain sends (int64)."""
         return garbage_for(self.score)
 

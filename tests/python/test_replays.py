@@ -122,6 +122,9 @@ def test_a_newer_or_damaged_pickle_is_refused(monkeypatch):
     version, packed = replay.__getstate__()
     with pytest.raises(ValueError, match="damaged"):
         pickle.loads(pickle.dumps(replay).replace(packed, packed[:-9] + bytes(9)))
+    monkeypatch.setattr(Replay, "__getstate__", lambda _: 7)
+    with pytest.raises(ValueError, match="damaged"):
+        pickle.loads(pickle.dumps(replay))
     monkeypatch.setattr(Replay, "__getstate__", lambda _: (version + 1, packed))
     with pytest.raises(ValueError, match="upgrade tilefall"):
         pickle.loads(pickle.dumps(replay))

@@ -3,6 +3,7 @@
 | Step | Modules |
 |---|---|
 | What to draw | `display.show` takes anything, and `results` and `charts` draw results. |
+| What is read | `cells` cuts an array to size, and checks it. |
 | What is kept | A `picture` holds a `panel` for each board, and a `film` one for each frame. |
 | How it looks | `tiles` gives each cell its `shapes` and `palette`, and `layout` places them. |
 | The output | `terminal`, `svg`, `page` and `raster`. |

@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from tilefall import _core
 from tilefall._results import garbage_for
 
+from .cells import MAX_BOARDS
 from .film import Film
 from .panel import Panel
-from .picture import MAX_BOARDS, Picture, counted, draw, side_by_side
+from .picture import Picture, counted, draw, side_by_side
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,8 +7,9 @@ from typing import Any
 
 from tilefall import _core
 
+from .cells import MAX_BOARDS, likely_kind
 from .panel import Kind, one_line
-from .picture import MAX_BOARDS, Picture, draw, likely_kind, side_by_side
+from .picture import Picture, draw, side_by_side
 
 
 def show(
@@ -44,8 +45,10 @@ def show(
     else:
         if is_list and not _is_one_array(things):
             picture = _show_each(things, kind)
+        elif (own := own_picture(thing)) is not None:
+            picture = own
         else:
-            picture = own_picture(thing) or draw(thing, kind or likely_kind([thing]))
+            picture = draw(thing, likely_kind([thing]) if kind is None else kind)
         if captions is not None:
             picture = picture._with_captions(captions)
     return picture._captioned(caption) if isinstance(caption, str) else picture

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from html import escape
 from math import prod
@@ -16,25 +16,13 @@ from numpy.typing import ArrayLike, NDArray
 from tilefall._files import write_whole
 
 from . import page, svg, terminal
+from .cells import MAX_BOARDS, as_boards, batch_index, checked, corner
 from .layout import Card, arrange
-from .panel import (
-    PREVIEWS,
-    VALUES,
-    Kind,
-    Panel,
-    Style,
-    checked,
-    corner,
-    one_line,
-    puyo_garbage,
-    whole_numbers,
-)
-from .panel import as_boards as as_boards
+from .panel import PREVIEWS, Kind, Panel, Style, one_line, puyo_garbage
 
-MAX_BOARDS = 8
 _MAX_CELLS = 2000
 
-Caption = str | Sequence[str] | Callable[[int], str]
+Caption = str | Callable[[int], str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -188,16 +176,13 @@ def draw(
     coming = np.asarray(pairs) if puyo and pairs is not None else np.zeros((*batch, 0, 2), np.uint8)
 
     def panel(number: int) -> Panel:
-        index = _batch_index(boards, number)
-        own_caption = ""
-        if not isinstance(caption, str):
-            own_caption = caption(number) if callable(caption) else caption[number]
+        index = batch_index(boards, number)
         return Panel(
             style,
             checked("board", boards[index], style, index),
             corner(lit[index]).astype(bool),
             checked("pairs", coming[index][:PREVIEWS], style, index),
-            one_line(own_caption),
+            one_line(caption(number)) if callable(caption) else "",
         )
 
     room = max(1, min(MAX_BOARDS, _MAX_CELLS // (shown_rows * shown_columns)))
@@ -247,27 +232,6 @@ def side_by_side(pictures: Sequence[Picture], count: int, noun: str) -> Picture:
     frames = tuple(each._frame() for each in pictures)
     note = some_of(len(frames), count, noun)
     return Picture(frames, note, _count=count, _picked=tuple(range(len(frames))))
-
-
-def likely_kind(arrays: Iterable[ArrayLike]) -> Kind:
-    """Choose among the kinds that label a cell with its own number, so that none misleads."""
-    numbers = {cell for array in arrays for cell in first_cells(as_boards(array)).ravel().tolist()}
-    largest = max(numbers, default=0)
-    if largest >= 8 and numbers.issubset(VALUES):
-        return "values"
-    return "numbers" if largest > 255 else "colours"
-
-
-def first_cells(boards: NDArray[Any]) -> NDArray[np.int64]:
-    """Read the part of a batch that a picture has room for, as `whole_numbers` does."""
-    numbers = range(min(MAX_BOARDS, prod(boards.shape[:-2])))
-    corners = [whole_numbers(corner(boards[_batch_index(boards, number)])) for number in numbers]
-    return np.array(corners, np.int64)
-
-
-def _batch_index(boards: NDArray[Any], number: int) -> tuple[int, ...]:
-    """Find a board by its number in the flattened batch."""
-    return tuple(map(int, np.unravel_index(number, boards.shape[:-2]))) if boards.ndim > 2 else ()
 
 
 def counted(count: int, noun: str) -> str:

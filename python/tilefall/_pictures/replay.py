@@ -16,11 +16,12 @@ from tilefall import _core
 from tilefall._formats import Format
 
 from .cascade import Trace
+from .cells import as_boards, checked, first_cells, likely_kind
 from .display import own_picture
 from .film import Film
 from .layout import layout
-from .panel import VALUES, Kind, Panel, Style, as_boards, checked, one_line
-from .picture import Picture, draw, first_cells, likely_kind
+from .panel import VALUES, Kind, Panel, Style, one_line
+from .picture import Picture, draw
 
 _FORMAT = Format("replay", (list,))
 """Format 2 may add garbage and a rival to the end of a frame, and is otherwise the same."""
@@ -129,6 +130,8 @@ class Replay(Film):
         return _FORMAT.version, zlib.compress(json.dumps([self._kind, self._fps, frames]).encode())
 
     def __setstate__(self, state: tuple[int, bytes]) -> None:
+        if not isinstance(state, tuple) or not state:
+            raise ValueError("the pickled replay is damaged: it has no format")
         version, *contents = state
         contents = _FORMAT.current(version, contents)
         try:

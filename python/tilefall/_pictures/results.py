@@ -9,9 +9,10 @@ from tilefall import _results as results
 from tilefall._placements import in_words
 
 from .cascade import chain_in_words
+from .cells import first_cells, likely_kind
 from .charts import Histogram, Plot
 from .panel import Kind, Style, puyo_garbage
-from .picture import Picture, counted, draw, first_cells, likely_kind
+from .picture import Picture, counted, draw
 
 
 def draw_result(result: results.Result) -> Picture | None:
@@ -19,11 +20,13 @@ def draw_result(result: results.Result) -> Picture | None:
     if not all(isinstance(part, np.ndarray | np.generic | int | float) for part in result):
         return None
     match result:
-        case results.Playouts() if np.ndim(result.score) > 0:
+        case _ if np.ndim(result[0]) == 0:
+            return None
+        case results.Playouts():
             return _playouts(result)
         case results.Curve():
             return _curve(result)
-        case _ if np.ndim(result[0]) < 2:
+        case _ if np.ndim(result[0]) == 1:
             return None
         case results.Settled():
             return _settled(result)

@@ -8,8 +8,8 @@ import numpy as np
 from tilefall._games import Game, Options
 from tilefall._games.puyo import Puyo, chain
 from tilefall._pictures import Replay, draw
+from tilefall._pictures.cells import as_boards
 from tilefall._pictures.panel import Panel
-from tilefall._pictures.picture import as_boards
 from tilefall._placements import ABOVE, BELOW, CLOCKWISE, Side, entry_column, placements
 from tilefall.envs import Env
 from tilefall.puyo._pairs import as_pairs

@@ -7,8 +7,8 @@ import numpy as np
 from tilefall._games import Options
 from tilefall._games.versus import BUSY, Versus, chain_news, side
 from tilefall._pictures import Picture, Replay
+from tilefall._pictures.cells import as_boards
 from tilefall._pictures.panel import Panel
-from tilefall._pictures.picture import as_boards
 from tilefall.puyo import parse
 
 from .puyo import PuyoSession, in_play
