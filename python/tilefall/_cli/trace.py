@@ -10,8 +10,8 @@ from tilefall import puyo
 from tilefall._pictures import Replay, Trace, draw
 from tilefall._pictures.cascade import chain_in_words
 from tilefall._text import COLOURS
-from tilefall.puyo._fields import trace_moves
 from tilefall.puyo._text import Game, read_game, read_link
+from tilefall.puyo._trace import trace_moves
 
 from .files import output_option, read_source, write_output
 from .options import json_option

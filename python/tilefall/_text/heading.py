@@ -71,12 +71,12 @@ def _as_size(header: Header, below: Sequence[Line]) -> Header | None:
         return header._replace(k=None)
     separator = find_separator(below)
     rows = below if separator == "\t" else filled(below)
-    if not filled(rows) or not _stands_apart(header.line, rows, separator):
+    padded = unquote(header.line.text).startswith("0")
+    if padded or not filled(rows) or not _stands_apart(header.line, rows, separator):
         return None
     width = len(split(inside(rows[0]), separator))
     sizes = [(len(rows), None), (len(rows), width), (width, len(rows))]
-    padded = unquote(header.line.text).startswith("0")
-    return Header(header.line, len(rows), None) if header[1:] in sizes and not padded else None
+    return Header(header.line, len(rows), None) if (header.rows, header.k) in sizes else None
 
 
 def _stands_apart(line: Line, rows: Sequence[Line], separator: str) -> bool:

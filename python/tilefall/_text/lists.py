@@ -48,8 +48,8 @@ def list_rows(lines: Sequence[Line]) -> list[Row]:
     if "tensor" in opening[0] and _ROUNDED.search(text):
         raise ParseError("the print-out rounds its cells; print tensor.tolist()", lines[0].number)
     packed = text.count("[") == 1 and any(len(item[0]) > 3 for item in _STRING.finditer(text))
-    strings = islice(_STRING.finditer(text), MAX_LINES, None)
-    if any(strings) if packed else text.count("[") > MAX_LINES + 1:
+    pattern = _STRING if packed else _INNERMOST
+    if any(islice(pattern.finditer(text), MAX_LINES, None)):
         raise ParseError(f"the list is longer than the limit of {MAX_LINES:,} rows")
     if text.count("[") != text.count("]"):
         raise ParseError("the brackets do not match", lines[-1].number)
@@ -57,11 +57,12 @@ def list_rows(lines: Sequence[Line]) -> list[Row]:
     if stray := text[end:].split()[:1]:
         line = lines[text.count("\n", 0, text.index(stray[0], end))].number
         raise ParseError(f"unexpected {brief(stray[0])} after the list", line)
-    if packed:
-        rows = [Row(line, unquote(item[0])) for line, item in _items(_STRING, text, lines)]
-        check_packed(rows)
-        return rows
-    return [_row(line, item[1]) for line, item in _items(_INNERMOST, text, lines)]
+    items = _items(pattern, text, lines)
+    if not packed:
+        return [_row(line, item[1]) for line, item in items]
+    rows = [Row(line, unquote(item[0])) for line, item in items]
+    check_packed(rows)
+    return rows
 
 
 def _items(
