@@ -13,7 +13,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import tilefall
 from tilefall import _cli
-from tilefall._ntuple.downgrade import downgraded
 from tilefall._play.twenty48 import Twenty48Session
 from tilefall.players import Curve, NTuple, expectimax
 
@@ -321,24 +320,4 @@ def test_the_hint_is_the_networks():
         assert action == expectimax(board, value=net).action
         differs |= action != expectimax(board).action
         session.play(action)
-    assert differs
-
-
-def test_downgrading_keeps_every_slide_and_leaves_early_boards_alone():
-    late = np.random.default_rng(0).choice([0, 0, 1, 2, *range(8, 19)], (2000, 3, 3))
-    shown = downgraded(late)
-    assert (shown != late).any(axis=(1, 2)).mean() > 0.9
-    after = [tilefall.afterstates(each, exponents=True).board > 0 for each in (late, shown)]
-    assert_array_equal(*after)
-    assert_array_equal(downgraded(early := np.minimum(late, 12)), early)
-
-
-def test_the_hint_for_a_late_board_is_that_for_an_earlier_one():
-    net, differs = trained(300_000, tuples="5x4"), False
-    for early in boards(20, 4, 4):
-        late = early.copy()
-        early[0, :2], late[0, :2] = (12, 11), (14, 13)
-        hint = Twenty48Session(0, {"network": net, "exponents": True}, late).best_action()
-        assert hint == expectimax(early, value=net, exponents=True).action
-        differs |= hint != expectimax(late, value=net, exponents=True).action
     assert differs
