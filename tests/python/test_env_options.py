@@ -50,6 +50,18 @@ def test_an_opponent_can_be_set_through_wrappers_before_the_first_reset(mode):
         assert plain(envs.step(np.array([3, 4]))[0]) == plain(expected.step([3, 4])[0])
 
 
+def test_a_swap_during_a_step_does_not_lose_the_step():
+    def retiring(seen, masks):
+        envs.set_attr("opponent", rightmost)
+        return leftmost(seen, masks)
+
+    envs = started(VERSUS, 2, opponent=retiring)
+    expected = started(VERSUS, 2, opponent=leftmost)
+    assert plain(play(envs, 1)) == plain(play(expected, 1))
+    expected.opponent = rightmost
+    assert plain(play(envs, 3)) == plain(play(expected, 3))
+
+
 def test_a_method_can_be_the_opponent():
     class League:
         def choose(self, seen, masks):

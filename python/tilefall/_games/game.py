@@ -116,6 +116,9 @@ class Game(ABC):
         sizes = {"num_envs": num_envs, "autoreset_mode": autoreset, "opposed": False}
         return _core.Batch(self.name, options | sizes, seed_bits(None))
 
+    def update(self, batch: _core.Batch, options: Options) -> None:  # noqa: B027
+        """Apply to running games any of these complete options that can change, or raise."""
+
 
 def with_defaults(given: Options, defaults: Options) -> Options:
     """Merge two sets of options, and refuse a name that has no default."""

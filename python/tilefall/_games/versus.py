@@ -65,13 +65,13 @@ def _garbage(given: Any) -> Any:
 
 
 class _Opposed(_core.Batch):
-    """Games whose second seats are played by a policy.
+    """Games whose second seats are played by a policy, or with none at random.
 
     The policy chooses outside the engine's lock, where it can run Python code and hear Ctrl-C. So
     all that changes the games takes turns under a second lock, and a choice is never out of date.
     """
 
-    policy: Policy
+    policy: Policy | None
     plain: bool
     """Whether the policy takes default observations, whatever form the user's have."""
     locks: dict[int, RLock]
@@ -80,12 +80,23 @@ class _Opposed(_core.Batch):
     def _turn(self) -> RLock:
         return self.locks.setdefault(os.getpid(), RLock())
 
-    def step(self, actions: ArrayLike, theirs: ArrayLike | None = None) -> Any:
+    def set_policy(self, policy: Policy | None, *, plain: bool) -> None:
         with self._turn():
-            seen, masks = self.other_side(self.plain)
-            masks[:, 0] |= ~masks.any(axis=1)  # A policy need not cope with a lost game.
-            theirs = _core.array_of(self.policy(seen, masks.view(np.bool_)), "opponent")
-            return super().step(actions, theirs)
+            self.policy = policy
+            self.plain = plain
+
+    def step(self, actions: ArrayLike, theirs: ArrayLike | None = None) -> Any:
+        if self.policy is None:  # The engine chooses, under its own lock.
+            return super().step(actions)
+        with self._turn():
+            return super().step(actions, self._choose())
+
+    def _choose(self) -> ArrayLike | None:
+        if self.policy is None:  # Another thread has just taken it away.
+            return None
+        seen, masks = self.other_side(self.plain)
+        masks[:, 0] |= ~masks.any(axis=1)  # A policy need not cope with a lost game.
+        return _core.array_of(self.policy(seen, masks.view(np.bool_)), "opponent")
 
     def reset(self, *arguments: Any, **keywords: Any) -> tuple[Any, dict[str, Any]]:
         with self._turn():
@@ -131,13 +142,25 @@ class Versus(Game):
                 raise ValueError("opponent is 'self', but a single game must have another player")
             return super().batch(options, num_envs, autoreset)
         sizes = {"num_envs": num_envs, "autoreset_mode": autoreset, "opposed": True}
-        if opponent == "random":
-            return _core.Batch(self.name, options | sizes, seed_bits(None))
         batch = _Opposed(self.name, options | sizes, seed_bits(None))
         batch.locks = {}
-        batch.plain = not callable(opponent)
-        batch.policy = self.player(opponent, options | DEFAULT_FORM, 0) if batch.plain else opponent
+        self.update(batch, options)
         return batch
+
+    def update(self, batch: _core.Batch, options: Options) -> None:
+        opponent = options["opponent"]
+        if isinstance(batch, _Opposed) == (opponent == "self"):
+            raise ValueError(
+                "opponent cannot change to or from 'self': that would change the number of games"
+            )
+        if not isinstance(batch, _Opposed):
+            return
+        if callable(opponent):
+            batch.set_policy(opponent, plain=False)
+        elif opponent == "random":
+            batch.set_policy(None, plain=False)
+        else:
+            batch.set_policy(self.player(opponent, options | DEFAULT_FORM, 0), plain=True)
 
     def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
         waiting = observations["status"][..., [HELD, RELEASED]].sum(axis=-1)

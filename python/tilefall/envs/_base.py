@@ -157,18 +157,10 @@ class Base:
         return name in self._options
 
     def _change_option(self, name: str, value: object) -> None:
-        """Move the games, exactly as they stand, into a batch that has the new option."""
         game, given, num_envs, autoreset = self._arguments
         given = given | {name: value}
         options = self._game.options(given)
-        batch = self._game.batch(options, num_envs, autoreset)
-        if batch.games != self._batch.games:
-            raise ValueError(
-                f"{name} cannot change from {self._options[name]!r} to {value!r}: "
-                "that would change the number of games"
-            )
-        batch.restore(self._batch.save(), None)
-        self._batch = batch
+        self._game.update(self._batch, options)
         self._options = options
         self._arguments = game, given, num_envs, autoreset
 
