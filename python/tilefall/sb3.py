@@ -147,7 +147,7 @@ class VecEnv(vec_env.VecEnv):
         """Pass an option on to the games, where it takes effect or is refused."""
         if self._is_option(name):
             setattr(self._envs, name, value)
-            vars(self).pop(name, None)  # An older pickle holds a `render_mode` of its own.
+            self.__dict__.pop(name, None)  # An older pickle holds a `render_mode` of its own.
         else:
             super().__setattr__(name, value)
 
