@@ -46,7 +46,9 @@ pub use backend::Backend;
 pub use boards::{Boards, Shape};
 pub use engine::Engine;
 pub use error::{Error, Result};
-pub use players::{Beam, Choice, Expectimax, NTuple, Outcome, Training, Value, Weight};
+pub use players::{
+    Beam, Choice, Expectimax, NTuple, Outcome, SearchRules, Training, Value, Weight,
+};
 pub use random::Rng;
 pub use settle::{Groups, Round, SettleRules, Settled, Trace};
 pub use slide::{

@@ -1,9 +1,10 @@
 //! Cases for the n-tuple network: its updates, its values, and the search over them.
 
 use arbitrary::Arbitrary;
-use tilefall::reference::{self, Grid, TwinNTuple};
-use tilefall::{Boards, Direction, Expectimax, NTuple, Rng, Shape, Training};
+use tilefall::reference::{Grid, TwinNTuple, TwinSearch};
+use tilefall::{Boards, Expectimax, NTuple, Rng, Shape, Training};
 
+use super::players::Rules;
 use super::recipes::{Effort, Size, below, grid};
 use super::setup::{Setup, expect};
 
@@ -18,6 +19,8 @@ pub struct NTupleCase {
     effort: Effort,
     setup: Setup,
     seed: u16,
+    rules: Rules,
+    lost: Option<i16>,
 }
 
 impl NTupleCase {
@@ -48,10 +51,18 @@ impl NTupleCase {
             match self.call % 8 {
                 0 => {
                     let depth = if shape.cells() > 16 { 1 } else { 2 };
-                    let settings =
-                        Expectimax { depth: Some(depth), prune: 0.0, ..Expectimax::default() };
-                    let ours = engine.expectimax_with(first, settings, &net).unwrap();
-                    assert_close(&ours.values[0], &worths(&twin, &grids[0], depth));
+                    let rules = self.rules.get();
+                    let lost = self.lost.map(f64::from);
+                    let exact = Expectimax { depth: Some(depth), prune: 0.0, ..Default::default() };
+                    let settings = Expectimax { rules, lost, ..exact };
+                    let ours = engine.expectimax(first, settings, Some(&net)).unwrap();
+                    // The default for `lost` jumps with the values, so both take the network's.
+                    let value = |board: &Grid| {
+                        let cells = board.concat();
+                        net.value(&engine, Boards::new(&cells, shape).unwrap()).unwrap()[0]
+                    };
+                    let worths = TwinSearch::by_value(&grids[0], depth, rules, &value, lost);
+                    assert_close(&ours.values[0], &worths);
                 }
                 1 if tuples.iter().all(|tuple| tuple.len() < 4) => {
                     copy.set_weights(&Vec::from_iter(net.weights())).unwrap();
@@ -75,30 +86,6 @@ impl NTupleCase {
             (Vec::from_iter(0..cells), if rng.below(64) == 0 { 6 } else { 4 });
         (0..=below(rng, longest.min(cells))).map(|_| left.remove(below(rng, left.len()))).collect()
     }
-}
-
-/// Expectimax by plain recursion.
-fn worths(twin: &TwinNTuple, board: &Grid, depth: usize) -> [f64; 4] {
-    Direction::ALL.map(|direction| {
-        let (after, reward) = reference::slide(board, direction).unwrap();
-        if after == *board {
-            return f64::NEG_INFINITY;
-        }
-        if depth == 1 {
-            return reward as f64 + twin.value(&after);
-        }
-        let spawns =
-            reference::spawn_outcomes(&after, 0.1).into_iter().filter(|spawn| spawn.1 > 0.0);
-        let best = |cells: Vec<u8>| {
-            let board = cells.chunks(after[0].len()).map(<[u8]>::to_vec).collect();
-            worths(twin, &board, depth - 1)
-                .into_iter()
-                .filter(|worth| worth.is_finite())
-                .reduce(f64::max)
-        };
-        reward as f64
-            + spawns.map(|(board, chance)| chance * best(board).unwrap_or(0.0)).sum::<f64>()
-    })
 }
 
 /// The engine's weights are single floats, and targets are in the thousands.

@@ -1,9 +1,13 @@
-//! Cases for the players, which have no twin: they must choose legally, and alike on every backend.
+//! Cases for the players. They must choose legally and alike on every backend, and a small
+//! expectimax without pruning must match its twin.
 
 use arbitrary::Arbitrary;
 use tilefall::games::Puyo;
-use tilefall::reference::{self, Grid};
-use tilefall::{Backend, Beam, Choice, Engine, Expectimax, MAX_EXPONENT, Result, Rng};
+use tilefall::reference::{self, Grid, TwinSearch};
+use tilefall::{
+    Backend, Beam, Boards, Choice, Direction, Engine, Expectimax, MAX_EXPONENT, Merges, Result,
+    Rng, SearchRules, Shape,
+};
 
 use super::puyo::Fields;
 use super::recipes::{Effort, Mistake, Scale};
@@ -23,8 +27,54 @@ pub struct PlayersCase {
 
 #[derive(Arbitrary, Debug)]
 enum Player {
-    Expectimax { tiles: Tiles, prune: u8, four_probability: u8 },
+    Expectimax { tiles: Tiles, prune: u8, rules: Rules, downgrade: bool },
     Beam { width: u8, in_sight: u8, fields: Fields },
+}
+
+#[derive(Arbitrary, Debug)]
+pub struct Rules {
+    four_probability: u8,
+    spawn_on_noop: bool,
+    win_tile: Option<u8>,
+    lose_when_full: bool,
+    chain_merges: bool,
+}
+
+impl Rules {
+    pub fn get(&self) -> SearchRules {
+        SearchRules {
+            four_probability: f64::from(self.four_probability) / 255.0,
+            spawn_on_noop: self.spawn_on_noop,
+            win_tile: self.win_tile.map(|tile| 4 << (tile % 12)),
+            lose_when_full: self.lose_when_full,
+            merges: if self.chain_merges { Merges::Chained } else { Merges::Once },
+        }
+    }
+}
+
+fn legal_moves(board: &Grid, rules: SearchRules) -> Vec<bool> {
+    let changes = reference::legal_moves(board);
+    let is_full = !board.concat().contains(&0);
+    let is_lost = changes == [false; 4] || (rules.lose_when_full && is_full);
+    changes.map(|changes| !is_lost && (changes || rules.spawn_on_noop)).into()
+}
+
+/// Holds the search to its twin, which takes only the health of the last boards from the engine.
+fn assert_plain(board: &Grid, depth: usize, rules: SearchRules) {
+    let shape = Shape::new(board.len(), board[0].len()).unwrap();
+    let search = |board: &Grid, depth, rules| {
+        let settings = Expectimax { depth: Some(depth), prune: 0.0, rules, ..Default::default() };
+        let cells = board.concat();
+        let boards = Boards::new(&cells, shape).unwrap();
+        Engine::default().expectimax(boards, settings, None).unwrap().values[0]
+    };
+    let health = |board: &Grid, direction: Direction| {
+        search(board, 1, SearchRules { win_tile: None, ..rules })[direction as usize]
+    };
+    let ours = search(board, depth, rules);
+    let right = TwinSearch::by_health(board, depth, rules, &health);
+    let close = |i: usize| ours[i] == right[i] || (ours[i] - right[i]).abs() < 1e-12;
+    assert!((0..4).all(close), "{ours:?} is not {right:?}");
 }
 
 impl PlayersCase {
@@ -32,7 +82,8 @@ impl PlayersCase {
         let (rng, scale) = (&mut Rng::new(self.seed.into()), Scale::default());
         let mistake = self.mistake.among(&["cells", "depth", "setting", "other"]);
         match self.player {
-            Player::Expectimax { ref tiles, prune, four_probability } => {
+            Player::Expectimax { ref tiles, prune, ref rules, downgrade } => {
+                let rules = rules.get();
                 let mut sample = Sample::new(
                     tiles.draw(self.effort.of(16).min(200), MAX_EXPONENT, scale, rng),
                     scale,
@@ -48,7 +99,9 @@ impl PlayersCase {
                     depth: Some(1 + usize::from(self.depth) % deepest)
                         .filter(|_| self.depth < 224 || sample.cells.len() > 6),
                     prune: f64::from(prune) / 1000.0,
-                    four_probability: f64::from(four_probability) / 255.0,
+                    lost: None,
+                    downgrade: downgrade && rules.win_tile.is_none(),
+                    rules,
                 };
                 let fault = too_long(&sample).or_else(|| {
                     let name = match mistake? {
@@ -62,16 +115,21 @@ impl PlayersCase {
                             "prune"
                         }
                         _ => {
-                            settings.four_probability -= 1.5;
+                            settings.rules.four_probability -= 1.5;
                             "four_probability"
                         }
                     };
                     Some((name, None))
                 });
-                let legal = |board: &Grid| reference::legal_moves(board).into();
+                let legal = |board: &Grid| legal_moves(board, rules);
                 self.judge(&sample, fault, legal, |engine| {
-                    engine.expectimax(sample.boards(), settings)
+                    engine.expectimax(sample.boards(), settings, None)
                 });
+                // The twin refuses a tile past the limit, which a merge could make.
+                let is_small = sample.cells.len() <= 20;
+                if fault.is_none() && is_small && sample.cells.iter().all(|&tile| tile < 30) {
+                    sample.ask(None, |_, board| assert_plain(board, 2, rules));
+                }
             }
             Player::Beam { width, in_sight, ref fields } => {
                 let mut sample =

@@ -66,12 +66,11 @@ def spawn_outcomes(
 def expectimax(
     boards: ArrayLike,
     value: Network | Callable[[Any], NDArray[np.float64]] | None,
-    depth: int | None,
-    prune: float,
-    four_probability: float,
+    settings: dict[str, Any],
     exponents: bool,
     threads: int | None,
 ) -> tuple[Any, NDArray[np.float64]]: ...
+def value_depth(cells: int) -> int: ...
 def beam(
     fields: ArrayLike,
     pairs: ArrayLike,

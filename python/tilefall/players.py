@@ -1,5 +1,6 @@
 """Built-in players: a baseline to beat, a teacher to imitate and a source of hints."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
+from tilefall._errors import ArgumentError
 from tilefall._formats import publish
 from tilefall._ntuple import NTuple
 from tilefall._ntuple.network import floats
@@ -16,6 +18,9 @@ from tilefall._seeds import seed_bits
 from tilefall.puyo._pairs import as_pairs
 
 __all__ = ["Choice", "Curve", "NTuple", "beam", "expectimax"]
+
+RULES = ("classic", "console")
+"""The named rules of 2048."""
 
 
 class Choice(NamedTuple):
@@ -33,30 +38,38 @@ def expectimax(
     value: NTuple | Callable[[NDArray[np.uint8]], ArrayLike] | None = None,
     depth: int | None = None,
     prune: float = _core.EXPECTIMAX_PRUNE,
-    four_probability: float = 0.1,
+    lost: float | None = None,
+    downgrade: bool | None = None,
     exponents: bool = False,
     threads: int | None = None,
+    **options: Any,
 ) -> Choice:
     """Choose a 2048 move for each board, by searching the moves and spawns that may follow.
 
     With no `value`, a legal move is worth the expected health of the board where the search ends:
-    at most 1, and 0 if every line is lost by then. That ranks the moves of one position, and does
+    0 if every line is lost by then, and 1 for a win. That ranks the moves of one position, and does
     not predict the score. A board with no legal move gets action 0 and four of minus infinity.
 
     Args:
         boards: Shape `(..., rows, columns)`, with 0 for an empty cell.
         value: A network, or a function from uint8 exponents `(n, rows, columns)` to `n` numbers. A
             move is then worth its reward and the value of its afterstate. Above depth 1, that is
-            the average over spawns of the best move's worth, or of 0 where the game is lost.
+            the average over spawns of the best move's worth.
         depth: The most moves to look ahead, from 1 to 12. By default it is picked for each board
             by how crowded that is: from 3 to 10 on a 4x4 board, down to 1 on a very large one.
             With a `value` it is at most 3.
         prune: Runs of spawns less likely than this are cut short, and poor-looking moves on the
             way to them are skipped. Lower is slower and stronger. 0 turns pruning off, and then
             only a small `depth` ends soon.
-        four_probability: The chance that a new tile is a 4.
+        lost: What a lost board is worth under a `value`. By default it is 0 if the search meets no
+            negative value, and else below them all.
+        downgrade: Search a board that has a tile of 8192 or more as an earlier one, whose values
+            are then returned: while a tile of 1024 or more is missing, those above it are halved.
+            By default that is done for a network, unless `depth=1`, `prune=0` or a tile wins.
         exponents: Cells hold 1, 2, 3 in place of 2, 4, 8.
         threads: The most threads to share the boards among. By default the amount of work decides.
+        options: The rules to plan with, as the environment takes them: `rules`, `four_probability`,
+            `spawn_on_noop`, `win_tile`, `lose_when_full` and `chain_merges`.
 
     >>> action, (up, right, down, left) = expectimax([[32, 16, 8], [0, 2, 8]])
     >>> action, float(right), float(left)  # Up is best, right is illegal and left is fatal.
@@ -64,15 +77,52 @@ def expectimax(
     """
     if not (value is None or isinstance(value, NTuple) or callable(value)):
         raise TypeError(f"value is {value!r}, but must be an NTuple, a function or None")
-    rate: Any = value._network if isinstance(value, NTuple) else None
-    rate = partial(_values, value) if callable(value) else rate
-    return Choice(
-        *_core.expectimax(boards, rate, depth, prune, four_probability, exponents, threads)
-    )
+    rules = default_rules(options)
+    for name in options:
+        if name not in rules:
+            raise TypeError(f"expectimax() got an unexpected keyword argument {name!r}")
+    rules |= options
+    search = search_settings(value, rules, depth=depth, prune=prune, downgrade=downgrade)
+    rate: Any = None
+    if isinstance(value, NTuple):
+        rate = value._network
+    elif value is not None:
+        rate = partial(_values, value)
+    settings = rules | search | {"lost": lost}
+    return Choice(*_core.expectimax(boards, rate, settings, exponents, threads))
+
+
+def default_rules(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of 2048, but for its size, as the `rules` that were given have them."""
+    rules = given.get("rules", "classic")
+    if rules not in RULES:
+        raise ArgumentError("rules", f"is {rules!r}, but must be 'classic' or 'console'")
+    console = rules == "console"
+    return {
+        "rules": rules,
+        "four_probability": 0.5 if console else 0.1,
+        "spawn_on_noop": console,
+        "win_tile": 1024 if console else None,
+        "lose_when_full": console,
+        "chain_merges": False,
+    }
+
+
+def search_settings(
+    value: object, rules: dict[str, Any], *, depth: int | None, prune: float, downgrade: bool | None
+) -> dict[str, Any]:
+    """Fill in the settings of `expectimax` that a network has defaults of its own for."""
+    is_network = isinstance(value, NTuple)
+    if isinstance(value, NTuple) and depth is None:
+        depth = _core.value_depth(math.prod(value._shape))
+    if downgrade is None:
+        downgrade = bool(is_network and depth != 1 and prune != 0 and rules["win_tile"] is None)
+    return {"depth": depth, "prune": prune, "downgrade": downgrade}
 
 
 def _values(function: Callable[[Any], ArrayLike], boards: Any) -> Any:
-    count, values = len(boards), floats(function(boards), "the value function's result")
+    count = len(boards)
+    values = floats(function(boards), "the value function's result")
     if values.shape not in ((count,), (count, 1)):
         raise ValueError(
             f"the value function returned shape {values.shape}, but must return shape ({count},): "

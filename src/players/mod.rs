@@ -6,7 +6,7 @@ mod greedy;
 mod ntuple;
 
 pub use beam::Beam;
-pub use expectimax::{Expectimax, Value};
+pub use expectimax::{Expectimax, SearchRules, Value};
 pub use ntuple::{NTuple, Outcome, Training, Weight};
 
 use crate::error::Result;
@@ -14,7 +14,6 @@ use crate::memory::zeros;
 
 /// What a player makes of a batch of positions, in a game of `ACTIONS` actions.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Choice<const ACTIONS: usize> {
     /// For each position, the first action with the highest value. It is 0 if none is legal.
     pub actions: Vec<u8>,

@@ -43,7 +43,7 @@ mod extension {
     #[pymodule_export]
     use super::ntuple::Network;
     #[pymodule_export]
-    use super::players::{beam, expectimax, greedy};
+    use super::players::{beam, expectimax, greedy, value_depth};
     #[pymodule_export]
     use super::puyo::{
         puyo_afterstates, puyo_land, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,

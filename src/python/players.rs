@@ -12,11 +12,12 @@ use super::ntuple::{Network, in_use};
 use super::output::{Named, Output};
 use super::process::{Busy, attach};
 use super::puyo::{Fields, Rules};
-use super::scalars::{Object, float, integer};
+use super::scalars::{Object, flag, float, integer, merges};
 use super::tiles::Tiles;
+use super::turns::{Access, Turn};
 use crate::games::Standing;
 use crate::numbers::Domain;
-use crate::{Beam, Boards, Engine, Error, Expectimax, Value};
+use crate::{Beam, Boards, Engine, Error, Expectimax, SearchRules, Value};
 
 /// Has `search` write an action and the value of every action, for each board of a call.
 fn choice<'py, const ACTIONS: usize>(
@@ -31,23 +32,44 @@ fn choice<'py, const ACTIONS: usize>(
     PyTuple::new(call.py(), [action.finish()?, values.finish()?])
 }
 
+/// Reads a mapping that has every setting of the search and every rule of the game.
+fn search_settings(given: &Object) -> PyResult<Expectimax> {
+    let item = |name| given.get_item(name);
+    let optional = |name| item(name).map(|value| Some(value).filter(|value| !value.is_none()));
+    let optional_integer =
+        |name, range| optional(name)?.map(|value| integer(name, &value, range)).transpose();
+    let rules = SearchRules {
+        four_probability: float("four_probability", &item("four_probability")?)?,
+        spawn_on_noop: flag("spawn_on_noop", &item("spawn_on_noop")?)?,
+        win_tile: optional_integer("win_tile", 4..=usize::MAX / 2 + 1)?.map(|tile| tile as u64),
+        lose_when_full: flag("lose_when_full", &item("lose_when_full")?)?,
+        merges: merges(&item("chain_merges")?)?,
+    };
+    Ok(Expectimax {
+        depth: optional_integer("depth", 1..=Expectimax::MAX_DEPTH)?,
+        prune: float("prune", &item("prune")?)?,
+        lost: optional("lost")?.map(|lost| float("lost", &lost)).transpose()?,
+        downgrade: flag("downgrade", &item("downgrade")?)?,
+        rules,
+    })
+}
+
+#[pyfunction]
+pub(super) fn value_depth(cells: usize) -> usize {
+    Expectimax::value_depth(cells)
+}
+
 #[pyfunction]
 pub(super) fn expectimax<'py>(
     boards: &Object<'py>,
     value: Option<&Object>,
-    depth: Option<&Object>,
-    prune: &Object,
-    four_probability: &Object,
+    settings: &Object,
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(boards.py());
     let mut tiles = Tiles::new(boards, exponents, threads)?;
-    let settings = Expectimax {
-        depth: depth.map(|depth| integer("depth", depth, 1..=Expectimax::MAX_DEPTH)).transpose()?,
-        prune: float("prune", prune)?,
-        four_probability: float("four_probability", four_probability)?,
-    };
+    let settings = search_settings(settings)?;
     let search = |tiles: &Tiles<'py>, nanos: usize, value: Option<&dyn Value>| {
         choice(&tiles.call, tiles.domain(), nanos, |engine, boards, actions, values| {
             engine.expectimax_into(boards, settings, value, actions, values)
@@ -56,6 +78,7 @@ pub(super) fn expectimax<'py>(
     let nanos = settings.nanos(tiles.call.shape, tiles.call.count());
     let Some(value) = value else { return search(&tiles, nanos, None) };
     if let Ok(network) = value.cast::<Network>() {
+        let _turn = Turn::wait(network, Access::Read)?;
         let net = &network.try_borrow().map_err(in_use)?.net;
         net.check_shape(tiles.call.shape)?;
         return search(&tiles, nanos, Some(net));

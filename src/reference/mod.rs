@@ -5,6 +5,7 @@
 //! A board is a list of rows, top first.
 
 mod episode;
+mod expectimax;
 mod ntuple;
 mod puyo;
 mod settle;
@@ -13,6 +14,7 @@ mod twenty48;
 mod versus;
 
 pub use episode::{Episode, Twin};
+pub use expectimax::TwinSearch;
 pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};

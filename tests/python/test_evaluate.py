@@ -7,10 +7,14 @@ import sys
 import numpy as np
 import pytest
 from playing import GAME_2048, PUYO, started
+from release import RECORDS
 
 import tilefall
 from tilefall import Evaluation, evaluate
 from tilefall._cli import main
+from tilefall.players import NTuple
+
+OUTCOME = "policy", "game", "scores", "largest", "steps", "illegal", "truncated"
 
 
 def first_legal(_, masks):
@@ -18,7 +22,7 @@ def first_legal(_, masks):
 
 
 def outcome(result):
-    return [np.asarray(field).tolist() for field in result[:-1]]
+    return [np.asarray(getattr(result, field)).tolist() for field in OUTCOME]
 
 
 @pytest.fixture
@@ -135,6 +139,8 @@ def test_statistics_and_table():
         ("random", {"depth": 2}, ValueError, "depth is no setting of random"),
         ("random", {"colours": 3}, TypeError, "'colours' is no option"),
         ("expectimax", {"width": 2}, ValueError, "width is no setting of expectimax"),
+        ("expectimax", {"prune": 2}, ValueError, "prune is 2"),
+        ("beam", {"downgrade": True}, ValueError, "downgrade is no setting of beam"),
         ("expectimax", {"game": "puyo"}, ValueError, "plays only '2048'"),
         ("expectimax", {"observation": "onehot"}, ValueError, "must be 'default'"),
         ("beam", {"k": 3}, ValueError, "k is 3, but must be 4 for beam"),
@@ -156,9 +162,90 @@ def test_the_command_prints_the_same_results_and_no_progress(run):
     result = evaluate("random", "puyo", games=7, seed=3, max_episode_steps=9, k=2)
     printed = json.loads(out)
     assert (status, err) == (0, "")
-    assert [printed[field] for field in Evaluation._fields[:-1]] == outcome(result)
+    assert [printed[field] for field in OUTCOME] == outcome(result)
+    assert printed["settings"] == result.settings
     assert (printed["mean"], printed["interval"]) == (result.mean, list(result.interval))
     assert printed["rates"] == {str(chain): rate for chain, rate in result.rates.items()}
+
+
+@pytest.mark.parametrize(
+    ("policy", "given", "printed"),
+    [
+        ("random", {"seed": 41, "k": 3, "game": "puyo"}, "seed=41, k=3, max_episode_steps=9"),
+        ("beam", {"width": 2}, "seed=0, depth=DEPTH, width=2, max_episode_steps=9"),
+        (
+            "expectimax",
+            {"rules": "console"},
+            "auto, prune=0.003, downgrade=False, rules=console, m",
+        ),
+        ("expectimax", {"rules": "console", "win_tile": None}, "rules=console, win_tile=None"),
+        (NTuple("5x4"), {}, "seed=0, depth=3, prune=0.003, downgrade=True"),
+        (NTuple("5x4"), {"depth": 1, "prune": 0.5}, "depth=1, prune=0.5, downgrade=False"),
+        (NTuple("5x4", rows=7, columns=7), {}, "depth=2, prune=0.003, downgrade=True, rows=7"),
+    ],
+)
+def test_a_result_states_the_settings_that_give_it_again(policy, given, printed):
+    result = evaluate(policy, games=2, max_episode_steps=9, **given)
+    printed = printed.replace("DEPTH", str(tilefall._core.BEAM_DEPTH))
+    assert printed in str(result)
+    assert printed in tilefall.show([result, result]).text()
+    again = evaluate(policy, result.game, **result.settings)
+    assert (outcome(again), again.settings) == (outcome(result), result.settings)
+
+
+def test_a_result_without_a_seed_states_the_one_that_was_drawn():
+    result = evaluate("random", seed=None)
+    assert outcome(evaluate("random", seed=result.settings["seed"])) == outcome(result)
+
+
+def test_the_command_sets_pruning_and_downgrading(run):
+    command = "evaluate expectimax --games 2 --size 3 --depth 3 --json"
+    usual = json.loads(run(command)[1])
+    hasty = json.loads(run(f"{command} --prune 1 --downgrade")[1])
+    assert (hasty["settings"]["prune"], hasty["settings"]["downgrade"]) == (1, True)
+    assert hasty["scores"] != usual["scores"]
+
+
+def test_a_match_states_both_sides_settings(run):
+    command = "evaluate beam --opponent beam --width 2 --games 1 --max-steps 3 --link-steps 1"
+    settings = json.loads(run(f"{command} --json")[1])["settings"]
+    assert (settings["width"], settings["depth"], settings["link_steps"]) == (2, 5, 1)
+    assert settings["opponent_settings"] == {"depth": 5, "width": 8}
+    printed = run(command)[1]
+    assert "against beam (depth=5, width=8)" in printed
+    assert "seed=0, depth=5, width=2, link_steps=1, max_episode_steps=3" in printed
+
+
+def test_a_match_counts_each_sides_illegal_actions():
+    asked = []
+
+    def stubborn(_, masks):
+        asked.append((~masks[:, 0]).sum())
+        return np.zeros(len(masks), int)
+
+    match = evaluate("random", opponent=stubborn, games=30)
+    assert match.opponent_illegal.sum() == sum(asked) > 0
+    assert not match.illegal.any()
+    assert re.search(f"Illegal actions +{sum(asked)} by the opponent", str(match))
+
+
+@pytest.mark.skipif(np.__version__.startswith("1."), reason="the pickles hold arrays of NumPy 2")
+def test_a_stored_result_claims_nothing_that_it_did_not_record():
+    stored = pickle.loads((RECORDS / "1ec53fe" / "pickles.pickle").read_bytes())
+    result, match = pickle.loads(stored["Evaluation"]), pickle.loads(stored["Match"])
+    assert (result.settings, match.settings, match.opponent_illegal) == ({}, {}, None)
+    assert "Settings" not in f"{result} {match} {tilefall.show([result, result])}"
+
+
+def test_a_name_puts_no_escape_sequence_on_the_terminal():
+    def policy(seen, masks):
+        return first_legal(seen, masks)
+
+    policy.__name__ = name = "a\x1b]0;title\x07\x9b"
+    result = evaluate(policy, games=2, observation_key=name)
+    match = evaluate(policy, opponent=policy, games=1, max_episode_steps=2)
+    for shown in result, match, tilefall.show([result, result]), *match.replay():
+        assert str(shown).replace("\n", "").isprintable()
 
 
 def test_one_game_has_no_interval(run):

@@ -45,6 +45,14 @@ _LIMITS = ", ".join(
 @variant_options
 @click.option("--depth", type=int, metavar="COUNT", help="How far a search looks ahead.")
 @click.option("--width", type=int, metavar="COUNT", help="How many fields beam keeps.")
+@click.option(
+    "--prune", type=float, metavar="CHANCE", help="Expectimax: cut rarer spawns short. 0 is exact."
+)
+@click.option(
+    "--downgrade/--no-downgrade",
+    default=None,
+    help="Expectimax: search late boards as earlier ones.  [default: with a network]",
+)
 @click.option("--threads", type=_POSITIVE, metavar="COUNT", help="The most threads to use.")
 @click.option(
     "--replay",
@@ -60,6 +68,8 @@ def evaluate(
     max_steps: int | None,
     depth: int | None,
     width: int | None,
+    prune: float | None,
+    downgrade: bool | None,
     threads: int | None,
     replay: str | None,
     as_json: bool,
@@ -82,6 +92,8 @@ def evaluate(
             seed=seed,
             depth=depth,
             width=width,
+            prune=prune,
+            downgrade=downgrade,
             threads=threads,
             **options,
         )

@@ -1,6 +1,5 @@
 """Playing seeded games to their ends."""
 
-import re
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall import _core
+from tilefall._errors import ArgumentError
 from tilefall._games import Game, Options, Policy
 from tilefall._games.observations import row
 from tilefall._progress import progress_bar
@@ -21,6 +21,8 @@ class Seat(NamedTuple):
 
     name: str
     policy: Policy
+    settings: Options
+    """Those of a built-in player, with its defaults filled in."""
     plain: bool = False
     """Whether it takes default observations, whatever the options say."""
 
@@ -46,7 +48,10 @@ class Games:
         with progress_bar("Playing", games * length, shown=progress) as bar:
             for step, running in enumerate(self._steps(seats, seed), 1):
                 bar.set_postfix_str(f"step {step:,}, {running:,} still running", refresh=False)
-                bar.update((games - running) * length + running * step * bool(self._limit) - bar.n)
+                done = (games - running) * length
+                if self._limit:
+                    done += running * step
+                bar.update(done - bar.n)
 
     def _steps(self, seats: Sequence[Seat], seed: int) -> Iterator[int]:
         """Step until every game is over, and after each step yield how many are not."""
@@ -56,13 +61,11 @@ class Games:
         while len(running):
             masks = info["action_mask"].view(np.bool_)
             actions = masks.argmax(axis=1)  # The other slots must move too.
-            for number, (_, policy, plain) in enumerate(seats):
-                rows, seen = (
-                    running[number :: len(seats)],
-                    self._batch.boards() if plain else observations,
-                )
+            for number, seat in enumerate(seats):
+                rows = running[number :: len(seats)]
+                seen = self._batch.boards() if seat.plain else observations
                 start = time.perf_counter()
-                chosen = _ask(_ROLES[number], policy, row(seen, rows), masks[rows])
+                chosen = _ask(_ROLES[number], seat.policy, row(seen, rows), masks[rows])
                 self.seconds[number] += time.perf_counter() - start
                 # The engine checks the values, so none may be lost to a cast.
                 actions = actions.astype(
@@ -71,13 +74,15 @@ class Games:
                 actions[rows] = chosen
             observations, rewards, terminated, truncated, info = self._step(actions, len(seats))
 
-            self.actions += [actions.astype(np.uint8)] if len(seats) > 1 else []
+            if len(seats) > 1:
+                self.actions.append(actions.astype(np.uint8))
             self.steps[running] += 1
             self.illegal[running] += info["illegal"][running]
             longest = np.maximum(longest, info.get("chains", 0))
             over = (terminated | truncated)[running]
             if len(ended := running[over]):
-                self.scores[ended], self.last_rewards[ended] = info["score"][ended], rewards[ended]
+                self.scores[ended] = info["score"][ended]
+                self.last_rewards[ended] = rewards[ended]
                 self.truncated[ended] = ~terminated[ended]
                 last = row(self._batch.boards(), ended)
                 self.largest[ended] = self._game.figure(last, longest[ended])
@@ -87,11 +92,12 @@ class Games:
     def _step(self, actions: NDArray[Any], seats: int) -> Any:
         try:
             return self._batch.step(actions)
-        except ValueError as error:
-            if seats == 1 or not (wrong := re.fullmatch(r"actions\[(\d+)\](.*)", str(error))):
+        except ArgumentError as error:
+            if seats == 1 or error.name != "actions" or not error.index:
                 raise
-            game, seat = divmod(int(wrong[1]), 2)
-            raise ValueError(f"the {_ROLES[seat]}'s action in game {game}{wrong[2]}") from None
+            game, seat = divmod(error.index[0], seats)
+            action = f"the {_ROLES[seat]}'s action in game {game}"
+            raise ValueError(f"{action} {error.problem}") from None
 
 
 def _ask(role: str, policy: Policy, observations: Any, masks: NDArray[np.bool_]) -> NDArray[Any]:

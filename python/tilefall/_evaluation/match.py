@@ -2,7 +2,7 @@
 
 import math
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from tilefall._games.versus import Versus, chain_news
 from tilefall._pictures import Picture, Replay
 
 from .games import Games
+from .report import labelled
+from .settings import brief
 
 _Z = 1.959964
 """The bound that holds the middle 95% of the normal distribution."""
@@ -38,14 +40,30 @@ class Match(NamedTuple):
     rules: Options
     actions: NDArray[np.uint8]
     """Shape `(steps, games, 2)`. With the seed and the rules, this gives the games again."""
+    settings: Options = {}  # noqa: RUF012
+    """As in an `Evaluation`, with the `opponent`'s name and the `opponent_settings`."""
+    opponent_illegal: NDArray[np.int64] | None = None
+    """How many of the opponent's actions were illegal. None if that was not recorded."""
 
     @classmethod
-    def _of(cls, run: Games, policy: str, opponent: str, seed: int, rules: Options) -> "Match":
-        outcomes = run.last_rewards.astype(np.int64)
-        figures = outcomes, run.scores, run.largest, run.steps, run.illegal, run.truncated
-        own: list[NDArray[Any]] = [figure[::2].copy() for figure in figures]
-        actions = np.reshape(run.actions, (len(run.actions), -1, 2))
-        return cls._make([policy, opponent, *own, run.seconds[0], seed, rules, actions])
+    def _of(cls, run: Games, policy: str, rules: Options, settings: Options) -> "Match":
+        own, other = slice(0, None, 2), slice(1, None, 2)
+        return cls(
+            policy=policy,
+            opponent=settings["opponent"],
+            outcomes=run.last_rewards[own].astype(np.int64),
+            scores=run.scores[own].copy(),
+            largest=run.largest[own].copy(),
+            steps=run.steps[own].copy(),
+            illegal=run.illegal[own].copy(),
+            truncated=run.truncated[own].copy(),
+            seconds=run.seconds[0],
+            seed=settings["seed"],
+            rules=rules,
+            actions=np.reshape(run.actions, (len(run.actions), -1, 2)),
+            settings=settings,
+            opponent_illegal=run.illegal[other].copy(),
+        )
 
     @property
     def win_rate(self) -> float:
@@ -64,16 +82,19 @@ class Match(NamedTuple):
         """Play one of the games again, a frame a step, with the policy on the left."""
         if not -len(self.outcomes) <= game < len(self.outcomes):
             raise IndexError(f"game is {game}, but the match has {len(self.outcomes)} games")
-        number, versus = game % len(self.outcomes), Versus()
+        number = game % len(self.outcomes)
+        versus = Versus()
         options = versus.options(self.rules | {"opponent": "self", "max_illegal_actions": None})
         # Games that have ended go on with other actions here, which may not raise.
         options["illegal_action"] = options["illegal_action"].replace("raise", "ignore")
         batch = versus.batch(options, 2 * (number + 1), "NextStep")
-        history, frames = [row(batch.reset(self.seed, None, None)[0], -2)], []
+        history = [row(batch.reset(self.seed, None, None)[0], -2)]
         for actions in self.actions[: self.steps[number], : number + 1]:
             history.append(deepcopy(row(batch.step(actions.ravel())[0], -2)))
         own, other = self.policy, self.opponent
-        own, other = (f"left {own}", f"right {other}") if own == other else (own, other)
+        if own == other:
+            own, other = f"left {own}", f"right {other}"
+        frames = []
         for step in range(len(history)):
             panel = versus.frame(history[: step + 1], options, batch.channels)
             news = chain_news(panel, own, other)
@@ -87,18 +108,25 @@ class Match(NamedTuple):
     def __repr__(self) -> str:
         counts = ((self.outcomes == outcome).sum() for outcome in (1, -1, 0))
         tally = "{:,} won, {:,} lost, {:,} drawn".format(*counts)
-        stopped = f", {self.truncated.sum():,} of those stopped at a limit" * bool(
-            self.truncated.any()
-        )
+        if self.truncated.any():
+            tally += f", {self.truncated.sum():,} of those stopped at a limit"
+        opponent = self.opponent
+        if self.settings.get("opponent_settings"):
+            opponent += f" ({brief(self.settings['opponent_settings'], Versus.name)})"
         figures = {
-            "Policy": f"{self.policy}, against {self.opponent}",
-            "Games": f"{len(self.outcomes):,}  ({tally}{stopped})",
+            "Policy": f"{self.policy}, against {opponent}",
+            "Settings": brief(self.settings, Versus.name),
+            "Games": f"{len(self.outcomes):,}  ({tally})",
             "Win rate": "{:.1%}  (95% interval {:.1%} to {:.1%})".format(
                 self.win_rate, *self.interval
             ),
             Versus.headline: f"{self.largest.mean():.1f} on average, {self.largest.max()} at most",
             "Steps": f"{self.steps.mean():,.1f} a game",
         }
+        illegal = []
         if self.illegal.any():
-            figures["Illegal actions"] = f"{self.illegal.sum():,}"
-        return "\n".join(f"{name:17}{text}" for name, text in figures.items())
+            illegal.append(f"{self.illegal.sum():,} by the policy")
+        if self.opponent_illegal is not None and self.opponent_illegal.any():
+            illegal.append(f"{self.opponent_illegal.sum():,} by the opponent")
+        figures["Illegal actions"] = ", ".join(illegal)
+        return "\n".join(labelled(figures))

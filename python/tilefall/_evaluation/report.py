@@ -7,9 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._games import GAMES
+from tilefall._errors import printable
+from tilefall._games import GAMES, Options
 from tilefall._pictures.charts import Bar, Comparison
 from tilefall._pictures.panel import one_line
+
+from .settings import brief
 
 _BAR = 30
 
@@ -33,6 +36,8 @@ class Evaluation(NamedTuple):
     """Whether a limit stopped the game before it was won or lost."""
     seconds: float
     """The time spent in the policy: the only field that differs between runs."""
+    settings: Options = {}  # noqa: RUF012
+    """All that decided the result, as `evaluate` takes it. Empty if that was not recorded."""
 
     @property
     def mean(self) -> float:
@@ -64,6 +69,7 @@ class Evaluation(NamedTuple):
         spread = f"  (95% interval {low:,.0f} to {high:,.0f})" if games > 1 else ""
         figures = {
             "Policy": f"{self.policy}, playing {self.game}",
+            "Settings": brief(self.settings, self.game),
             "Games": f"{games:,}",
             "Mean score": f"{self.mean:,.0f}{spread}",
             "Decisions": f"{self.steps.sum():,}  ({self.decisions_per_second:,.0f} a second)",
@@ -73,11 +79,12 @@ class Evaluation(NamedTuple):
         if self.illegal.any():
             figures["Illegal actions"] = f"{self.illegal.sum():,}"
 
-        lines = [f"{name:17}{text}" for name, text in figures.items()]
+        lines = labelled(figures)
         heading = self._headline
         lines += ["", f"{heading:13}{'Games':>9}{'At least':>10}"]
         for value, rate in self.rates.items():
-            reached, bar = (self.largest >= value).mean(), "#" * round(rate * _BAR)
+            reached = (self.largest >= value).mean()
+            bar = "#" * round(rate * _BAR)
             lines.append(f"{value:{len(heading)}}".ljust(13) + f"{rate:9.1%}{reached:10.1%}  {bar}")
         return "\n".join(map(str.rstrip, lines))
 
@@ -104,6 +111,10 @@ class Evaluation(NamedTuple):
             figures = f"{len(each.scores):,}", f"{each.mean:,.0f}", interval
             shares = (f"{(each.largest >= mark).mean():.0%}" for mark in marks)
             table.append([name, *figures, f"{each.decisions_per_second:,.0f}", *shares])
+        settings = [printable(brief(each.settings, each.game)) for each in results]
+        if any(settings):
+            for cells, cell in zip(table, ["Settings", *settings], strict=True):
+                cells.append(cell)
         bars = [
             Bar(name, each.mean, *each.interval) for name, each in zip(names, results, strict=True)
         ]
@@ -112,6 +123,11 @@ class Evaluation(NamedTuple):
     @property
     def _headline(self) -> str:
         return GAMES[self.game].headline if self.game in GAMES else "Largest"
+
+
+def labelled(figures: dict[str, str]) -> list[str]:
+    """Give each figure that has any text a line, which is safe for a terminal."""
+    return [f"{label:17}{printable(text)}" for label, text in figures.items() if text]
 
 
 def _student_t(freedom: int) -> float:

@@ -7,6 +7,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall import _core
 from tilefall._pictures import Picture, Trace, draw
 from tilefall.players import beam
 from tilefall.puyo import trace
@@ -17,8 +18,16 @@ from .game import Caption, Game, Options, Player
 TSU = {"rows": 13, "columns": 6, "colours": 4, "k": 4}
 
 
-def _beam(seen: Any, options: Options, seed: int, **settings: Any) -> Any:
-    return beam(seen["field"], seen["pairs"], seed=seed, **settings).action
+def _beam(
+    seen: Any,
+    options: Options,
+    seed: int,
+    width: int = _core.BEAM_WIDTH,
+    depth: int = _core.BEAM_DEPTH,
+    threads: int | None = None,
+) -> Any:
+    field, pairs = seen["field"], seen["pairs"]
+    return beam(field, pairs, width=width, depth=depth, seed=seed, threads=threads).action
 
 
 class Puyo(Game):

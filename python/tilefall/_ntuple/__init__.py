@@ -1,4 +1,4 @@
-"""The n-tuple `network`, its `tuples`, the `file` that holds it, and a `downgrade` for search."""
+"""The n-tuple `network`, its `tuples`, and the `file` that holds it."""
 
 from .network import NTuple
 

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from tilefall._errors import ArgumentError
 from tilefall._games import Options
 from tilefall._games.twenty48 import Twenty48, sized_for
 from tilefall._kernels import legal_moves
@@ -51,9 +52,10 @@ class Twenty48Session(Session):
     def _restart(self) -> None:
         try:
             super()._restart()
-        except ValueError as error:
-            if str(error).startswith("board["):  # It speaks of exponents.
-                raise ValueError("board has a tile that no game of its size can reach") from None
+        except ArgumentError as error:
+            if error.name == "board" and error.index:  # It speaks of exponents.
+                problem = "has a tile that no game of its size can reach"
+                raise ArgumentError("board", problem) from None
             raise
 
     def _steer(self, key: str) -> None:

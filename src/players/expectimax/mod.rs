@@ -1,18 +1,24 @@
 //! A 2048 player: the best move, averaged over the spawns that may follow, some moves deep.
 
-mod judge;
+mod downgrade;
+mod heuristic;
+mod rules;
 mod search;
+mod stakes;
 
 use itertools::izip;
 
 use super::{Choice, best};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Result, all_at_most, within};
+use crate::error::{Error, Result, all_at_most, within};
+use crate::memory::collect;
 use crate::slide::{MAX_EXPONENT, check};
+use downgrade::downgrade;
+pub use rules::SearchRules;
 use search::Search;
 
-/// What [`Engine::expectimax_with`] takes an afterstate to be worth: the score that is yet to come.
+/// What an afterstate is worth to [`Engine::expectimax`], such as the score that is yet to come.
 pub trait Value: Sync {
     /// Writes a finite value for each of `boards`, which are exponents.
     ///
@@ -45,8 +51,15 @@ pub struct Expectimax {
     /// Such a run ends after one more move, and with only the commoner tile. The nearer a line
     /// comes to that, the fewer of its poor-looking moves are tried. 0 turns all this off.
     pub prune: f64,
-    /// The chance that a new tile is a 4.
-    pub four_probability: f64,
+    /// What a lost board is worth under a [`Value`].
+    ///
+    /// The default, `None`, is 0 if the search meets no negative value, and else below them all.
+    pub lost: Option<f64>,
+    /// Searches a board that has a tile of 8192 or more as an earlier one, which a network knows
+    /// better: while a tile of 1024 or more is missing, those above it are halved.
+    pub downgrade: bool,
+    /// The game that is being played.
+    pub rules: SearchRules,
 }
 
 impl Default for Expectimax {
@@ -56,8 +69,34 @@ impl Default for Expectimax {
 }
 
 impl Expectimax {
-    pub(crate) const DEFAULT: Self = Self { depth: None, prune: 0.003, four_probability: 0.1 };
+    pub(crate) const DEFAULT: Self = Self {
+        depth: None,
+        prune: 0.003,
+        lost: None,
+        downgrade: false,
+        rules: SearchRules::CLASSIC,
+    };
     pub(crate) const MAX_DEPTH: usize = 12;
+
+    /// The default depth with a [`Value`], which is the same for all boards of so many cells.
+    pub(crate) fn value_depth(cells: usize) -> usize {
+        depth_for_room(cells).min(VALUE_DEPTH)
+    }
+
+    fn check(self, has_value: bool) -> Result<()> {
+        within("depth", self.depth.unwrap_or(1), 1..=Self::MAX_DEPTH)?;
+        within("prune", self.prune, 0.0..=1.0)?;
+        self.rules.check()?;
+        match self.lost {
+            Some(lost) if !lost.is_finite() => Err(Error::invalid("lost", lost, "finite")),
+            Some(lost) if !has_value => Err(Error::invalid("lost", lost, "given with a value")),
+            // Halved tiles would win at another moment than the real ones.
+            _ if self.downgrade && self.rules.win_tile.is_some() => {
+                Err(Error::invalid("downgrade", "on", "off in a game with a win_tile"))
+            }
+            _ => Ok(()),
+        }
+    }
 
     /// A rough cost of the search. Some positions take a hundred times more than others.
     pub(crate) fn nanos(self, shape: Shape, count: usize) -> usize {
@@ -77,7 +116,11 @@ const VALUE_DEPTH: usize = 3;
 /// also where a deep search is affordable.
 fn default_depth(board: &[u8]) -> usize {
     let kinds = board.iter().fold(0u64, |kinds, &tile| kinds | 1 << tile) >> 1;
-    match board.len() - kinds.count_ones() as usize {
+    depth_for_room(board.len() - kinds.count_ones() as usize)
+}
+
+fn depth_for_room(cells: usize) -> usize {
+    match cells {
         0..=7 => 10,
         8 => 7,
         9 => 5,
@@ -91,9 +134,13 @@ fn default_depth(board: &[u8]) -> usize {
 impl Engine<'_> {
     /// Chooses a 2048 move for each board. Actions are numbered as [`Direction`](crate::Direction).
     ///
-    /// The value of a legal move is the expected health of the board where the search ends: at
-    /// most 1, and 0 if every line is lost by then. It ranks the moves of one position, and
-    /// does not predict the score.
+    /// With no `value`, a legal move is worth the expected health of the board where the search
+    /// ends: 0 if every line is lost by then, and 1 for a win. That ranks the moves of one
+    /// position, and does not predict the score.
+    ///
+    /// With one, a move is worth its reward and the value of its afterstate. Above depth 1, that is
+    /// the average over spawns of the best move's worth. A won board is worth the highest value
+    /// that the search meets. The default depth is then 3, and less on a very large board.
     ///
     /// ```
     /// use tilefall::{Boards, Direction, Engine, Expectimax, Shape};
@@ -101,7 +148,7 @@ impl Engine<'_> {
     /// // 32 16 8
     /// //  .  2 8
     /// let board = Boards::new(&[5, 4, 3, 0, 1, 3], Shape::new(2, 3)?)?;
-    /// let choice = Engine::default().expectimax(board, Expectimax::default())?;
+    /// let choice = Engine::default().expectimax(board, Expectimax::default(), None)?;
     /// assert_eq!(choice.actions, [Direction::Up as u8]);
     ///
     /// let [_, right, _, left] = choice.values[0];
@@ -110,27 +157,15 @@ impl Engine<'_> {
     /// ```
     ///
     /// # Errors
-    /// As [`Engine::slide`], and if the depth or a probability is out of range.
-    pub fn expectimax(&self, boards: Boards, settings: Expectimax) -> Result<Choice<4>> {
-        let Choice { mut actions, mut values } = Choice::zeroed(boards.count())?;
-        self.expectimax_into(boards, settings, None, &mut actions, &mut values)?;
-        Ok(Choice { actions, values })
-    }
-
-    /// Like [`expectimax`](Self::expectimax), where a move is worth its reward and the `value` of
-    /// its afterstate. Above depth 1, that is the average over spawns of the best move's worth, or
-    /// of 0 where the game is lost. The default depth is 3, and less on a very large board.
-    ///
-    /// # Errors
-    /// As [`expectimax`](Self::expectimax), and if `value` fails or is not finite.
-    pub fn expectimax_with(
+    /// As [`Engine::slide`], if a setting is out of range, and if `value` fails or is not finite.
+    pub fn expectimax(
         &self,
         boards: Boards,
         settings: Expectimax,
-        value: &dyn Value,
+        value: Option<&dyn Value>,
     ) -> Result<Choice<4>> {
         let Choice { mut actions, mut values } = Choice::zeroed(boards.count())?;
-        self.expectimax_into(boards, settings, Some(value), &mut actions, &mut values)?;
+        self.expectimax_into(boards, settings, value, &mut actions, &mut values)?;
         Ok(Choice { actions, values })
     }
 
@@ -143,12 +178,10 @@ impl Engine<'_> {
         values: &mut [[f64; 4]],
     ) -> Result<()> {
         let shape = check(boards.shape())?;
-        within("depth", settings.depth.unwrap_or(1), 1..=Expectimax::MAX_DEPTH)?;
-        within("prune", settings.prune, 0.0..=1.0)?;
-        within("four_probability", settings.four_probability, 0.0..=1.0)?;
+        settings.check(value.is_some())?;
         all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
         // A value is best asked for many boards at once, so roots share a search, and its depth.
-        let shared = value.map(|_| default_depth(&vec![0; shape.cells()]).min(VALUE_DEPTH));
+        let shared = value.map(|_| Expectimax::value_depth(shape.cells()));
         let settings = Expectimax { depth: settings.depth.or(shared), ..settings };
         let roots = value.map_or(1, |value| value.batch() / 4 / settings.growth(shape));
         let n = self.task(roots.max(1));
@@ -158,7 +191,11 @@ impl Engine<'_> {
             || Ok(Search::new(self, shape, settings, value)),
             |search, _, (boards, actions, values)| {
                 let depth = settings.depth.unwrap_or_else(|| default_depth(boards));
-                values.copy_from_slice(&search.decide(boards, depth)?);
+                let mut boards = collect(boards.len(), boards.iter().copied())?;
+                if settings.downgrade {
+                    boards.chunks_mut(shape.cells()).for_each(downgrade);
+                }
+                values.copy_from_slice(&search.decide(&boards, depth)?);
                 izip!(actions, values).for_each(|(action, values)| *action = best(values).into());
                 Ok(())
             },

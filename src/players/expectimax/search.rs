@@ -5,8 +5,8 @@
 //!             <--best----              <-------------average--------------
 //! ```
 //!
-//! Most lines of play meet others, and the cache that joins them belongs to one layer. So nothing
-//! outlives a decision, and no value depends on what was searched before.
+//! Most lines of play meet others, and the transposition table that joins them belongs to one layer.
+//! So nothing outlives a decision, and no value depends on what was searched before.
 
 use std::hint::select_unpredictable;
 
@@ -14,7 +14,9 @@ use fearless_simd::prelude::*;
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
-use super::judge::Judge;
+use super::heuristic::Heuristic;
+use super::rules::Fate;
+use super::stakes::Stakes;
 use super::{Expectimax, Value};
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
@@ -22,18 +24,18 @@ use crate::error::{Error, Result};
 use crate::memory::{collect, headroom, with_capacity, zeros};
 use crate::slide::{Direction, MAX_WIDTH, Moved, store_first, with_lanes};
 
-/// The value of a move that is illegal or pruned.
+/// The worth of a move that is not searched: it is illegal or pruned, or ends the game.
 const SKIPPED: f64 = f64::NEG_INFINITY;
 
-/// A move is pruned if its worth falls short of the best move's by this fraction, in a position
-/// that is itself barely likely enough to be searched. In likelier ones the margin is wider.
+/// A move is pruned if it falls short of the best move by this share of the way down to a loss, in
+/// a position that is itself barely likely enough to be searched. In likelier ones it is wider.
 const MARGIN: f64 = 0.001;
 /// The same with a [`Value`], which is noisier. For the time taken, this lost the fewest points.
 const VALUE_MARGIN: f64 = 0.02;
 
 /// A layer of more cells than this is searched in parts, which bounds the memory.
 const LAYER_CELLS: usize = 1 << 19;
-/// The last layer has no cache to gain from, and its parts are quicker if they are small.
+/// The last layer has no transpositions to gain from, and its parts are quicker if they are small.
 const LAST_LAYER_CELLS: usize = 1 << 14;
 
 /// A board between a move and its spawn.
@@ -41,6 +43,19 @@ struct Afterstate<'a> {
     board: &'a [u8],
     /// The probability of the likeliest run of spawns that leads here.
     reach: f64,
+    root: u32,
+}
+
+/// Where a position stands in the tree.
+#[derive(Clone, Copy)]
+struct Node {
+    /// The probability of the likeliest run of spawns that leads here.
+    reach: f64,
+    /// The probability of the last of them.
+    chance: f64,
+    /// The afterstate that it comes from.
+    parent: u32,
+    root: u32,
 }
 
 /// Positions that wait to be searched to the same depth.
@@ -50,28 +65,38 @@ struct Layer {
     /// It is searched once it has so many cells.
     limit: usize,
     boards: Vec<u8>,
-    reaches: Vec<f64>,
-    /// For each position, the afterstate that it comes from and the probability of its spawn.
-    origins: Vec<(usize, f64)>,
+    nodes: Vec<Node>,
 }
 
 impl Layer {
     /// Adds a position, and returns its copy of the board.
     #[inline]
-    fn push(&mut self, board: &[u8], reach: f64, origin: (usize, f64)) -> Result<&mut [u8]> {
+    fn push(&mut self, board: &[u8], node: Node) -> Result<&mut [u8]> {
         let start = self.boards.len();
         self.boards.try_reserve(board.len())?;
-        self.reaches.try_reserve(1)?;
-        self.origins.try_reserve(1)?;
+        self.nodes.try_reserve(1)?;
         self.boards.extend_from_slice(board);
-        self.reaches.push(reach);
-        self.origins.push(origin);
+        self.nodes.push(node);
         Ok(&mut self.boards[start..])
     }
 
     fn is_full(&self) -> bool {
-        self.boards.len() >= self.limit && self.origins.len() >= MAX_WIDTH
+        self.boards.len() >= self.limit && self.nodes.len() >= MAX_WIDTH
     }
+}
+
+/// The moves of some positions.
+struct Moves {
+    worths: Vec<[f64; 4]>,
+    /// The moves that end the game. They are skipped until [`Search::score_endings`].
+    endings: Vec<Ending>,
+}
+
+struct Ending {
+    position: usize,
+    direction: usize,
+    reward: f64,
+    won: bool,
 }
 
 pub(super) struct Search<'a> {
@@ -81,6 +106,8 @@ pub(super) struct Search<'a> {
     settings: Expectimax,
     /// With none, a move is worth the health of its afterstate, and rewards do not count.
     value: Option<&'a dyn Value>,
+    /// For each root.
+    stakes: Vec<Stakes>,
 }
 
 impl<'a> Search<'a> {
@@ -90,40 +117,92 @@ impl<'a> Search<'a> {
         settings: Expectimax,
         value: Option<&'a dyn Value>,
     ) -> Self {
-        Self { engine, clock: Clock::new(engine), shape, settings, value }
+        Self { engine, clock: Clock::new(engine), shape, settings, value, stakes: Vec::new() }
     }
 
-    /// The value of each move on each of `boards`, looking `depth` moves ahead.
+    /// The worth of each move on each of `boards`, looking `depth` moves ahead.
     pub fn decide(&mut self, boards: &[u8], depth: usize) -> Result<Vec<[f64; 4]>> {
-        let mut moves = self.judge_moves(boards)?;
-        if depth > 1 {
-            self.deepen(boards, &vec![1.0; moves.len()], &mut moves, depth)?;
+        let cells = self.shape.cells();
+        let count = boards.len() / cells;
+        let stakes = self.value.map_or(Stakes::OF_HEALTH, |_| Stakes::of_value(self.settings.lost));
+        self.stakes = collect(count, std::iter::repeat_n(stakes, count))?;
+        let root = |root| Node { reach: 1.0, chance: 1.0, parent: 0, root };
+        let roots = collect(count, (0..count as u32).map(root))?;
+        let mut worths = self.search_roots(boards, &roots, depth)?;
+
+        // A root whose search outgrew its stakes gets a second one.
+        let outdated = Vec::from_iter(self.stakes.iter_mut().positions(Stakes::revise));
+        if !outdated.is_empty() {
+            let boards = outdated.iter().flat_map(|&root| &boards[root * cells..][..cells]);
+            let boards = collect(outdated.len() * cells, boards.copied())?;
+            let roots = Vec::from_iter(outdated.iter().map(|&root| roots[root]));
+            for (root, again) in izip!(outdated, self.search_roots(&boards, &roots, depth)?) {
+                worths[root] = again;
+            }
         }
-        Ok(moves)
+        Ok(worths)
+    }
+
+    fn search_roots(
+        &mut self,
+        boards: &[u8],
+        roots: &[Node],
+        depth: usize,
+    ) -> Result<Vec<[f64; 4]>> {
+        let mut moves = self.rate_moves(boards, roots)?;
+        for node in roots {
+            self.stakes[node.root as usize].revise();
+        }
+        if depth > 1 {
+            self.deepen(boards, roots, &mut moves.worths, depth)?;
+        }
+        // A win that is at hand is not put off for a later one.
+        for win in moves.endings.iter().filter(|ending| ending.won) {
+            let just_below = self.worth_of(win, roots).next_down();
+            let others = &mut moves.worths[win.position];
+            *others = others.map(|worth| worth.min(just_below));
+        }
+        self.score_endings(roots, &mut moves);
+        let mut worths = moves.worths;
+        // On a full board, a move that slides nothing spawns nothing. Where that is legal, it ranks
+        // last, or else a player could put off a loss for ever.
+        if self.settings.rules.spawn_on_noop {
+            for worths in &mut worths {
+                let worst =
+                    worths.iter().copied().filter(|&worth| worth != SKIPPED).reduce(f64::min);
+                let idle = worst.map_or(SKIPPED, f64::next_down);
+                *worths = worths.map(|worth| worth.max(idle));
+            }
+        }
+        Ok(worths)
     }
 
     /// Gives each of the positions' `moves` that is not skipped its value at `depth`.
     fn deepen(
         &mut self,
         boards: &[u8],
-        reaches: &[f64],
+        nodes: &[Node],
         moves: &mut [[f64; 4]],
         depth: usize,
     ) -> Result<()> {
         let after = self.slide_all(boards)?;
         let count = moves.as_flattened().iter().filter(|&&value| value != SKIPPED).count();
-        let mut cache = FxHashMap::default();
-        cache.try_reserve(count)?;
+        let mut transpositions = FxHashMap::default();
+        transpositions.try_reserve(count)?;
         let (mut distinct, mut links) = (with_capacity(count)?, with_capacity(count)?);
         for (direction, after) in after.boards.chunks(boards.len()).enumerate() {
             for (position, board) in after.chunks(self.shape.cells()).enumerate() {
                 if moves[position][direction] != SKIPPED {
-                    // Roots that share a search must not sway each other, so their lines join only
-                    // if they are equally likely, to a power of two.
-                    let rough = self.value.map(|_| reaches[position].to_bits() >> 52 << 52);
-                    let reach = rough.map_or(reaches[position], |bits| 1.5 * f64::from_bits(bits));
-                    let index = *cache.entry((board, rough)).or_insert_with(|| {
-                        distinct.push(Afterstate { board, reach });
+                    let Node { mut reach, root, .. } = nodes[position];
+                    // With a value, lines join only if they are equally likely, to a power of two.
+                    let mut likelihood = 0;
+                    if self.value.is_some() {
+                        likelihood = reach.to_bits() >> 52 << 52;
+                        reach = 1.5 * f64::from_bits(likelihood);
+                    }
+                    let key = (board, likelihood | u64::from(root));
+                    let index = *transpositions.entry(key).or_insert_with(|| {
+                        distinct.push(Afterstate { board, reach, root });
                         distinct.len() - 1
                     });
                     distinct[index].reach = distinct[index].reach.max(reach);
@@ -141,7 +220,8 @@ impl<'a> Search<'a> {
 
     /// The value of each afterstate: the average over its spawns of the best move that follows.
     fn spawn(&mut self, afterstates: &[Afterstate], depth: usize) -> Result<Vec<f64>> {
-        let Expectimax { prune, four_probability: four, .. } = self.settings;
+        let prune = self.settings.prune;
+        let four = self.settings.rules.four_probability;
         let mut values = zeros(afterstates.len())?;
         let [mut last, mut deep] = [1, depth].map(|depth| {
             let last =
@@ -149,7 +229,7 @@ impl<'a> Search<'a> {
             Layer { depth, limit: if depth == 1 { last } else { LAYER_CELLS }, ..Layer::default() }
         });
         let mut empty = with_capacity(self.shape.cells())?;
-        for (origin, &Afterstate { board, reach }) in afterstates.iter().enumerate() {
+        for (parent, &Afterstate { board, reach, root }) in (0..).zip(afterstates) {
             empty.clear();
             empty.extend(board.iter().positions(|&cell| cell == 0));
             let share = 1.0 / empty.len() as f64;
@@ -158,9 +238,10 @@ impl<'a> Search<'a> {
             let four = if unlikely(four.min(1.0 - four)) { f64::from(four > 0.5) } else { four };
             for (tile, chance) in [(1, 1.0 - four), (2, four)].into_iter().filter(|t| t.1 > 0.0) {
                 let layer = if depth == 1 || unlikely(chance) { &mut last } else { &mut deep };
+                let node =
+                    Node { reach: reach * share * chance, chance: share * chance, parent, root };
                 for &cell in &empty {
-                    layer.push(board, reach * share * chance, (origin, share * chance))?[cell] =
-                        tile;
+                    layer.push(board, node)?[cell] = tile;
                     if layer.is_full() {
                         self.drain(layer, &mut values)?;
                     }
@@ -172,29 +253,48 @@ impl<'a> Search<'a> {
         Ok(values)
     }
 
-    /// Searches a layer's positions, adds their shares to their origins' values and empties it.
+    /// Searches a layer's positions, adds their shares to their parents' values and empties it.
     fn drain(&mut self, layer: &mut Layer, values: &mut [f64]) -> Result<()> {
-        if layer.origins.is_empty() {
+        if layer.nodes.is_empty() {
             return Ok(());
         }
-        let mut moves = self.judge_moves(&layer.boards)?;
+        let mut moves = self.rate_moves(&layer.boards, &layer.nodes)?;
         if layer.depth > 1 {
-            // With pruning off the margin is infinite.
-            let least = if self.value.is_some() { VALUE_MARGIN } else { MARGIN };
-            for (moves, reach) in izip!(&mut moves, &layer.reaches) {
-                let (best, margin) =
-                    (best_value(*moves), least * (reach / self.settings.prune).sqrt());
-                let floor = best * (1.0 - margin.copysign(best));
-                *moves = moves.map(|worth| if worth < floor { SKIPPED } else { worth });
-            }
-            self.deepen(&layer.boards, &layer.reaches, &mut moves, layer.depth)?;
+            self.prune(&layer.nodes, &mut moves.worths);
+            self.deepen(&layer.boards, &layer.nodes, &mut moves.worths, layer.depth)?;
         }
-        for ((origin, chance), moves) in izip!(layer.origins.drain(..), moves) {
-            values[origin] += chance * best_value(moves);
+        self.score_endings(&layer.nodes, &mut moves);
+        for (node, worths) in izip!(layer.nodes.drain(..), moves.worths) {
+            let lost = self.stakes[node.root as usize].lost;
+            values[node.parent as usize] += node.chance * best_worth(worths, lost);
         }
         layer.boards.clear();
-        layer.reaches.clear();
         Ok(())
+    }
+
+    /// Skips the moves that look much worse than their position's best.
+    fn prune(&self, nodes: &[Node], moves: &mut [[f64; 4]]) {
+        let least_margin = if self.value.is_some() { VALUE_MARGIN } else { MARGIN };
+        for (worths, node) in izip!(moves, nodes) {
+            let lost = self.stakes[node.root as usize].lost;
+            let best = best_worth(*worths, lost);
+            // With pruning off the margin is infinite.
+            let margin = least_margin * (node.reach / self.settings.prune).sqrt();
+            let floor = best - margin * (best - lost).abs();
+            *worths = worths.map(|worth| if worth < floor { SKIPPED } else { worth });
+        }
+    }
+
+    /// Gives each move that ends the game its worth.
+    fn score_endings(&self, nodes: &[Node], moves: &mut Moves) {
+        for ending in &moves.endings {
+            moves.worths[ending.position][ending.direction] = self.worth_of(ending, nodes);
+        }
+    }
+
+    fn worth_of(&self, ending: &Ending, nodes: &[Node]) -> f64 {
+        let stakes = &self.stakes[nodes[ending.position].root as usize];
+        ending.reward + if ending.won { stakes.won } else { stakes.lost }
     }
 
     /// All boards moved up, then all moved right, and so on, with the rewards if they count.
@@ -202,7 +302,7 @@ impl<'a> Search<'a> {
         let count = boards.len() / self.shape.cells();
         let mut after = Moved::zeroed(self.shape, 4 * count)?;
         headroom(self.shape.lane_bytes())?;
-        with_lanes!(self.engine.backend, self.shape, mut lanes => {
+        with_lanes!(self.engine.backend, self.shape, self.settings.rules.merges, mut lanes => {
             let (width, area) = (lanes.width(), lanes.area());
             for (direction, out) in izip!(Direction::ALL, after.as_out().chunks(count, area)) {
                 for (boards, out) in izip!(boards.chunks(width * area), out.chunks(width, area)) {
@@ -219,20 +319,53 @@ impl<'a> Search<'a> {
         Ok(after)
     }
 
-    /// The worth of each move in each position, with no look ahead.
-    fn judge_moves(&mut self, boards: &[u8]) -> Result<Vec<[f64; 4]>> {
+    /// The moves of each position, with no look ahead.
+    fn rate_moves(&mut self, boards: &[u8], nodes: &[Node]) -> Result<Moves> {
         self.clock.tick(2 * boards.len())?;
-        let count = boards.len() / self.shape.cells();
-        let mut values = collect(count, std::iter::repeat_n([SKIPPED; 4], count))?;
-        match self.value {
-            Some(value) => self.by_value(value, boards, &mut values)?,
-            None => self.by_health(boards, &mut values)?,
+        let count = nodes.len();
+        let mut worths = collect(count, std::iter::repeat_n([SKIPPED; 4], count))?;
+        let rules = self.settings.rules;
+        let mut fates = Vec::new();
+        if !rules.are_plain() {
+            fates = rules.fates(self.engine.backend, Boards::new(boards, self.shape)?)?;
         }
-        Ok(values)
+        let mut rewards = Vec::new();
+        if let Some(value) = self.value {
+            let mut after = self.slide_all(boards)?;
+            for (moved, &fate) in izip!(&mut after.moved, &fates) {
+                *moved = fate == Fate::GoesOn;
+            }
+            self.by_value(value, &mut after, nodes, &mut worths)?;
+            rewards = after.rewards;
+        } else {
+            self.by_health(boards, &mut worths)?;
+        }
+
+        let mut endings = Vec::new();
+        for (i, &fate) in fates.iter().enumerate().filter(|&(_, &fate)| fate != Fate::GoesOn) {
+            let (direction, position) = (i / count, i % count);
+            worths[position][direction] = SKIPPED;
+            if fate == Fate::Won {
+                self.stakes[nodes[position].root as usize].meet_win();
+            }
+            if fate != Fate::Nothing {
+                let reward = rewards.get(i).map_or(0.0, |&reward| reward as f64);
+                endings.try_reserve(1)?;
+                endings.push(Ending { position, direction, reward, won: fate == Fate::Won });
+            }
+        }
+        Ok(Moves { worths, endings })
     }
 
-    fn by_value(&self, value: &dyn Value, boards: &[u8], moves: &mut [[f64; 4]]) -> Result<()> {
-        let (mut after, cells) = (self.slide_all(boards)?, self.shape.cells());
+    /// Rates the afterstates that are marked as moved, and uses up their boards.
+    fn by_value(
+        &mut self,
+        value: &dyn Value,
+        after: &mut Moved,
+        nodes: &[Node],
+        moves: &mut [[f64; 4]],
+    ) -> Result<()> {
+        let cells = self.shape.cells();
         let legal = collect(after.moved.len(), after.moved.iter().positions(|&moved| moved))?;
         for (to, from) in legal.iter().enumerate() {
             after.boards.copy_within(from * cells..(from + 1) * cells, to * cells);
@@ -250,25 +383,27 @@ impl<'a> Search<'a> {
         }
         let count = moves.len() as u32;
         for (i, value) in izip!(legal, values) {
-            moves[(i as u32 % count) as usize][(i as u32 / count) as usize] =
-                after.rewards[i] as f64 + value;
+            let (direction, position) = ((i as u32 / count) as usize, (i as u32 % count) as usize);
+            moves[position][direction] = after.rewards[i] as f64 + value;
+            self.stakes[nodes[position].root as usize].meet_value(value);
         }
         Ok(())
     }
 
     fn by_health(&self, boards: &[u8], values: &mut [[f64; 4]]) -> Result<()> {
         headroom(self.shape.lane_bytes())?;
-        with_lanes!(self.engine.backend, self.shape, mut lanes => {
-            let mut judge = Judge::new(&lanes);
+        with_lanes!(self.engine.backend, self.shape, self.settings.rules.merges, mut lanes => {
+            let mut heuristic = Heuristic::new(&lanes);
+            let always = lanes.splat(self.settings.rules.spawn_on_noop.into());
             let (width, step) = (lanes.width(), lanes.width() * lanes.area());
             for (boards, values) in izip!(boards.chunks(step), values.chunks_mut(width)) {
                 for direction in Direction::ALL {
                     lanes.load(boards);
-                    let moved = lanes.slide(lanes.splat(direction as u8));
-                    let health = judge.health(&lanes);
+                    let legal = lanes.slide(lanes.splat(direction as u8)) | always;
+                    let health = heuristic.health(&lanes);
                     for (lane, values) in values.iter_mut().enumerate() {
                         values[direction as usize] =
-                            select_unpredictable(moved[lane] == 0, SKIPPED, health[lane].into());
+                            select_unpredictable(legal[lane] == 0, SKIPPED, health[lane].into());
                     }
                 }
             }
@@ -277,9 +412,9 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The value of a position with these moves: 0 if it has none, and so is lost.
-fn best_value(moves: [f64; 4]) -> f64 {
+/// The worth of a position with these moves: `lost` if it has none.
+fn best_worth(moves: [f64; 4], lost: f64) -> f64 {
     let best =
-        moves.into_iter().fold(SKIPPED, |best, value| if value > best { value } else { best });
-    if best == SKIPPED { 0.0 } else { best }
+        moves.into_iter().fold(SKIPPED, |best, worth| if worth > best { worth } else { best });
+    if best == SKIPPED { lost } else { best }
 }

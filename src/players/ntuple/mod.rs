@@ -42,7 +42,7 @@ const MAX_TARGET: f64 = 1e18;
 /// assert!(games.iter().any(|game| game.score > 1000));
 ///
 /// let board = Boards::new(&[5, 4, 3, 0, 1, 3, 0, 0, 0], shape)?;
-/// let choice = engine.expectimax_with(board, Expectimax::default(), &net)?;
+/// let choice = engine.expectimax(board, Expectimax::default(), Some(&net))?;
 /// assert!(choice.values[0][usize::from(choice.actions[0])] > 100.0);
 /// # Ok::<(), tilefall::Error>(())
 /// ```

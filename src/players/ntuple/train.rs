@@ -29,7 +29,7 @@ const GAMES: usize = 32;
 const STRETCH: usize = 32;
 /// How much of a target comes from the next target, and not from the next value.
 const LAMBDA: f32 = 0.5;
-const FOURS: f64 = Expectimax::DEFAULT.four_probability;
+const FOURS: f64 = Expectimax::DEFAULT.rules.four_probability;
 
 /// The games that [`NTuple::train`] plays. They go on from one call to the next.
 pub struct Training {

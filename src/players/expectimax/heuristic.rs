@@ -1,4 +1,4 @@
-//! How healthy a board looks, with no look ahead.
+//! The built-in heuristic: how healthy a board looks, with no look ahead.
 //!
 //! Each flaw has a cost, most in proportion to the weight of the tiles involved. No corner is
 //! special, and nothing depends on the size of the board. The constants come from an evolution
@@ -36,12 +36,12 @@ struct Tile<S: Simd> {
     weight: Floats<S>,
 }
 
-pub(super) struct Judge<S: Simd, Z: Size> {
+pub(super) struct Heuristic<S: Simd, Z: Size> {
     zero: Floats<S>,
     tiles: Z::Cells<Tile<S>>,
 }
 
-impl<S: Simd, Z: Size> Judge<S, Z> {
+impl<S: Simd, Z: Size> Heuristic<S, Z> {
     #[inline(always)]
     pub fn new(lanes: &Lanes<S, Z>) -> Self {
         let zero = Floats::<S>::splat(lanes.simd, 0.0);
