@@ -33,7 +33,7 @@ class Result(tuple[Any, ...]):
     __slots__ = ()
 
     def _picture(self) -> Picture | None:
-        """Draw the result, unless it holds other things than boards and their figures."""
+        """Draw the result, unless it holds no boards or games."""
         # Pictures stand above the kernels, so they are imported only when one is asked for.
         from tilefall._pictures.results import draw_result
 

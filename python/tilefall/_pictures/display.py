@@ -60,7 +60,7 @@ def own_picture(thing: Any) -> Picture | None:
         return None
     picture: Picture | None = getattr(thing, "unwrapped", thing)._picture()
     if picture is None:
-        raise ValueError(f"this {type(thing).__name__} holds no boards of whole numbers to show")
+        raise ValueError(f"this {type(thing).__name__} holds no boards or games to show")
     return picture
 
 

@@ -16,16 +16,16 @@ from .picture import Picture, counted, draw
 
 
 def draw_result(result: results.Result) -> Picture | None:
-    """Draw a result. One whose arrays were replaced, as by their shapes, has no picture."""
+    """Draw a result. An empty chart has no picture, nor has a result whose arrays were replaced."""
     if not all(isinstance(part, np.ndarray | np.generic | int | float) for part in result):
         return None
     match result:
         case _ if np.ndim(result[0]) == 0:
             return None
         case results.Playouts():
-            return _playouts(result)
+            return _playouts(result) if result.score.size else None
         case results.Curve():
-            return _curve(result)
+            return _curve(result) if result.scores.size else None
         case _ if np.ndim(result[0]) == 1:
             return None
         case results.Settled():
@@ -109,8 +109,6 @@ def _outcomes(result: results.Outcomes) -> Picture:
 
 def _playouts(result: results.Playouts) -> Picture:
     score, moves = result
-    if not score.size:
-        return Picture((), "0 playouts")
     games = f"{counted(score.shape[-1], 'playout')} from {counted(score[..., 0].size, 'board')}"
     means = f"mean score {score.mean():,.1f}, mean moves {moves.mean():,.1f}"
     return Histogram((), f"{games}: {means}", _scores=score.copy())
@@ -118,8 +116,6 @@ def _playouts(result: results.Playouts) -> Picture:
 
 def _curve(result: results.Curve) -> Picture:
     games = np.column_stack(result)
-    if not len(games):
-        return Picture((), "0 games")
     parts = np.array_split(games, np.clip(len(games) // 50, 1, 40))
     points = np.array([part.mean(axis=0) for part in parts])
     first, last = (f"{score:,.0f}" for score in points[[0, -1], 1])

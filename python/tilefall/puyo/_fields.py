@@ -78,6 +78,3 @@ def afterstates(
     """
     parts = _core.puyo_afterstates(fields, as_pairs(pairs), (k, colours), threads)
     return _result(Placements, parts, colours)
-
-
-from ._trace import trace_moves as trace_moves  # noqa: E402
