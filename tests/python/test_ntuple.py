@@ -60,7 +60,7 @@ def test_updates_settle_between_their_targets_and_never_overshoot():
 def test_it_plays_on_past_32768():
     net, board = trained(), [[65536, 65536, 2], [0, 0, 0], [0, 0, 0]]
     assert net.value(board) == net.value(np.minimum(board, 32768))
-    assert expectimax(board, value=net).values[tilefall.LEFT] > 131072
+    assert expectimax(board, value=net, downgrade=False).values[tilefall.LEFT] > 131072
 
 
 @pytest.mark.parametrize("threads", [1, 2])
