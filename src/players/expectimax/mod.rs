@@ -6,13 +6,14 @@ mod rules;
 mod search;
 mod stakes;
 
+use std::borrow::Cow;
+
 use itertools::izip;
 
 use super::{Choice, best};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within};
-use crate::memory::collect;
 use crate::slide::{MAX_EXPONENT, check};
 use downgrade::downgrade;
 pub use rules::SearchRules;
@@ -191,9 +192,9 @@ impl Engine<'_> {
             || Ok(Search::new(self, shape, settings, value)),
             |search, _, (boards, actions, values)| {
                 let depth = settings.depth.unwrap_or_else(|| default_depth(boards));
-                let mut boards = collect(boards.len(), boards.iter().copied())?;
+                let mut boards = Cow::Borrowed(boards);
                 if settings.downgrade {
-                    boards.chunks_mut(shape.cells()).for_each(downgrade);
+                    boards.to_mut().chunks_mut(shape.cells()).for_each(downgrade);
                 }
                 values.copy_from_slice(&search.decide(&boards, depth)?);
                 izip!(actions, values).for_each(|(action, values)| *action = best(values).into());
