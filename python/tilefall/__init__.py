@@ -24,14 +24,16 @@ from tilefall._kernels import (
     groups,
     legal_moves,
     move,
+    playouts,
     settle,
     spawn,
     spawn_outcomes,
+    step,
+    symmetries,
 )
 from tilefall._pictures import Replay, Trace, show, trace
 from tilefall._play import Play, play
 from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
-from tilefall._search import playouts, step, symmetries
 from tilefall._text import Puzzle, load, parse, read_puzzle
 
 __version__ = _core.VERSION

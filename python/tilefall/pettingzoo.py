@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tilefall._games.game import DEFAULT_FORM
 from tilefall._games.observations import observation_space, row
-from tilefall._games.versus import Versus
+from tilefall._games.versus.game import Versus
 from tilefall.envs import VectorEnv
 
 try:

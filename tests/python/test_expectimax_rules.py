@@ -9,7 +9,7 @@ from playing import GAME_2048, started
 
 import tilefall
 from tilefall import DOWN, LEFT, RIGHT, UP
-from tilefall._play.twenty48 import Twenty48Session
+from tilefall._games.twenty48.session import Twenty48Session
 from tilefall.players import NTuple, expectimax
 
 FLAGS = "spawn_on_noop", "lose_when_full", "chain_merges"

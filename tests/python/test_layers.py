@@ -13,7 +13,7 @@ PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
     {"_core", "_errors"},
     {"_files", "_memory", "_placements", "_progress", "_results", "_formats", "_seeds", "_text"},
-    {"_kernels", "_ntuple", "_search"},
+    {"_kernels", "_ntuple"},
     {"_pictures"},
     {"puyo"},
     {"players"},
@@ -49,7 +49,7 @@ def imported_parts(path):
 
 @every_file
 def test_a_file_imports_only_from_below(path):
-    own = path.parts[0].removesuffix(".py")
+    own = "_play" if path.name == "session.py" else path.parts[0].removesuffix(".py")
     # A result imports the pictures when it is asked to show itself.
     allowed = {own, "_pictures"} if own == "_results" else {own}
     assert {part for part in imported_parts(path) if HEIGHT[part] >= HEIGHT[own]} <= allowed

@@ -268,7 +268,7 @@ def test_ctrl_c_stops_a_search_and_no_other_key_does():
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTSTP, lambda *_: print("suspended"))
         signal.signal(signal.SIGQUIT, lambda *_: print("aborted"))
-        tilefall._play.twenty48.Twenty48Session.best_action = endless
+        tilefall._games.twenty48.session.Twenty48Session.best_action = endless
         main(["play", "2048"])
     """
     with Terminal("-c", code) as terminal:

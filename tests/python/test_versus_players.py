@@ -10,7 +10,7 @@ from playing import VERSUS, started
 
 import tilefall
 from tilefall import _cli, puyo
-from tilefall._play.versus import VersusSession
+from tilefall._games.versus.session import VersusSession
 
 EMPTY = np.zeros((13, 6), np.uint8)
 STAIRS = puyo.parse(".BY...\nRGBY..\nRGBY..\nRGBY..")  # RG in the first column: four links

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tilefall._games import Options
 from tilefall._games.observations import row
-from tilefall._games.versus import Versus, chain_news
+from tilefall._games.versus.game import Versus, chain_news
 from tilefall._pictures import Picture, Replay
 
 from .games import Games

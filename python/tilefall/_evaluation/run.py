@@ -10,8 +10,8 @@ from tilefall._errors import ArgumentError
 from tilefall._games import PLAYERS, Game, Options, Policy, built_in, find, home_game
 from tilefall._games.game import DEFAULT_FORM
 from tilefall._games.policies import default_settings
-from tilefall._games.twenty48 import sized_for
-from tilefall._games.versus import Versus
+from tilefall._games.twenty48.game import sized_for
+from tilefall._games.versus.game import Versus
 from tilefall._ntuple import NTuple
 from tilefall._seeds import seed_bits
 from tilefall.players import search_settings

@@ -1,9 +1,9 @@
 """The games by name."""
 
 from .game import Game
-from .puyo import Puyo
-from .twenty48 import Twenty48
-from .versus import Versus
+from .puyo.game import Puyo
+from .twenty48.game import Twenty48
+from .versus.game import Versus
 
 DEFAULT = Twenty48()
 GAMES: dict[str, Game] = {game.name: game for game in (DEFAULT, Puyo(), Versus())}

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Any
 
+from tilefall._games.session import Scene, Session
 from tilefall._pictures import page, svg
 from tilefall._pictures.layout import contents, layout
 from tilefall._pictures.tiles import shapes
 
 from .keys import named
-from .session import Scene, Session
 
 try:
     from anywidget import AnyWidget

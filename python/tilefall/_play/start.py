@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall._games import find
+from tilefall._games.puyo.session import PuyoSession
+from tilefall._games.session import Session
+from tilefall._games.twenty48.session import Twenty48Session
+from tilefall._games.versus.session import VersusSession
 from tilefall._pictures import Picture, Replay
 from tilefall._progress import notebook
 
 from . import terminal
-from .puyo import PuyoSession
-from .session import Session
-from .twenty48 import Twenty48Session
-from .versus import VersusSession
 
 _KINDS: list[type[Session]] = [Twenty48Session, PuyoSession, VersusSession]
 SESSIONS = {kind.game.name: kind for kind in _KINDS}

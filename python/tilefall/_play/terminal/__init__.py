@@ -1,6 +1,6 @@
 """A game in a terminal: the `loop` passes `keys` to a session, and its scenes to the `screen`."""
 
-from ..session import Session
+from tilefall._games.session import Session
 
 
 def run(session: Session, auto: bool) -> None:

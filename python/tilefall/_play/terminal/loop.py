@@ -5,9 +5,9 @@ from contextlib import suppress
 
 import click
 
+from tilefall._games.session import Scene, Session
 from tilefall._pictures import Picture
 
-from ..session import Scene, Session
 from .screen import Screen
 
 _FRAME_SECONDS = 0.35

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tilefall._games import Game, Options
-from tilefall._games.puyo import Puyo, chain
+from tilefall._games.puyo.game import Puyo, chain
 from tilefall._pictures import Replay, draw
 from tilefall._pictures.cells import as_boards
 from tilefall._pictures.panel import Panel
@@ -16,7 +16,7 @@ from tilefall.puyo._pairs import as_pairs
 from tilefall.puyo._text import GARBAGE, read_game
 from tilefall.puyo._trace import trace_moves
 
-from .session import Position, Scene, Session, sized
+from ..session import Position, Scene, Session, sized
 
 _SHIFTS, _TURNS = {"left": -1, "right": 1}, {"up": 1, "x": 1, "z": -1}
 _DROPS = ("down", " ", "\r", "\n")

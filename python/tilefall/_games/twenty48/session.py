@@ -7,7 +7,7 @@ import numpy as np
 
 from tilefall._errors import ArgumentError
 from tilefall._games import Options
-from tilefall._games.twenty48 import Twenty48, sized_for
+from tilefall._games.twenty48.game import Twenty48, sized_for
 from tilefall._kernels import legal_moves
 from tilefall._ntuple import NTuple
 from tilefall._pictures import draw
@@ -15,7 +15,7 @@ from tilefall._pictures.panel import VALUES, Panel
 from tilefall._results import DIRECTIONS
 from tilefall._text import read
 
-from .session import Session, sized
+from ..session import Session, sized
 
 
 class Twenty48Session(Session):

@@ -16,8 +16,8 @@ from tilefall._pictures.picture import draw_rivals
 from tilefall._seeds import seed_bits
 from tilefall.puyo import afterstates
 
-from .game import DEFAULT_FORM, Caption, Game, Options, Player, Policy
-from .puyo import TSU, Puyo, chain
+from ..game import DEFAULT_FORM, Caption, Game, Options, Player, Policy
+from ..puyo.game import TSU, Puyo, chain
 
 HELD, RELEASED, CARRY, ALL_CLEAR, BUSY, UNPAID = range(6)
 """The columns of a status."""

@@ -13,7 +13,7 @@ from tilefall.players import beam
 from tilefall.puyo import trace
 from tilefall.puyo._pairs import as_pairs
 
-from .game import Caption, Game, Options, Player
+from ..game import Caption, Game, Options, Player
 
 TSU = {"rows": 13, "columns": 6, "colours": 4, "k": 4}
 

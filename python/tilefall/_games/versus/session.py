@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tilefall._games import Options
-from tilefall._games.versus import BUSY, Versus, chain_news, side
+from tilefall._games.versus.game import BUSY, Versus, chain_news, side
 from tilefall._pictures import Picture, Replay
 from tilefall._pictures.cells import as_boards
 from tilefall._pictures.panel import Panel
 from tilefall.puyo import parse
 
-from .puyo import PuyoSession, in_play
-from .session import Position, Scene
+from ..puyo.session import PuyoSession, in_play
+from ..session import Position, Scene
 
 
 class VersusSession(PuyoSession):

@@ -12,7 +12,7 @@ from tilefall._errors import ArgumentError
 from tilefall._pictures import Picture, draw
 from tilefall.players import RULES, NTuple, default_rules, expectimax
 
-from .game import Caption, Game, Options, Player
+from ..game import Caption, Game, Options, Player
 
 
 def _expectimax(
