@@ -196,6 +196,24 @@ def test_a_board_alone_never_settles_under_another_k(tmp_path, k):
         parse(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "board"),
+    [
+        ("3 3\n" + SPACED, TILES),
+        ("2 3\n2 0 16\n4 4 4", [[2, 0, 16], [4, 4, 4]]),
+        ("1 2\n3 300 3", [[3, 300, 3]]),
+    ],
+)
+def test_a_board_that_is_no_puzzle_loses_no_k(text, board):
+    assert parse(text).tolist() == board
+
+
+@pytest.mark.parametrize("text", ["1 3\n2 2 8", "1 3\n3 3 16", "1 2\n2 2 16"])
+def test_a_board_that_may_be_a_puzzle_keeps_its_k(text):
+    with pytest.raises(ValueError, match="read_puzzle"):
+        parse(text)
+
+
 def test_packed_strings_count_as_rows():
     assert parse("[" + "'12'," * 100_000 + "]").shape == (100_000, 2)
     with pytest.raises(ParseError, match="100,000 rows"):

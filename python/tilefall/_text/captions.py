@@ -1,11 +1,11 @@
 """The words round a board: titles, comments and score lines. None may swallow a row."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from reprlib import repr as brief
 
-from .cells import COLOURS, EMPTY_MARKS, is_cell
+from .cells import COLOURS, EMPTY_MARKS, Letters, is_cell
 from .errors import ParseError
 from .frames import is_filler
 from .lists import opens_list
@@ -23,9 +23,7 @@ _MISSING = {"NAN", "NA", "NONE", "NULL", "NIL", "EMPTY"}
 _COMMENT = re.compile(r"\s*(?:(//)|#+(\s)|#+(?=\w+(?:[ :]|$)))")  # Not "#REF!".
 
 
-def peel(
-    lines: Sequence[Line], letters: Mapping[str, int]
-) -> tuple[list[Line], list[Line], list[Line]]:
+def peel(lines: Sequence[Line], letters: Letters) -> tuple[list[Line], list[Line], list[Line]]:
     """Drop the comments, and return the captions above, the lines between and those below."""
     lines = [line for line in lines if not _is_comment(line.text, letters)]
     above = _leading(lines, letters)
@@ -40,7 +38,7 @@ def peel(
     return above, lines, below
 
 
-def _leading(lines: Sequence[Line], letters: Mapping[str, int]) -> list[Line]:
+def _leading(lines: Sequence[Line], letters: Letters) -> list[Line]:
     """Return the captions before the first row, looking past ruled lines and empty ones."""
     captions: list[Line] = []
     for line in lines:
@@ -52,7 +50,7 @@ def _leading(lines: Sequence[Line], letters: Mapping[str, int]) -> list[Line]:
     return captions
 
 
-def no_rows(captions: Sequence[Line], letters: Mapping[str, int]) -> ParseError:
+def no_rows(captions: Sequence[Line], letters: Letters) -> ParseError:
     """Explain a text that has nothing but captions, which may be meant as rows."""
     if not captions:
         return ParseError("found no rows of cells")
@@ -61,7 +59,7 @@ def no_rows(captions: Sequence[Line], letters: Mapping[str, int]) -> ParseError:
 
 
 def check_caption(
-    caption: Line, separator: str, width: int, letters: Mapping[str, int], *, above: bool
+    caption: Line, separator: str, width: int, letters: Letters, *, above: bool
 ) -> None:
     """Refuse a wordy line that could also be a damaged row of the board."""
     text = caption.text.strip()
@@ -85,10 +83,11 @@ def check_caption(
         raise ParseError(f"{cause} row; mend the row, or {cure}", caption.number)
 
 
-def _is_phrase(line: Line, separator: str, width: int, letters: Mapping[str, int]) -> bool:
+def _is_phrase(line: Line, separator: str, width: int, letters: Letters) -> bool:
     """Tell `score 12` or `A fine start` from a row, even one of the same length."""
     tokens = _GAP.split(line.text.strip().strip("|").strip())
-    if separator == PACKED and len(tokens[0]) == width > 1 and _is_packed(tokens[0], letters):
+    starts_packed = all(is_cell(mark, letters) for mark in set(tokens[0]))
+    if separator == PACKED and starts_packed and len(tokens[0]) == width > 1:
         return False
     cells = [bool(token) and is_cell(token, letters) for token in tokens]
     run = max((len(list(group)) for cell, group in groupby(cells) if cell), default=0)
@@ -106,18 +105,14 @@ def _is_phrase(line: Line, separator: str, width: int, letters: Mapping[str, int
     return run == 0 or (run == 1 and (len(words) > 1 or words[0].endswith((":", "="))))
 
 
-def _is_packed(token: str, letters: Mapping[str, int]) -> bool:
-    return all(is_cell(mark, letters) for mark in set(token))
-
-
-def _first_bad(text: str, letters: Mapping[str, int]) -> str:
+def _first_bad(text: str, letters: Letters) -> str:
     return brief(next((t for t in _GAP.split(text) if not is_cell(t, letters)), text))
 
 
-def _is_comment(text: str, letters: Mapping[str, int]) -> bool:
+def _is_comment(text: str, letters: Letters) -> bool:
     """Tell `# floor` from a row that starts with garbage."""
     start = _COMMENT.match(text)
-    if not start or start[1] or "#" not in letters:
+    if not start or start[1]:
         return bool(start)
     words = _WORD.findall(text.upper())
     if not start[2]:
@@ -126,12 +121,12 @@ def _is_comment(text: str, letters: Mapping[str, int]) -> bool:
     return foreign and not all(is_cell(token, letters) for token in text.split(maxsplit=3)[:3])
 
 
-def _is_wordy(text: str, letters: Mapping[str, int]) -> bool:
+def _is_wordy(text: str, letters: Letters) -> bool:
     prose = any(_is_prose(word[0]) for word in _WORD.finditer(text))
     return prose or _is_label(text, letters) or bool(_FIGURE.search(text))
 
 
-def _is_label(text: str, letters: Mapping[str, int]) -> bool:
+def _is_label(text: str, letters: Letters) -> bool:
     """Tell a word before a colon from a row of colour letters with a stray one."""
     words = _WORD.findall(text.upper())
     return text.rstrip().endswith(":") and any(set(word) - letters.keys() for word in words)

@@ -12,7 +12,10 @@ from numpy.typing import NDArray
 
 from .errors import ParseError
 
-COLOURS: Mapping[str, int] = {letter: value for value, letter in enumerate("RGBYP#", 1)}
+Letters = Mapping[str, int]
+"""The letters that stand for cells, in upper case, and their numbers."""
+
+COLOURS: Letters = {letter: value for value, letter in enumerate("RGBYP#", 1)}
 EMPTY_MARKS = (".", "-", "_")
 ZEROS = {"0", "0.0", *EMPTY_MARKS}
 BLANK = -1
@@ -39,8 +42,8 @@ def unquote(text: str) -> str:
     return text
 
 
-def value(cell: str, letters: Mapping[str, int]) -> int:
-    """Return the number that a cell stands for, or raise `ParseError` with no line."""
+def value(cell: str, letters: Letters) -> int | None:
+    """Return the number that a cell stands for, or None if it is no cell."""
     cell = unquote(cell)
     if not cell:
         return BLANK
@@ -48,12 +51,8 @@ def value(cell: str, letters: Mapping[str, int]) -> int:
         return 0
     if cell.upper() in letters:
         return letters[cell.upper()]
-    if (whole := number(cell.strip("_"))) is not None and whole < 2**63:
-        return whole
-    if re.fullmatch("0[0-9]+", cell):
-        raise ParseError(f"{brief(cell)} may be one cell or several; separate all cells or none")
-    marks = " ".join([*EMPTY_MARKS, *letters])
-    raise ParseError(f"{brief(cell)} is not a whole number from 0 to 2**63 - 1, nor one of {marks}")
+    whole = number(cell.strip("_"))
+    return whole if whole is not None and whole < 2**63 else None
 
 
 def number(cell: str) -> int | None:
@@ -69,23 +68,26 @@ def number(cell: str) -> int | None:
     return int(float(cell)) if _SCIENTIFIC.fullmatch(cell) and float(cell).is_integer() else None
 
 
-def is_cell(cell: str, letters: Mapping[str, int]) -> bool:
-    try:
-        value(cell, letters)
-    except ParseError:
-        return False
-    return True
+def is_cell(cell: str, letters: Letters) -> bool:
+    return value(cell, letters) is not None
 
 
-def to_array(rows: Sequence[Row], letters: Mapping[str, int]) -> NDArray[np.int64]:
+def to_array(rows: Sequence[Row], letters: Letters) -> NDArray[np.int64]:
     """Stack rows of one length, each cell as its `value`."""
     notations: set[str] = set()
 
     @lru_cache(maxsize=1024)
     def lookup(cell: str) -> int:
-        if colour := _COLOUR.match(unquote(cell)):
+        cell = unquote(cell)
+        if colour := _COLOUR.match(cell):
             notations.add("letters" if colour[0].isalpha() else "numbers")
-        return value(cell, letters)
+        if (found := value(cell, letters)) is not None:
+            return found
+        marks = " ".join([*EMPTY_MARKS, *letters])
+        cause = f"is not a whole number from 0 to 2**63 - 1, nor one of {marks}"
+        if re.fullmatch("0[0-9]+", cell):
+            cause = "may be one cell or several; separate all cells or none"
+        raise ParseError(f"{brief(cell)} {cause}", line)
 
     board: list[NDArray[np.int64]] = []
     for line, cells in rows:
@@ -94,10 +96,7 @@ def to_array(rows: Sequence[Row], letters: Mapping[str, int]) -> NDArray[np.int6
             if cells.strip("0"):
                 notations.add("numbers")
         else:
-            try:
-                board.append(np.fromiter(map(lookup, cells), np.int64, len(cells)))
-            except ParseError as error:
-                raise ParseError(error.cause, line) from None
+            board.append(np.fromiter(map(lookup, cells), np.int64, len(cells)))
         # R and 1 are one colour, so in a board with both, one is a slip (B for 8, say).
         if len(notations) > 1:
             raise ParseError("colours are written both as letters and as numbers", line)

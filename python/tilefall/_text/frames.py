@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from .errors import ParseError
 from .source import Line, filled
-from .tables import PACKED, find_separator
+from .tables import PACKED, find_separator, row_lines
 
 _STROKES = re.compile(r"[-+=:_~|\s]*")
 _CORNERED = re.compile(r"\s*[.'`*/\\o]-{3}[-+.'*o]*-[.'`*/\\o]\s*")
@@ -15,14 +14,6 @@ _BARE = re.compile(r"""[\s,;|"]*""")
 _PACKED_INSIDE = re.compile(r"[^\s|,;]{2,}")
 _NUMBERS = re.compile(r"\s*[0-9]+(?:[\s,;|]+[0-9]+)?[\s,;|]*")
 _UNDERSCORES = re.compile(r"__|_[0-9]|[0-9]_")
-
-
-class Unruled(NamedTuple):
-    lines: list[Line]
-    ruled: bool
-    """Whether there were rules, which shows that outer bars are a border."""
-    headed: bool
-    """Whether a rule sets the first line apart, and no other."""
 
 
 def is_filler(text: str) -> bool:
@@ -38,11 +29,14 @@ def _is_drawn(text: str) -> bool:
     return bool(_STROKES.fullmatch(text) or _CORNERED.fullmatch(text))
 
 
-def unrule(lines: Sequence[Line]) -> Unruled:
-    """Drop the ruled lines, and the padding of cells that are several lines tall."""
+def unrule(lines: list[Line]) -> tuple[list[Line], int | None]:
+    """Drop the ruled lines, and the padding of cells that are several lines tall.
+
+    If a rule sets the first line apart as a table's head, its number is returned too.
+    """
     rules = _rules(filled(lines))
     if not rules:
-        return Unruled(list(lines), ruled=False, headed=False)
+        return lines, None
     runs = groupby(lines, lambda line: line.number in rules)
     bands = [band for is_rule, run in runs if not is_rule and filled(band := list(run))]
     written = [[line for line in band if not is_bare(line.text)] for band in bands]
@@ -50,7 +44,7 @@ def unrule(lines: Sequence[Line]) -> Unruled:
         bands = [rows or band[:1] for band, rows in zip(bands, written, strict=True)]
     # With one row under it, a head differs from a grid's first row by having no rule above.
     headed = len(bands) == 2 and len(bands[0]) == 1 and (len(bands[1]) > 1 or len(rules) == 1)
-    return Unruled([line for band in bands for line in band], ruled=True, headed=headed)
+    return [line for band in bands for line in band], bands[0][0].number if headed else None
 
 
 def _rules(lines: Sequence[Line]) -> set[int]:
@@ -84,7 +78,9 @@ def unborder(lines: Sequence[Line], *, ruled: bool) -> tuple[list[Line], str]:
     """Take off the bars that start and end every row, and tell what separates the cells."""
     lines = _without_plain_border(lines)
     separator = find_separator(lines)
-    lines = list(lines) if separator == "\t" else filled(lines)
+    lines = row_lines(lines, separator)
+    if not lines:
+        raise ParseError("found no rows of cells")
     if separator != "|" or not all(_is_barred(line.text) for line in lines):
         return lines, separator
     texts = [line.text.strip() for line in lines]

@@ -9,7 +9,7 @@ from .errors import ParseError
 from .frames import inside, is_bare
 from .lists import opens_list
 from .source import Line, filled
-from .tables import PACKED, find_separator, split
+from .tables import PACKED, find_separator, row_lines, split
 
 _NUMBER = r"""["']?([0-9]{1,18})["']?"""
 _HEADER = re.compile(rf"\s*{_NUMBER}(?:(?:\s*[,;|]\s*|\s+){_NUMBER})?[\s,;|]*")
@@ -17,7 +17,7 @@ _DIRECTIONS = {"0": "left", "1": "up", "2": "right", "3": "down"}  # As Kattis n
 
 
 class Header(NamedTuple):
-    line: Line
+    line: int
     rows: int
     k: int | None
 
@@ -38,45 +38,33 @@ def take_direction(lines: list[Line]) -> tuple[list[Line], str | None]:
 
 
 def take_header(lines: list[Line], *, has_k: bool) -> tuple[list[Line], Header | None]:
-    """Take the first line if it is `N`, `R C` or, if the game `has_k`, `N K`."""
+    """Take the first line if it is `N`, `R C` in either order or, if the game `has_k`, `N K`."""
     first = filled(lines)[0]
     match = _HEADER.fullmatch(first.text)
     below = [line for line in lines if line.number > first.number]
     if not match or not below or not int(match[1]):
         return lines, None
-    header = Header(first, int(match[1]), int(match[2]) if match[2] else None)
-    if has_k and header.k is not None:
-        return (below, header) if _is_header(header, below) else (lines, None)
-    size = _as_size(header, below)
-    return (below, size) if size else (lines, None)
-
-
-def _is_header(header: Header, below: Sequence[Line]) -> bool:
-    """Tell `N K` from a row of the board."""
+    count = int(match[1])
+    second = int(match[2]) if match[2] else None
+    k = second if has_k else None
+    header = Header(first.number, count, k)
     separator = find_separator(below)
-    if separator == PACKED or any(opens_list(line.text) for line in below):
-        return True
-    below = below if separator == "\t" else filled(below)
-    if _stands_apart(header.line, below, separator):
-        return True
-    if header.rows != len(below) or header.k == 0:
-        return False
-    cause = "this may be an 'N K' header or a row; pack the rows, or put each in [brackets]"
-    raise ParseError(cause, header.line.number)
+    if any(opens_list(line.text) for line in below) or (k is not None and separator == PACKED):
+        return below, header
 
-
-def _as_size(header: Header, below: Sequence[Line]) -> Header | None:
-    """Return a line that is no row, and that gives the size of the board in either order."""
-    if any(opens_list(line.text) for line in below):
-        return header._replace(k=None)
-    separator = find_separator(below)
-    rows = below if separator == "\t" else filled(below)
-    padded = unquote(header.line.text).startswith("0")
-    if padded or not filled(rows) or not _stands_apart(header.line, rows, separator):
-        return None
+    rows = row_lines(below, separator)
+    if not rows or not _stands_apart(first, rows, separator):
+        if k and count == len(rows):
+            cause = "this may be an 'N K' header or a row; pack the rows, or put each in [brackets]"
+            raise ParseError(cause, first.number)
+        return lines, None
+    if k is not None:
+        return below, header
     width = len(split(inside(rows[0]), separator))
-    sizes = [(len(rows), None), (len(rows), width), (width, len(rows))]
-    return Header(header.line, len(rows), None) if (header.rows, header.k) in sizes else None
+    is_size = (count, second) in [(len(rows), None), (len(rows), width), (width, len(rows))]
+    if is_size and filled(rows) and not unquote(first.text).startswith("0"):
+        return below, header._replace(rows=len(rows))
+    return lines, None
 
 
 def _stands_apart(line: Line, rows: Sequence[Line], separator: str) -> bool:
@@ -97,6 +85,6 @@ def check_header(header: Header, rows: int) -> None:
     if header.rows != rows:
         name = "a size" if header.k is None else "an 'N K' header"
         cause = f"as {name} this gives N = {header.rows}, but the row count is {rows}"
-        raise ParseError(cause, header.line.number)
+        raise ParseError(cause, header.line)
     if header.k == 0:
-        raise ParseError("the header's K must be at least 1", header.line.number)
+        raise ParseError("the header's K must be at least 1", header.line)

@@ -1,14 +1,13 @@
 """The column names and row numbers that pandas and spreadsheets add to a board."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from string import ascii_uppercase
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import BLANK, Row, is_cell, number
+from .cells import BLANK, Letters, Row, is_cell, number
 from .errors import ParseError
 from .source import Line
 from .tables import split
@@ -25,7 +24,7 @@ def title_as_names(title: Line, first: Line, separator: str) -> Sequence[str]:
 
 
 def under_first_row(
-    rows: list[Row], separator: str, letters: Mapping[str, int], *, ruled_off: bool
+    rows: list[Row], separator: str, letters: Letters, *, ruled_off: bool
 ) -> list[Row] | None:
     """Return the rest of the table if its first row labels the columns."""
     line, names = rows[0]
@@ -52,7 +51,7 @@ def under_first_row(
 
 
 def under_names(
-    names: Sequence[str], rows: list[Row], separator: str, letters: Mapping[str, int]
+    names: Sequence[str], rows: list[Row], separator: str, letters: Letters
 ) -> list[Row] | None:
     """Return the rows, less any labels of their own, if `names` labels their columns."""
     if len(names) != len(rows[0].cells):
@@ -80,7 +79,7 @@ def _counts(labels: Sequence[str], start: int) -> bool:
     return bool(labels) and all(number(label) == n for n, label in enumerate(labels, start))
 
 
-def _are_names(names: Sequence[str], letters: Mapping[str, int]) -> bool:
+def _are_names(names: Sequence[str], letters: Letters) -> bool:
     """Tell `A B C` or `c0 c1` from a row, though B is a colour."""
     if len(names) < 2 or len(set(names)) < len(names) or not all(map(_NAME.fullmatch, names)):
         return False
@@ -88,35 +87,37 @@ def _are_names(names: Sequence[str], letters: Mapping[str, int]) -> bool:
     return alphabet or not any(is_cell(name, letters) for name in names)
 
 
-def bare_labels(board: NDArray[np.int64], rows: Sequence[Row], separator: str) -> tuple[int, int]:
-    """Count the rows and the columns of labels in a table that has no blank corner to show them."""
+def without_bare_labels(
+    board: NDArray[np.int64], rows: Sequence[Row], separator: str
+) -> NDArray[np.int64]:
+    """Take the first row or column of labels from a table with no blank corner to show them."""
     if min(board.shape) < 2:
-        return 0, 0
+        return board
     rest = board[1:]
     if (board[0, 1:] == BLANK).all() and rest.min() == 0 and len(rest) == board.shape[1] > 2:
-        return 1, 0  # A title such as 2048, over a square board that leaves no cell blank.
+        return rest  # Under a title such as 2048 is a square board that leaves no cell blank.
     if not rows[0].cells[0][:1].isdigit():
-        return 0, 0
+        return board
     if _heads_tiles(board) or _heads_floats(rows[0].cells, rows[1].cells):
-        return 1, 0
+        return rest
     first_column = [row.cells[0] for row in rows]
     second_column = [row.cells[1] for row in rows]
     if _heads_tiles(board.T) or _heads_floats(first_column, second_column):
-        return 0, 1
+        return board[:, 1:].copy()
     for name, cells in (("row", board), ("column", board.T)):
         if _may_be_labels(cells[0], separator):
             cure = "remove it, or put each row in [brackets]"
             raise ParseError(f"the first {name} may be labels or tiles; {cure}", rows[0].line)
-    return 0, 0
+    return board
 
 
-def looks_labelled(board: NDArray[np.integer[Any]]) -> bool:
+def looks_labelled(board: NDArray[np.integer]) -> bool:
     """Tell whether a board would not read back if spaces separated its cells."""
     sides = (board, board.T) if min(board.shape) > 1 else ()
     return any(_heads_tiles(side) or _may_be_labels(side[0], " ") for side in sides)
 
 
-def _may_be_labels(cells: NDArray[np.integer[Any]], separator: str) -> bool:
+def _may_be_labels(cells: NDArray[np.integer], separator: str) -> bool:
     """People type short runs such as `0 1 2 3` as tiles, but mostly programs write CSV."""
     shortest = 5 if separator in (" ", "|") else 3
     return len(cells) >= shortest and _is_run(cells, 0)
@@ -127,17 +128,20 @@ def _heads_floats(first: Sequence[str], second: Sequence[str]) -> bool:
     return floats and all(map(str.isdigit, first)) and _counts(first, 0)
 
 
-def _heads_tiles(board: NDArray[np.integer[Any]]) -> bool:
+def _heads_tiles(board: NDArray[np.integer]) -> bool:
     """Tell whether the first row counts, which no row of 2048 does, above a board of 2048."""
     rows, columns = board.shape
     from_zero = _is_run(board[0], 0)
     if rows < 3 or columns < 3 or not (from_zero or (columns > 3 and _is_run(board[0], 1))):
         return False
-    rest = board[1:]
-    if (rest & (rest - 1)).any() or (rest == 1).any():
-        return False
-    return bool(rest.max() >= (8 if from_zero and rows - 1 == columns else 16))
+    least = 8 if from_zero and rows - 1 == columns else 16
+    return are_tiles(board[1:]) and board[1:].max() >= least
 
 
-def _is_run(cells: NDArray[np.integer[Any]], start: int) -> bool:
+def are_tiles(cells: NDArray[np.integer]) -> bool:
+    """Tell whether every cell is empty or a tile of 2048."""
+    return not (cells & (cells - 1)).any() and not (cells == 1).any()
+
+
+def _is_run(cells: NDArray[np.integer], start: int) -> bool:
     return cells[0] == start and np.array_equal(cells, np.arange(start, start + len(cells)))

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
-from reprlib import repr as brief
+from itertools import accumulate, islice
 
 from .cells import Row, unquote
 from .errors import ParseError
@@ -17,6 +17,7 @@ _OPENING = re.compile(
     r"|\s*(?:\w+\s*=\s*)?(?:(?:\w+\.)?(?:[aA]rray|[tT]ensor)\(\s*)?(?=\[(?![0-9]+ rows x))"
 )
 _CLOSING = re.compile(r"(?:,\s*\w+=[^][]*|[\s,)>;]*)")
+_STRAY = re.compile(r"[^\s,]\S{0,19}")
 _ROUNDED = re.compile(r"\.[0-9]{4}e\+0[5-9]")
 _INNERMOST = re.compile(r"\[([^][]*)\]")
 _STRING = re.compile(r"'[^']*'|\"[^\"]*\"")
@@ -41,47 +42,35 @@ def list_rows(lines: Sequence[Line]) -> list[Row]:
     """Return the rows of a list whose first line `opens_list`. A row may span several lines."""
     opening = _OPENING.match(lines[0].text)
     assert opening
-    text = "\n".join(line.text for line in lines)[opening.end() :].rstrip()
-    end = text.rfind("]") + 1
-    if end and _CLOSING.fullmatch(text, end):
-        text = text[:end]
+    text = "\n".join(line.text for line in lines)[opening.end() :]
+    line_ends = list(accumulate(len(line.text) + 1 for line in lines))
+
+    def line_of(match: re.Match[str]) -> int:
+        return lines[bisect(line_ends, opening.end() + match.start())].number
+
     if "tensor" in opening[0] and _ROUNDED.search(text):
         raise ParseError("the print-out rounds its cells; print tensor.tolist()", lines[0].number)
-    packed = text.count("[") == 1 and any(len(item[0]) > 3 for item in _STRING.finditer(text))
+    end = text.rfind("]") + 1
+    packed = text.count("[") == 1 and any(len(s[0]) > 3 for s in _STRING.finditer(text, 0, end))
     pattern = _STRING if packed else _INNERMOST
-    if any(islice(pattern.finditer(text), MAX_LINES, None)):
+    items = list(islice(pattern.finditer(text, 0, end), MAX_LINES + 1))
+    if len(items) > MAX_LINES:
         raise ParseError(f"the list is longer than the limit of {MAX_LINES:,} rows")
     if text.count("[") != text.count("]"):
         raise ParseError("the brackets do not match", lines[-1].number)
+    if not _CLOSING.fullmatch(text, end) and (stray := _STRAY.search(text, end)):
+        raise ParseError(f"unexpected {stray[0]!r} after the list", line_of(stray))
 
-    if stray := text[end:].split()[:1]:
-        line = lines[text.count("\n", 0, text.index(stray[0], end))].number
-        raise ParseError(f"unexpected {brief(stray[0])} after the list", line)
-    items = _items(pattern, text, lines)
+    # With the rows blanked out, only commas may be left within the outer brackets.
+    gaps = pattern.sub(lambda item: " " * len(item[0]), text[:end])
+    nested = packed or text[1:].lstrip().startswith("[")
+    if stray := (_STRAY.search(gaps, 1, end - 1) if nested else _STRAY.search(gaps)):
+        raise ParseError(f"unexpected {stray[0]!r} outside the rows of the list", line_of(stray))
     if not packed:
-        return [_row(line, item[1]) for line, item in items]
-    rows = [Row(line, unquote(item[0])) for line, item in items]
+        return [_row(line_of(item), item[1]) for item in items]
+    rows = [Row(line_of(item), unquote(item[0])) for item in items]
     check_packed(rows)
     return rows
-
-
-def _items(
-    pattern: re.Pattern[str], text: str, lines: Sequence[Line]
-) -> Iterator[tuple[int, re.Match[str]]]:
-    """Yield each match with its line, and allow only commas and one pair of brackets round them."""
-    if text.endswith("]") and (pattern is _STRING or text[1:].lstrip().startswith("[")):
-        text = text[1:-1]
-    index = end = 0
-    for item in [*pattern.finditer(text), None]:
-        gap = text[end : item.start() if item else None]
-        if stray := re.search(r"[^\s,]\S{0,19}", gap):
-            line = lines[index + gap.count("\n", 0, stray.start())].number
-            raise ParseError(f"unexpected {stray[0]!r} outside the rows of the list", line)
-        if item:
-            index += gap.count("\n")
-            yield lines[index].number, item
-            index += item[0].count("\n")
-            end = item.end()
 
 
 def _row(line: int, text: str) -> Row:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from .errors import ParseError
 from .source import Line
-from .tables import is_tile
 
 _CROPPED = re.compile(r"\bbottom left [0-9]+ x [0-9]+ of [0-9]")
 _SEVERAL = re.compile(
     r"(?<![0-9,])(?!1 )[0-9][0-9,]* (?:board|field|frame|image|possible spawn|legal placement)s\b"
 )
+_LABELS = {".", *(label for n in range(1, 63) for label in (str(2**n), f"2^{n}"))}
+"""What a picture writes for a cell of 2048."""
 _PREVIEWS = re.compile(r" {3,}\w(?: +\w){0,2} *")
 
 
@@ -40,7 +41,7 @@ def field_alone(lines: list[Line]) -> list[Line]:
 def is_one_column(lines: Sequence[Line], *, captioned: bool) -> bool:
     """Tell a picture of a single column of tiles from packed rows."""
     texts = [line.text.strip() for line in lines]
-    if not all(text == "." or is_tile(text) for text in texts):
+    if not _LABELS.issuperset(texts):
         return False
     aligned = any(len({len(line.text.rstrip(end)) for line in lines}) == 1 for end in ("", " "))
     return aligned and (captioned or len(set(map(len, texts))) > 1 or "^" in texts[0])

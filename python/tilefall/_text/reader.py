@@ -1,7 +1,6 @@
 """A whole text, from the outside in: captions, rules, judges' numbers, labels, then the cells."""
 
 import os
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -9,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .captions import check_caption, no_rows, peel
-from .cells import COLOURS, Row, to_array
+from .cells import COLOURS, Letters, to_array
 from .errors import ParseError
-from .frames import Unruled, inside, unborder, unrule
+from .frames import inside, unborder, unrule
 from .heading import check_header, take_direction, take_header
-from .labels import bare_labels, title_as_names, under_first_row, under_names
+from .labels import are_tiles, title_as_names, under_first_row, under_names, without_bare_labels
 from .lists import list_rows, opens_list, unwrap_json
 from .pictures import check_whole, field_alone, is_one_column
-from .source import MAX_SIZE, Line, decode, filled, split_lines
+from .source import MAX_SIZE, decode, filled, split_lines
 from .spaces import fill_spaces, quoted_rows
-from .tables import PACKED, check_dashes, check_packed, fill_blanks, split_rows, trim_margins
+from .tables import PACKED, fill_blanks, split_rows, trim_margins
 
 _DEFAULT_K = 4
 """The group size that `settle` and `trace` use when they are given a board alone."""
@@ -42,21 +41,13 @@ class Puzzle(NamedTuple):
     """The smallest group that vanishes."""
 
 
-class _Grid(NamedTuple):
-    board: NDArray[np.int64]
-    rows: list[Row]
-    separator: str
-    titles: Sequence[Line]
-    """Those that did not turn out to name the columns."""
-
-
 def parse(text: str | bytes) -> NDArray[np.int64]:
     r"""Read a board from text, with the numbers as written and 0 for an empty cell.
 
     Cells may be packed or separated, digits or the colour letters `RGBYP#`, or a pasted list.
     Titles, captions, frames and labels are left out. Text that is wrong or ambiguous raises a
     `ValueError` that names the line and the cause. So does an `N K` header whose K is not the 4
-    that `settle` assumes: use `read_puzzle` for those.
+    that `settle` assumes, above a board of colours: use `read_puzzle` for those.
 
     >>> parse(".1.\n122").tolist()
     [[0, 1, 0], [1, 2, 2]]
@@ -64,12 +55,19 @@ def parse(text: str | bytes) -> NDArray[np.int64]:
     [[2, 0, 128], [4, 16, 2]]
     """
     document = read(text)
-    if document.k not in (None, _DEFAULT_K):
+    if document.k not in (None, _DEFAULT_K) and _may_be_puzzle(document):
         raise ParseError(
             f"the header gives K = {document.k}, which the board alone would lose; use "
             "read_puzzle, which takes a path or io.StringIO(text) and returns the board and K"
         )
     return document.board
+
+
+def _may_be_puzzle(document: Document) -> bool:
+    """Tell a board for `settle` from one that it refuses, and from 2048 tiles under their size."""
+    board = document.board
+    sized_tiles = document.k == board.shape[1] and are_tiles(board) and board.max() >= 16
+    return not sized_tiles and board.max() <= np.iinfo(np.uint8).max
 
 
 def load(path: str | os.PathLike[str]) -> NDArray[np.int64]:
@@ -113,11 +111,7 @@ def _contents(file: str | os.PathLike[str] | IO[str] | IO[bytes]) -> str | bytes
 
 
 def read(
-    text: str | bytes,
-    *,
-    headed: bool = True,
-    letters: Mapping[str, int] = COLOURS,
-    width: int | None = None,
+    text: str | bytes, *, headed: bool = True, letters: Letters = COLOURS, width: int | None = None
 ) -> Document:
     """Read a board that may use `letters` and, if `headed`, may have an `N K` header.
 
@@ -126,69 +120,47 @@ def read(
     lines = unwrap_json(split_lines(decode(text)))
     if width and (rows := quoted_rows(lines, width, letters)):
         return Document(to_array(rows, letters), None, [row.line for row in rows])
-    titles, lines, captions = peel(lines, letters)
-    body = unrule(lines)
-    if not filled(body.lines):
+    titles, body, captions = peel(lines, letters)
+    lines, head = unrule(body)
+    ruled = len(lines) < len(body)
+    if not filled(lines):
         raise no_rows(titles, letters)
-    check_whole(titles, body.lines)
-    lines, direction = take_direction(field_alone(body.lines))
+    check_whole(titles, lines)
+    lines, direction = take_direction(field_alone(lines))
     lines, header = take_header(fill_spaces(lines, width) if width else lines, has_k=headed)
 
     if any(opens_list(line.text) for line in filled(lines)[:1]):
-        rows = list_rows(filled(lines))
-        unclear = [title for title in titles if "]" in title.text]  # Brackets mark each row.
-        grid = _Grid(to_array(rows, letters), rows, ",", unclear)
+        rows, separator = list_rows(filled(lines)), ","
+        titles = [title for title in titles if "]" in title.text]  # Brackets mark each row.
         captions = []
+        all_cells = True
     else:
-        count = header.rows if header else None
-        body = body._replace(lines=lines, headed=body.headed and not header)
-        grid = _table(body, titles, letters, count, captioned=bool(captions))
-    numbers = [row.line for row in grid.rows]
-    if not grid.board.size:
+        lines, separator = unborder(lines, ruled=ruled)
+        if separator == PACKED and is_one_column(lines, captioned=bool(captions)):
+            separator = " "
+        rows = split_rows(lines, separator)
+        all_cells = separator == PACKED or (header is not None and header.rows == len(rows))
+
+    labelled = None
+    if not all_cells:  # Some may be a spreadsheet's margins, or labels.
+        rows = trim_margins(rows, titled=bool(titles))
+        labelled = under_first_row(rows, separator, letters, ruled_off=rows[0].line == head)
+        if titles and not labelled and not header:
+            names = title_as_names(inside(titles[-1]), lines[0], separator)
+            if labelled := under_names(names, rows, separator, letters):
+                titles.pop()
+    rows = labelled or rows
+    board = to_array(rows, letters)
+    if not (all_cells or labelled or header):
+        board = without_bare_labels(board, rows, separator)
+    numbers = [row.line for row in rows[-len(board) :]]
+    if not board.size:
         raise ParseError("the row has no cells", numbers[0])
-    board = fill_blanks(grid.board, numbers)
+    board = fill_blanks(board, numbers)
 
     if header:  # Its count shows that no row was taken for a caption.
         check_header(header, len(board))
     else:
-        for line in [*grid.titles, *captions]:
-            above = line.number < numbers[0]
-            check_caption(line, grid.separator, board.shape[1], letters, above=above)
+        for line in titles + captions:
+            check_caption(line, separator, board.shape[1], letters, above=line.number < numbers[0])
     return Document(board, header.k if header else None, numbers, direction)
-
-
-def _table(
-    body: Unruled,
-    titles: Sequence[Line],
-    letters: Mapping[str, int],
-    count: int | None,
-    *,
-    captioned: bool,
-) -> _Grid:
-    """Read a row from each line that is neither labels nor a margin. A header gives `count`."""
-    lines, separator = unborder(body.lines, ruled=body.ruled)
-    if not lines:
-        raise no_rows([], letters)
-    if separator == PACKED and is_one_column(lines, captioned=captioned):
-        separator = " "
-    rows = split_rows(lines, separator)
-    if separator not in (",", ";"):
-        check_dashes(rows)
-    if separator == PACKED:
-        check_packed(rows)
-    if separator == PACKED or count == len(rows):
-        return _Grid(to_array(rows, letters), rows, separator, titles)
-
-    rows = trim_margins(rows, titled=bool(titles))
-    ruled_off = body.headed and rows[0].line == lines[0].number
-    labelled = under_first_row(rows, separator, letters, ruled_off=ruled_off)
-    if labelled or count is not None:
-        rows = labelled or rows
-        return _Grid(to_array(rows, letters), rows, separator, titles)
-    if titles:
-        names = title_as_names(inside(titles[-1]), lines[0], separator)
-        if labelled := under_names(names, rows, separator, letters):
-            return _Grid(to_array(labelled, letters), labelled, separator, titles[:-1])
-    board = to_array(rows, letters)
-    top, left = bare_labels(board, rows, separator)
-    return _Grid(np.ascontiguousarray(board[top:, left:]), rows[top:], separator, titles)

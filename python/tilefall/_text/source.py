@@ -51,5 +51,5 @@ def split_lines(text: str) -> list[Line]:
 
 
 def filled(lines: Sequence[Line]) -> list[Line]:
-    """Drop lines of only tabs, which are rows only where tabs separate the cells."""
+    """Drop lines of only tabs."""
     return [line for line in lines if not line.text.isspace()]

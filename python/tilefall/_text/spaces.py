@@ -1,11 +1,12 @@
 """Rows of a known width, in which a space may be an empty cell."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from reprlib import repr as brief
 
-from .cells import EMPTY_MARKS, Row
+from .cells import EMPTY_MARKS, Letters, Row
 from .errors import ParseError
+from .frames import inside
 from .source import Line
 
 _SPACED_OUT = re.compile(r"[A-Za-z#@ ]*")
@@ -14,7 +15,7 @@ _NOT_A_JOINT = re.compile(r"[^\s,+\\]\S*")
 _LOOSE_QUOTE = re.compile(r"""(?<!\w)["']\S*|["'](?!\w)""")
 
 
-def quoted_rows(lines: Sequence[Line], width: int, letters: Mapping[str, int]) -> list[Row]:
+def quoted_rows(lines: Sequence[Line], width: int, letters: Letters) -> list[Row]:
     """Return the rows that a program in any language writes as strings, or none if it has none.
 
     Code may lead up to them and follow them, but only commas, `+` and comments may part them.
@@ -48,9 +49,7 @@ def quoted_rows(lines: Sequence[Line], width: int, letters: Mapping[str, int]) -
 
 def fill_spaces(lines: list[Line], width: int) -> list[Line]:
     """Write `.` for the spaces in packed rows of letters, and for those trimmed off their ends."""
-    barred = {n: text.strip()[1:-1] for n, text in lines if re.fullmatch(r"\s*\|.*\|\s*", text)}
-    texts = {number: barred.get(number, text) for number, text in lines}
-    rows = {number: text for number, text in texts.items() if _SPACED_OUT.fullmatch(text)}
+    rows = {n: text for n, text in map(inside, lines) if _SPACED_OUT.fullmatch(text)}
     if not rows or any(number not in rows for number, _ in lines[1:]):  # The first may be a size.
         return lines
     indent = max(0, max(len(text.rstrip()) for text in rows.values()) - width)

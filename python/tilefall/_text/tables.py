@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .cells import BLANK, ZEROS, Row, unquote
 from .errors import ParseError
-from .source import Line
+from .source import Line, filled
 
 PACKED = ""
 _TILES = {str(2**exponent) for exponent in range(4, 18)}
@@ -33,6 +33,11 @@ def find_separator(lines: Sequence[Line]) -> str:
     tabs = {line.text.count("\t") for line in lines}
     sparse = "\t" in separators or all(t in _TILES or _LONE_CELL.fullmatch(t) for t in texts)
     return "\t" if usual == PACKED and sparse and len(tabs) == 1 and tabs != {0} else usual
+
+
+def row_lines(lines: Sequence[Line], separator: str) -> list[Line]:
+    """Drop lines of only tabs, unless tabs separate the cells, which makes them empty rows."""
+    return list(lines) if separator == "\t" else filled(lines)
 
 
 def _separator(text: str) -> str:
@@ -72,14 +77,12 @@ def split_rows(lines: Sequence[Line], separator: str) -> list[Row]:
     for number, text in lines:
         if separator == PACKED and _separator(unquote(text)) != PACKED:
             raise ParseError("the row has a separator, but other rows are packed", number)
-    return [Row(line.number, split(line, separator, strict=True)) for line in lines]
-
-
-def is_tile(text: str) -> bool:
-    """Tell whether a text is a 2048 tile, as a picture labels it."""
-    if text.isdecimal() and len(text) < 20 and text[0] != "0":
-        return int(text) > 1 and int(text).bit_count() == 1
-    return text.startswith("2^")
+    rows = [Row(line.number, split(line, separator, strict=True)) for line in lines]
+    if separator not in (",", ";"):
+        _check_dashes(rows)
+    if separator == PACKED:
+        check_packed(rows)
+    return rows
 
 
 def could_be_tile_column(texts: Sequence[str]) -> bool:
@@ -94,7 +97,7 @@ def check_packed(rows: Sequence[Row]) -> None:
         raise ParseError(cause, rows[0].line)
 
 
-def check_dashes(rows: Sequence[Row]) -> None:
+def _check_dashes(rows: Sequence[Row]) -> None:
     """Refuse a row of dashes, unless the board writes its empty cells in no other way."""
     dashes = [line for line, cells in rows if all(map(_DASHES.fullmatch, cells)) and any(cells)]
     if dashes and any(ZEROS.intersection(cells) - {"-"} for _, cells in rows):

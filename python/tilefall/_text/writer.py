@@ -1,7 +1,5 @@
 """The plain text that the command line prints."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,7 +7,7 @@ from .labels import looks_labelled
 from .tables import could_be_tile_column
 
 
-def format_board(board: NDArray[np.integer[Any]], *, pack: bool = True) -> str:
+def format_board(board: NDArray[np.integer], *, pack: bool = True) -> str:
     """Write a board in the plainest form that `parse` reads back unchanged.
 
     That is packed digits if `pack` allows, else aligned columns, else a list for each row.
