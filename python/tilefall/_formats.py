@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from tilefall import _core
 
@@ -36,6 +36,19 @@ class Format(NamedTuple):
         for upgrade in self.upgrades[version - 1 :]:
             data = upgrade(data)
         return data
+
+
+class Versioned:
+    """Pickles as its attributes and the version of `_format`. A pickle with none has version 1."""
+
+    _format: ClassVar[Format]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "format": self._format.version}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        version = state.pop("format", 1)
+        vars(self).update(self._format.current(version, state))
 
 
 def publish(module: str) -> None:

@@ -1,11 +1,9 @@
-"""What the kernels return: named tuples that print as pictures.
-
-A named tuple cannot have a second base class, so each result takes its fields from one.
-"""
+"""What the kernels return: named tuples that print as pictures."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,44 +19,46 @@ result = tuple.__new__
 
 DIRECTIONS = ("up", "right", "down", "left")
 
+_Class = TypeVar("_Class", bound=type)
+
 
 def garbage_for(score: PerBoard) -> PerBoard:
     """Count the garbage that a Puyo chain sends: one for each 70 points, with none carried over."""
     return score // 70
 
 
-class Result(tuple[Any, ...]):
-    """A named tuple that shows itself: as images in a notebook, and as aligned text elsewhere."""
+def _pictured(named_tuple: _Class) -> _Class:
+    """Have a result show itself: as images in a notebook, and as aligned text elsewhere.
 
-    __slots__ = ()
+    This is a decorator because a named tuple can have no base class.
+    """
+    plain_repr: Callable[..., str] = named_tuple.__repr__
 
-    def _picture(self) -> Picture | None:
-        """Draw the result, unless it holds no boards or games."""
+    def _picture(self: NamedTuple) -> Picture | None:
         # Pictures stand above the kernels, so they are imported only when one is asked for.
         from tilefall._pictures.results import draw_result
 
         return draw_result(self)
 
-    def __repr__(self) -> str:
-        picture = self._picture()
-        return super().__repr__() if picture is None else picture.text()
+    def __repr__(self: NamedTuple) -> str:
+        picture = _picture(self)
+        return plain_repr(self) if picture is None else picture.text()
 
-    def _repr_svg_(self) -> str | None:
-        picture = self._picture()
+    def _repr_svg_(self: NamedTuple) -> str | None:
+        picture = _picture(self)
         return None if picture is None else picture.svg()
 
-    def _repr_html_(self) -> str | None:
-        picture = self._picture()
+    def _repr_html_(self: NamedTuple) -> str | None:
+        picture = _picture(self)
         return None if picture is None else picture._repr_html_()
 
-
-class _Settled(NamedTuple):
-    board: NDArray[np.uint8]
-    chains: PerBoard
-    cleared: PerBoard
+    for method in _picture, __repr__, _repr_svg_, _repr_html_:
+        setattr(named_tuple, method.__name__, method)
+    return named_tuple
 
 
-class Settled(Result, _Settled):
+@_pictured
+class Settled(NamedTuple):
     """The result of `settle`.
 
     Attributes:
@@ -67,15 +67,13 @@ class Settled(Result, _Settled):
         cleared: The number of coloured tiles removed (int64).
     """
 
-    __slots__ = ()
+    board: NDArray[np.uint8]
+    chains: PerBoard
+    cleared: PerBoard
 
 
-class _Groups(NamedTuple):
-    label: NDArray[np.int32]
-    size: NDArray[np.int32]
-
-
-class Groups(Result, _Groups):
+@_pictured
+class Groups(NamedTuple):
     """The result of `groups`, shaped like the boards, and 0 on empty cells.
 
     Attributes:
@@ -83,16 +81,12 @@ class Groups(Result, _Groups):
         size: The number of cells in each cell's group.
     """
 
-    __slots__ = ()
+    label: NDArray[np.int32]
+    size: NDArray[np.int32]
 
 
-class _Moved(NamedTuple):
-    board: NDArray[Any]
-    reward: PerBoard
-    moved: PerBoard
-
-
-class Moved(Result, _Moved):
+@_pictured
+class Moved(NamedTuple):
     """The result of `move` and `afterstates`.
 
     Attributes:
@@ -101,7 +95,9 @@ class Moved(Result, _Moved):
         moved: Whether the board changed (bool).
     """
 
-    __slots__ = ()
+    board: NDArray[Any]
+    reward: PerBoard
+    moved: PerBoard
 
 
 class Afterstates(Moved):
@@ -110,14 +106,8 @@ class Afterstates(Moved):
     __slots__ = ()
 
 
-class _Stepped(NamedTuple):
-    board: NDArray[Any]
-    reward: PerBoard
-    moved: PerBoard
-    mask: NDArray[np.bool_]
-
-
-class Stepped(Result, _Stepped):
+@_pictured
+class Stepped(NamedTuple):
     """The result of `step`.
 
     Attributes:
@@ -127,15 +117,14 @@ class Stepped(Result, _Stepped):
         mask: Which of the four moves are legal on `board`. None is, once the game is lost.
     """
 
-    __slots__ = ()
+    board: NDArray[Any]
+    reward: PerBoard
+    moved: PerBoard
+    mask: NDArray[np.bool_]
 
 
-class _Playouts(NamedTuple):
-    score: NDArray[np.int64]
-    moves: NDArray[np.int64]
-
-
-class Playouts(Result, _Playouts):
+@_pictured
+class Playouts(NamedTuple):
     """The result of `playouts`, with an axis of games after the batch axes.
 
     Attributes:
@@ -143,15 +132,12 @@ class Playouts(Result, _Playouts):
         moves: The moves that it made.
     """
 
-    __slots__ = ()
+    score: NDArray[np.int64]
+    moves: NDArray[np.int64]
 
 
-class _Symmetries(NamedTuple):
-    board: NDArray[Any]
-    direction: NDArray[np.int64]
-
-
-class Symmetries(Result, _Symmetries):
+@_pictured
+class Symmetries(NamedTuple):
     """The result of `symmetries`.
 
     Attributes:
@@ -159,26 +145,20 @@ class Symmetries(Result, _Symmetries):
         direction: `direction[s, d]` is the move on image `s` that matches move `d` on the board.
     """
 
-    __slots__ = ()
+    board: NDArray[Any]
+    direction: NDArray[np.int64]
 
 
-class _Outcomes(NamedTuple):
+@_pictured
+class Outcomes(NamedTuple):
+    """The result of `spawn_outcomes`: the `board` after each spawn, and its `probability`."""
+
     board: NDArray[Any]
     probability: NDArray[np.float64]
 
 
-class Outcomes(Result, _Outcomes):
-    """The result of `spawn_outcomes`: the `board` after each spawn, and its `probability`."""
-
-    __slots__ = ()
-
-
-class _Curve(NamedTuple):
-    moves: NDArray[np.int64]
-    scores: NDArray[np.int64]
-
-
-class Curve(Result, _Curve):
+@_pictured
+class Curve(NamedTuple):
     """The result of `NTuple.train`: the games that it played to their ends, in order.
 
     Attributes:
@@ -186,11 +166,15 @@ class Curve(Result, _Curve):
         scores: Their scores.
     """
 
-    __slots__ = ()
+    moves: NDArray[np.int64]
+    scores: NDArray[np.int64]
 
 
-class PuyoResult(Result):
-    """A result whose cells cannot be read without knowing how many colours the game has."""
+class PuyoResult(tuple[Any, ...]):
+    """A result whose cells cannot be read without knowing how many colours the game has.
+
+    A named tuple has no room for that, so each of these takes its fields from a second class.
+    """
 
     _colours = 5
     """Set only if the game has more. Pickles and copies keep it, as they do any attribute."""
@@ -215,6 +199,7 @@ class _Chain(NamedTuple):
     score: PerBoard
 
 
+@_pictured
 class Chain(PuyoResult, _Chain):
     """The result of `puyo.resolve`.
 
@@ -233,6 +218,7 @@ class _Placed(NamedTuple):
     mask: NDArray[np.bool_]
 
 
+@_pictured
 class Placed(PuyoResult, _Placed):
     """The result of `puyo.place`.
 
@@ -252,6 +238,7 @@ class _Placements(NamedTuple):
     legal: NDArray[np.bool_]
 
 
+@_pictured
 class Placements(PuyoResult, _Placements):
     """The result of `puyo.afterstates`, with an axis of placements after the batch axes.
 

@@ -15,6 +15,7 @@ from PIL import Image
 
 import tilefall
 from tilefall import puyo
+from tilefall._formats import Format
 from tilefall._pictures import draw, palette
 from tilefall._play.start import SESSIONS
 from tilefall.puyo import Chain
@@ -369,3 +370,15 @@ def test_a_wrong_board_is_refused(arguments, error, message):
 def test_a_ragged_board_is_named():
     with pytest.raises(ValueError, match=r"board\[1\] is \[3\], but must be of length 2"):
         tilefall.show([[1, 2], [3]])
+
+
+@pytest.mark.parametrize(("make", "name"), [(tilefall.show, "picture"), (tilefall.trace, "trace")])
+def test_a_pickle_of_a_newer_format_is_refused(make, name, monkeypatch):
+    picture = make([[1, 1], [1, 1]])
+    older = pickle.dumps(picture)
+    with monkeypatch.context() as newer_release:
+        newer_release.setattr(type(picture), "_format", Format(name, (dict,)))
+        newer = pickle.dumps(picture)
+        assert str(pickle.loads(older)) == str(picture)
+    with pytest.raises(ValueError, match=f"the {name} has format 2"):
+        pickle.loads(newer)

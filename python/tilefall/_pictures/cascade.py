@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
+from tilefall._formats import Format, Versioned
 from tilefall._results import garbage_for
 
 from .cells import MAX_BOARDS
@@ -17,7 +18,7 @@ from .picture import Picture, counted, draw, side_by_side
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace(Film):
+class Trace(Film, Versioned):
     """The rounds of a cascade. A notebook plays them, and `save` writes HTML or a GIF."""
 
     start: NDArray[np.uint8]
@@ -32,6 +33,7 @@ class Trace(Film):
     _hidden_rows: int
 
     _fps = 2
+    _format = Format("trace")
 
     @property
     def board(self) -> NDArray[np.uint8]:

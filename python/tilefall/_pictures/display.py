@@ -35,7 +35,11 @@ def show(
        2 2048
     A win
     """
-    captions = _caption_list(caption)
+    captions = None
+    if caption is not None and not isinstance(caption, str):
+        if not isinstance(caption, Iterable):
+            raise TypeError(f"caption must be a string or a list, not {type(caption).__name__}")
+        captions = [one_line(text) for text in caption]
     is_list = type(thing) in (list, tuple)  # A result is a tuple too.
     things = thing if is_list else [thing]
     if things and all(hasattr(each, "_compare") for each in things):
@@ -80,11 +84,3 @@ def _is_one_array(things: Sequence[object]) -> bool:
         return False
     shapes = {_core.array_of(each, f"board[{n}]").shape for n, each in enumerate(things)}
     return len(shapes) < 2 or any(len(shape) < 2 for shape in shapes)
-
-
-def _caption_list(caption: str | Sequence[str] | None) -> list[str] | None:
-    if caption is None or isinstance(caption, str):
-        return None
-    if not isinstance(caption, Iterable):
-        raise TypeError(f"caption must be a string or a list, not {type(caption).__name__}")
-    return [one_line(text) for text in caption]

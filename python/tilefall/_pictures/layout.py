@@ -108,20 +108,18 @@ def _side(panel: Panel, slots: int) -> list[Tile]:
     return listed + [Tile(panel.style, 0, hidden=True)] * (slots - len(listed))
 
 
-def grid(panels: Collection[Panel], *, all_previews: bool = False) -> tuple[int, int, int]:
-    """Give the width and height that suit every board, and how many stand side by side."""
-    plans = [layout([panel], batch=len(panels) > 1, all_previews=all_previews) for panel in panels]
-    width, height = max(plan.width for plan in plans), max(plan.height for plan in plans)
-    across = next((count for count in (4, 2) if count * width <= 1120), 1)
-    return width, height, min(len(panels), across)
+def arrange(
+    panels: Sequence[Panel], title: str = "", *, batch: bool, all_previews: bool = False
+) -> Card:
+    """Put boards in a grid, each above its caption, all under a title. A batch has small tiles.
 
-
-def arrange(panels: Sequence[Panel], title: str, *, batch: bool) -> Card:
-    """Put boards in a grid, each above its caption, all under a title. A batch has small tiles."""
-    plans = [layout([panel], batch=batch) for panel in panels]
-    across = grid(panels)[2] if panels else 1
-    board_height = max((plan.height for plan in plans), default=0)
-    column_width = max((plan.width for plan in plans), default=220)
+    With `all_previews`, the size does not depend on how many Puyo pairs there are.
+    """
+    rooms = [layout([panel], batch=batch, all_previews=all_previews) for panel in panels]
+    board_height = max((room.height for room in rooms), default=0)
+    column_width = max((room.width for room in rooms), default=220)
+    across = next((count for count in (4, 2) if count * column_width <= 1120), 1)
+    across = min(across, len(panels)) or 1
     if any(panel.caption for panel in panels):
         column_width = max(column_width, 150)
     width = MARGIN + across * (column_width + MARGIN)
@@ -134,7 +132,7 @@ def arrange(panels: Sequence[Panel], title: str, *, batch: bool) -> Card:
     for start in range(0, len(panels), across):
         floor = top + board_height
         for column, panel in enumerate(panels[start : start + across]):
-            plan = plans[start + column]
+            plan = layout([panel], batch=batch)
             middle = MARGIN + column * (column_width + MARGIN) + column_width // 2
             boards.append((middle - plan.width // 2, floor - plan.height, panel, plan))
             caption, bottom = paragraph(panel.caption, middle, floor + 6, column_width)
@@ -147,6 +145,8 @@ def paragraph(
     text: str, middle: float, top: int, width: int, colour: Colour = palette.WHITE
 ) -> tuple[list[Line], int]:
     """Wrap and centre text, and say where the next thing can start."""
+    if not text.strip():
+        return [], top
     rows = wrap(text, width // _LETTER_WIDTH)
     lines = [Line(middle, top + _LINE_HEIGHT * n, row, colour) for n, row in enumerate(rows)]
-    return lines, top + _LINE_HEIGHT * len(rows) + 6 if rows else top
+    return lines, top + _LINE_HEIGHT * len(rows) + 6

@@ -8,12 +8,13 @@ from html import escape
 from math import prod
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall._files import write_whole
+from tilefall._formats import Format, Versioned
 
 from . import page, svg, terminal
 from .cells import MAX_BOARDS, as_boards, batch_index, checked, corner
@@ -26,7 +27,7 @@ Caption = str | Callable[[int], str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Picture:
+class Picture(Versioned):
     """Boards to look at: images in a notebook, and aligned text elsewhere."""
 
     _panels: tuple[Panel, ...]
@@ -37,6 +38,8 @@ class Picture:
     """How many boards the panels were picked from, where that is known."""
     _picked: tuple[int, ...] = ()
     """Which of those boards each panel shows."""
+
+    _format = Format("picture")
 
     def text(self, colour: bool = False) -> str:
         """Write the picture as aligned text, with ANSI colours on request."""
@@ -53,10 +56,10 @@ class Picture:
         """
         from . import raster
 
-        if self._panels:
-            return raster.boards(self._panels)
-        card = self._card()
-        return raster.paint(card.shapes, card.width, card.height)
+        if not self._panels:  # A chart.
+            return raster.pixels(self._card())
+        plain = [panel._replace(caption="") for panel in self._panels]
+        return raster.pixels(arrange(plain, batch=len(plain) > 1, all_previews=True))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write `.svg`, `.png`, `.gif`, `.html` or `.txt`."""
@@ -84,10 +87,11 @@ class Picture:
 
     def _repr_html_(self) -> str:
         """An image for each board, so that a row of them wraps to the width of the page."""
+        captions = [panel.caption for panel in self._panels]
         if len(self._panels) < 2:
-            return svg.image(self._card(), self._title or "".join(self._captions))
-        cards = (arrange([panel], "", batch=True) for panel in self._panels)
-        images = "".join(map(svg.image, cards, self._captions))
+            return svg.image(self._card(), self._title or "".join(captions))
+        cards = (arrange([panel], batch=True) for panel in self._panels)
+        images = "".join(map(svg.image, cards, captions))
         heading = f"<p>{escape(self._title)}</p>" if self._title else ""
         return svg.block(heading + images)
 
@@ -118,10 +122,6 @@ class Picture:
             raise ValueError(f"a frame is one board, not a batch ({self._note})")
         caption = ", ".join(filter(None, (self._panels[0].caption, self._title)))
         return self._panels[0]._replace(caption=caption)
-
-    @property
-    def _captions(self) -> list[str]:
-        return [panel.caption for panel in self._panels]
 
     @property
     def _title(self) -> str:
@@ -164,7 +164,7 @@ def draw(
     batch, shape = boards.shape[:-2], boards.shape[-2:]
     shown_rows, shown_columns = corner(boards).shape[-2:]
 
-    puyo = Style(kind).is_puyo
+    puyo = kind == "puyo"
     if puyo and garbage is None:
         garbage = puyo_garbage()
     if hidden_rows is None:
@@ -200,9 +200,9 @@ def draw(
 
 
 def draw_rivals(
-    fields: NDArray[Any],
-    pairs: NDArray[Any],
-    waiting: NDArray[Any],
+    fields: NDArray[np.integer],
+    pairs: NDArray[np.integer],
+    waiting: NDArray[np.integer],
     *,
     caption: Caption,
     garbage: int,

@@ -1,17 +1,15 @@
 """Pictures as pixels. This is the one module that uses Pillow, and it is imported when needed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
-from math import ceil
-from textwrap import wrap
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from . import palette
-from .layout import MARGIN, Card, Layout, contents, grid, layout
+from .layout import MARGIN, Card, Layout, contents, layout, paragraph
 from .palette import Colour
 from .panel import Panel
 from .shapes import Box, Number, Shape, Stroke
@@ -19,40 +17,38 @@ from .tiles import Tile, shapes
 
 # The size of a GIF's parts, in pixels.
 _MIN_WIDTH = 240
-_LINE_HEIGHT = 20
-_LETTER_WIDTH = 8
 _BAR_HEIGHT = 3
 _LAST_FRAME_MILLISECONDS = 1500
 
 _font = lru_cache(maxsize=64)(ImageFont.load_default)
 
 
-def boards(panels: Sequence[Panel]) -> NDArray[np.uint8]:
-    """Paint boards in a grid, at a size that does not depend on whether there are pairs."""
-    width, height, across = grid(panels, all_previews=True)
-    down = ceil(len(panels) / across)
-    line = np.full((MARGIN + across * (width + MARGIN), 3), palette.CARD, np.uint8)
-    pixels = np.tile(line, (MARGIN + down * (height + MARGIN), 1, 1))
-    for number, panel in enumerate(panels):
-        plan = layout([panel], batch=len(panels) > 1)
-        row, column = divmod(number, across)
-        top = MARGIN + row * (height + MARGIN)
-        left = MARGIN + column * (width + MARGIN) + (width - plan.width) // 2
-        pixels[top : top + plan.height, left : left + plan.width] = _board(panel, plan)
-    return pixels
+def pixels(card: Card) -> NDArray[np.uint8]:
+    """Paint all of a card but its text."""
+    canvas = _paint(card.shapes, card.width, card.height)
+    for left, top, panel, plan in card.boards:
+        board = canvas[top : top + plan.height, left : left + plan.width]
+        board[:] = _backdrop(plan)
+        pitch = plan.pitch
+        for (x, y), tile in zip(plan.slots, contents(panel, plan), strict=True):
+            behind = tuple(board[y + pitch // 2, x + pitch // 2].tolist())
+            board[y : y + pitch, x : x + pitch] = _sprite(tile, pitch, behind)
+    return canvas
 
 
 def still(card: Card, file_format: str) -> bytes:
     """Write a picture as a PNG or a GIF."""
-    image = Image.fromarray(paint(card.shapes, card.width, card.height))
-    for x, y, panel, plan in card.boards:
-        image.paste(Image.fromarray(_board(panel, plan)), (x, y))
+    file = BytesIO()
+    _image(card).save(file, file_format)
+    return file.getvalue()
+
+
+def _image(card: Card) -> Image.Image:
+    image = Image.fromarray(pixels(card))
     pen = ImageDraw.Draw(image)
     for middle, top, text, colour in card.lines:
         pen.text((middle, top), text, colour, _font(13), anchor="ma")
-    file = BytesIO()
-    image.save(file, file_format)
-    return file.getvalue()
+    return image
 
 
 def animation(frames: dict[int, Panel], fps: float) -> bytes:
@@ -60,24 +56,19 @@ def animation(frames: dict[int, Panel], fps: float) -> bytes:
     last = max(frames)
     plan = layout(frames.values())
     width = max(plan.width + 2 * MARGIN, _MIN_WIDTH)
-    captions = {}
-    for number, frame in frames.items():
-        captions[number] = wrap(frame.caption, (width - 2 * MARGIN) // _LETTER_WIDTH)
-        if len(frames) < last:
-            captions[number].append(f"frame {number:,} of {last:,}")
-    lines = max(map(len, captions.values()))
-    caption_top = plan.height + 2 * MARGIN
-    bar_top = caption_top + lines * _LINE_HEIGHT + MARGIN if lines else caption_top
+
+    def card(number: int, frame: Panel) -> Card:
+        place = f"frame {number:,} of {last:,}" if len(frames) < last else ""
+        text = ", ".join(filter(None, (frame.caption, place)))
+        lines, bottom = paragraph(text, width / 2, plan.height + 2 * MARGIN, width - 2 * MARGIN)
+        return Card(width, bottom, lines, [((width - plan.width) // 2, MARGIN, frame, plan)])
+
+    cards = {number: card(number, frame) for number, frame in frames.items()}
+    bar_top = max(each.height for each in cards.values())
 
     def frame_image(number: int) -> Image.Image:
-        image = Image.new("RGB", (width, bar_top + _BAR_HEIGHT), palette.CARD)
-        board = Image.fromarray(_board(frames[number], plan))
-        image.paste(board, ((width - plan.width) // 2, MARGIN))
-        pen = ImageDraw.Draw(image)
-        for row, line in enumerate(captions[number]):
-            top = caption_top + row * _LINE_HEIGHT
-            pen.text((width // 2, top), line, palette.WHITE, _font(14), anchor="ma")
-        pen.rectangle((0, bar_top, width * number // last, image.height), palette.MUTED)
+        image = _image(cards[number]._replace(height=bar_top + _BAR_HEIGHT))
+        image.paste(palette.MUTED, (0, bar_top, width * number // last, image.height))
         return image
 
     # One palette for all frames stops flicker, and lets each frame store only what changed.
@@ -100,30 +91,22 @@ def _varied(frames: dict[int, Panel], plan: Layout) -> list[int]:
     return sorted(set(first_with.values()))
 
 
-def _board(panel: Panel, plan: Layout) -> NDArray[np.uint8]:
-    """Copy tiles onto the backdrop. Each kind of tile is painted only once."""
-    pixels = _backdrop(plan).copy()
-    pitch = plan.pitch
-    for (x, y), tile in zip(plan.slots, contents(panel, plan), strict=True):
-        behind = tuple(pixels[y + pitch // 2, x + pitch // 2].tolist())
-        pixels[y : y + pitch, x : x + pitch] = _sprite(tile, pitch, behind)
-    return pixels
-
-
 @lru_cache(maxsize=4)
 def _backdrop(plan: Layout) -> NDArray[np.uint8]:
-    return paint(plan.wells, plan.width, plan.height)
+    return _paint(plan.wells, plan.width, plan.height)
 
 
 @lru_cache(maxsize=1024)
 def _sprite(tile: Tile, pitch: int, behind: Colour) -> NDArray[np.uint8]:
-    return paint(shapes(tile, pitch), pitch, pitch, behind)
+    return _paint(shapes(tile, pitch), pitch, pitch, behind)
 
 
-def paint(
-    drawn: Iterable[Shape], width: int, height: int, behind: Colour = palette.CARD
+def _paint(
+    drawn: Sequence[Shape], width: int, height: int, behind: Colour = palette.CARD
 ) -> NDArray[np.uint8]:
     """Paint shapes. Pillow does not smooth edges, so all but a huge backdrop is supersampled."""
+    if not drawn:
+        return np.tile(np.full((width, 3), behind, np.uint8), (height, 1, 1))
     scale = 4 if width * height < 500_000 else 1
     image = Image.new("RGB", (width * scale, height * scale), behind)
     pen = ImageDraw.Draw(image)

@@ -69,8 +69,6 @@ class Replay(Film):
         self._kind: Kind | None = likely if kind is None and likely != "colours" else kind
         self._fps = float(fps)
         self._panels: list[Panel] = []
-        self._may_be_values: bool = True
-        """Whether the frames so far were taken for colours only for want of a large tile."""
         for thing, text in zip(things, texts, strict=True):
             self.add(thing, text)
 
@@ -87,22 +85,25 @@ class Replay(Film):
             picture = own_picture(thing) or draw(thing, self._bare_kind(thing))
             new = [(picture if caption is None else picture._captioned(caption))._frame()]
 
-        earlier = self._panels
-        if earlier and new:
-            outgrew_colours = new[0].style == _NUMBERS or (
-                new[0].style == _VALUES and self._may_be_values
-            )
-            if outgrew_colours and self._kind is None and earlier[0].style == _COLOURS:
-                earlier = [_restyled(panel, new[0].style) for panel in earlier]
+        if self._panels and new:
+            earlier = self._in_style(new[0].style)
             _check_fit(new[0], earlier[0])
-        self._panels = earlier
-        self._extend(new)
+            self._panels = earlier
+        self._panels += new
 
-    def _extend(self, panels: list[Panel]) -> None:
-        self._may_be_values = self._may_be_values and all(
-            panel.style == _COLOURS and np.isin(panel.cells, VALUES).all() for panel in panels
-        )
-        self._panels += panels
+    def _in_style(self, style: Style) -> list[Panel]:
+        """Give the frames so far, redrawn if this style shows that they are no colours."""
+        guessed = self._kind is None and self._panels[0].style == _COLOURS
+        if guessed and (style == _NUMBERS or (style == _VALUES and self._may_be_values())):
+            return [
+                panel._replace(style=style, cells=checked("frame", panel.cells, style, ()))
+                for panel in self._panels
+            ]
+        return self._panels
+
+    def _may_be_values(self) -> bool:
+        """Tell whether the frames so far were taken for colours only for want of a large tile."""
+        return all(p.style == _COLOURS and np.isin(p.cells, VALUES).all() for p in self._panels)
 
     def _bare_kind(self, board: ArrayLike) -> Kind:
         if self._kind is not None:
@@ -111,7 +112,7 @@ class Replay(Film):
         if self._panels and self._panels[0].style in (_VALUES, _NUMBERS):
             return "values" if np.isin(cells, VALUES).all() else "numbers"
         likely = likely_kind([board])
-        if likely == "values" and not self._may_be_values:
+        if likely == "values" and not self._may_be_values():
             return "numbers" if cells.max() > 255 else "colours"
         return likely
 
@@ -136,12 +137,9 @@ class Replay(Film):
         contents = _FORMAT.current(version, contents)
         try:
             self._kind, self._fps, frames = json.loads(zlib.decompress(*contents))
-            panels = [_restore(*frame) for frame in frames]
+            self._panels = [_restore(*frame) for frame in frames]
         except (TypeError, ValueError, IndexError, zlib.error) as error:
             raise ValueError(f"the pickled replay is damaged: {error}") from None
-        self._panels = []
-        self._may_be_values = True
-        self._extend(panels)
 
 
 def _snapshot(thing: Any) -> Film | Picture | NDArray[Any]:
@@ -149,11 +147,6 @@ def _snapshot(thing: Any) -> Film | Picture | NDArray[Any]:
     if isinstance(thing, Film):
         return thing
     return own_picture(thing) or as_boards(thing).copy()
-
-
-def _restyled(panel: Panel, style: Style) -> Panel:
-    """Draw the numbers of a frame of colours in another style."""
-    return panel._replace(style=style, cells=checked("frame", panel.cells, style, ()))
 
 
 def _stored(panel: Panel) -> list[object]:

@@ -1,6 +1,8 @@
 """The picture of each kind of result."""
 
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,11 +13,11 @@ from tilefall._placements import in_words
 from .cascade import chain_in_words
 from .cells import first_cells, likely_kind
 from .charts import Histogram, Plot
-from .panel import Kind, Style, puyo_garbage
+from .panel import Kind, puyo_garbage
 from .picture import Picture, counted, draw
 
 
-def draw_result(result: results.Result) -> Picture | None:
+def draw_result(result: NamedTuple) -> Picture | None:
     """Draw a result. An empty chart has no picture, nor has a result whose arrays were replaced."""
     if not all(isinstance(part, np.ndarray | np.generic | int | float) for part in result):
         return None
@@ -127,8 +129,10 @@ def _curve(result: results.Curve) -> Picture:
 def _puyo(result: results.Chain | results.Placed | results.Placements) -> Picture:
     garbage = puyo_garbage(result._colours)
     # A result that was put together from its fields may not know its game. Its cells get numbers.
-    knows_game = result.field.max(initial=0) <= garbage
-    style = Style("puyo", garbage) if knows_game else Style("colours")
+    if result.field.max(initial=0) <= garbage:
+        draw_fields = partial(draw, result.field, "puyo", garbage=garbage)
+    else:
+        draw_fields = partial(draw, result.field, "colours", hidden_rows=1)
 
     def outcome(number: int) -> str:
         if not isinstance(result, results.Chain) and not _entry(result.legal, number):
@@ -136,7 +140,7 @@ def _puyo(result: results.Chain | results.Placed | results.Placements) -> Pictur
         return chain_in_words(_entry(result.chains, number), _entry(result.score, number))
 
     if not isinstance(result, results.Placements) or result.field.ndim == 2:
-        return draw(result.field, style.kind, caption=outcome, garbage=style.garbage, hidden_rows=1)
+        return draw_fields(caption=outcome)
 
     *batch, actions, _, columns = result.field.shape
 
@@ -146,13 +150,6 @@ def _puyo(result: results.Chain | results.Placed | results.Placements) -> Pictur
         return f"{in_words(action, columns)} ({which}): {outcome(number)}"
 
     legal = np.flatnonzero(result.legal)
-    picture = draw(
-        result.field,
-        style.kind,
-        caption=caption,
-        garbage=style.garbage,
-        hidden_rows=1,
-        only=legal[np.argsort(-result.score.flat[legal], kind="stable")],
-        noun="legal placement",
-    )
+    best_first = legal[np.argsort(-result.score.flat[legal], kind="stable")]
+    picture = draw_fields(caption=caption, only=best_first, noun="legal placement")
     return replace(picture, _note=f"{picture._note}, the best first")
