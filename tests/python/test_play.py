@@ -244,11 +244,11 @@ def test_python_plays_in_the_terminal_and_reads_the_position_back():
 def test_the_keyboard_is_given_back_after_a_game():
     code = (
         "import threading, tilefall; tilefall.play('puyo');"
-        "print('threads', threading.active_count()); print([input(), input()])"
+        "print('threads', threading.active_count()); print([input('colours? '), input()])"
     )
     with Terminal("-c", code) as terminal:
         terminal.type("q")
-        terminal.wait_for("threads")
+        terminal.wait_for("colours? ")  # Any sooner, and the echo could land inside a line.
         terminal.type("red\ngreen\n")
         assert terminal.finish() == 0
     assert "threads 1" in terminal.scrollback
