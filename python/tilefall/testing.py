@@ -26,8 +26,8 @@ __all__ = ["check_move", "check_settle", "move_boards", "settle_boards"]
 _Board = NDArray[np.int64]
 _Side = int | tuple[int, int]
 _COLOURS = 9
-_ROUNDS, _LONGEST = 6, 300
-"""The most rounds that a report draws, and the most letters of a value that it quotes."""
+_MAX_ROUNDS_DRAWN = 6
+_MAX_LETTERS_QUOTED = 300
 
 
 def settle_boards(
@@ -103,7 +103,8 @@ def check_settle(
 
     def rounds(board: _Board, k: int) -> list[str]:
         after = trace(board, k, garbage=garbage, hidden_rows=hidden_rows).boards
-        shown = [_shown(f"after round {n}", each) for n, each in enumerate(after[:_ROUNDS], 1)]
+        drawn = enumerate(after[:_MAX_ROUNDS_DRAWN], 1)
+        shown = [_shown(f"after round {number}", each) for number, each in drawn]
         return [f"expected rounds: {len(after)}", *shown]
 
     _check(
@@ -156,7 +157,8 @@ def _boards_for(garbage: int | None, hidden_rows: int) -> st.SearchStrategy[_Boa
 def _boards(
     rows: _Side, columns: _Side, tiles: st.SearchStrategy[int]
 ) -> st.SearchStrategy[_Board]:
-    (low, high), widths = _bounds("rows", rows), st.integers(*_bounds("columns", columns))
+    low, high = _bounds("rows", rows)
+    widths = st.integers(*_bounds("columns", columns))
 
     @st.composite
     def boards(draw: st.DrawFn) -> _Board:
@@ -192,15 +194,18 @@ def _check(
     def fails(case: tuple[_Board, int]) -> bool:
         board, argument = case
         expected = engine(board, argument)._asdict()
+        cause = None
         try:
-            answer, cause = function(board.copy(), argument), None
+            answer = function(board.copy(), argument)
         except Exception as error:
-            answer, cause = None, error
-        if faults := [f"raised {repr(cause)[:_LONGEST]}"] if cause else _faults(answer, expected):
+            cause = error
+            faults = [f"raised {repr(error)[:_MAX_LETTERS_QUOTED]}"]
+        else:
+            faults = _faults(answer, expected)
+        if faults:
             call = f"{getattr(function, '__name__', 'function')}({board.tolist()}, {argument})"
             report = [f"{call} is wrong", _shown("given", board), *explain(board, argument)]
-            report += faults
-            failures.append(("\n".join(report), cause))
+            failures.append(("\n".join(report + faults), cause))
         return bool(faults)
 
     phases = [hypothesis.Phase.generate, hypothesis.Phase.shrink]
@@ -217,7 +222,7 @@ def _check(
     raise AssertionError(report) from cause
 
 
-def _faults(answer: Any, expected: dict[str, Any]) -> list[str]:
+def _faults(answer: object, expected: dict[str, Any]) -> list[str]:
     """Describe each part of the answer that differs from its field of the engine's result."""
     parts = answer if isinstance(answer, tuple) and answer and _is_grid(answer[0]) else (answer,)
     if len(parts) > len(expected):
@@ -233,9 +238,9 @@ def _is_grid(value: object) -> bool:
     return np.asarray(value, object).ndim == 2
 
 
-def _shown(label: str, value: Any) -> str:
+def _shown(label: str, value: object) -> str:
     if not _is_grid(value):
-        return f"{label}: {str(value)[:_LONGEST]}"
+        return f"{label}: {str(value)[:_MAX_LETTERS_QUOTED]}"
     rows = [[str(cell) for cell in row] for row in np.asarray(value, object)]
     width = max((len(cell) for row in rows for cell in row), default=0)
     return "\n  ".join([f"{label}:", *(" ".join(c.rjust(width) for c in row) for row in rows)])

@@ -11,6 +11,7 @@ import pytest
 import solution
 from boundary import in_new_process
 
+from tilefall import trace
 from tilefall._cli import main
 from tilefall._cli.check.cases import generate, shrink
 
@@ -66,7 +67,7 @@ def test_a_mistake_that_needs_a_large_board_is_found(bug, seed):
 
 
 def test_cascades_are_deep_on_small_boards_and_on_large():
-    cases = [(len(case.board), len(case.rounds())) for case in generate(200, 0)]
+    cases = [(len(case.board), len(trace(*case))) for case in generate(200, 0)]
     assert max(rounds for rows, rounds in cases if rows == 2) >= 9
     assert max(rounds for _, rounds in cases) > 300
     assert sum(rounds > 1 for _, rounds in cases) > 90

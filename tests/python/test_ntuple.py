@@ -10,10 +10,10 @@ import pytest
 from boundary import in_new_process
 from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
+from tilefall._play.twenty48 import Twenty48Session
 
 import tilefall
 from tilefall import _cli
-from tilefall._play.twenty48 import Twenty48Session
 from tilefall.players import Curve, NTuple, expectimax
 
 SMALL = {"tuples": [[0, 1, 2], [3, 4, 5], [0, 1, 3, 4]], "rows": 3, "columns": 3}

@@ -1,18 +1,17 @@
 """Ctrl-C, and the signals that stop a command in the same way."""
 
 import signal
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from types import FrameType
 
 _OTHERS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")]
+_Handler = Callable[[int, FrameType | None], object] | signal.Handlers
 
 
-@contextmanager
-def stops_raised() -> Iterator[None]:
+def stops_raised() -> AbstractContextManager[None]:
     """Make every stop raise `KeyboardInterrupt`, so that a command cleans up after itself."""
-    with _replacing(_OTHERS, signal.SIG_DFL, signal.default_int_handler):
-        yield
+    return _replacing(_OTHERS, signal.SIG_DFL, signal.default_int_handler)
 
 
 @contextmanager
@@ -25,7 +24,7 @@ def stops_noted() -> Iterator[list[int]]:
 
 
 @contextmanager
-def _replacing(signals: list[signal.Signals], old: Any, new: Any) -> Iterator[None]:
+def _replacing(signals: list[signal.Signals], old: _Handler, new: _Handler) -> Iterator[None]:
     """Swap one handler for another. Any other stays: `nohup` ignores a signal on purpose."""
     with ExitStack() as stack:
         for each in signals:

@@ -1,13 +1,12 @@
 """Inputs within the contest's limits: making them, and making a failing one smaller."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._kernels import settle
-from tilefall._pictures import trace
 from tilefall._text import format_board
 
 MAX_ROWS = 100
@@ -22,16 +21,12 @@ class Case(NamedTuple):
     k: int
 
     @classmethod
-    def legal(cls, board: NDArray[Any], k: int) -> "Case":
+    def legal(cls, board: NDArray[np.integer], k: int) -> "Case":
         """The nearest case that the contest allows: no tile floats, and K is from 1 to 10N."""
         return cls(settle(board, board.size + 1).board, min(max(k, 1), board.size))
 
     def question(self) -> str:
         return f"{len(self.board)} {self.k}\n{format_board(self.board)}\n"
-
-    def rounds(self) -> list[NDArray[np.uint8]]:
-        """The board after each round."""
-        return list(trace(self.board, self.k).boards)
 
     def answer(self) -> list[str]:
         return format_board(settle(self.board, self.k).board).splitlines()
@@ -49,21 +44,21 @@ def generate(count: int, seed: int) -> Iterator[Case]:
         yield Case.legal(paint[board], int(k))
 
 
-def _scattered(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _scattered(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """Columns of uneven height, with the small groups that make chains."""
     colours = int(rng.choice([2, 3, 4, 5, COLOURS]))
     board = rng.integers(colours + 1, size=(rows, COLUMNS))
     return board, int(rng.integers(1, 7))
 
 
-def _blobs(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _blobs(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """Large groups, with K at the largest one's size, one more, or anything less."""
     board = rng.choice([1, 2, 3], (rows, COLUMNS), p=[0.55, 0.35, 0.1])
     largest = next(k for k in range(board.size, 0, -1) if settle(board, k).chains)
     return board, int(rng.choice([largest, largest + 1, int(rng.integers(largest)) + 1]))
 
 
-def _serpent(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _serpent(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """One thin group of exactly K that winds across the board, or up and down it."""
     upright = rng.random() < 0.5
     board = rng.integers(2, COLOURS + 1, (rows, COLUMNS))
@@ -72,13 +67,13 @@ def _serpent(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
     return board, int((board == 1).sum())
 
 
-def _palindromes(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _palindromes(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """Columns that vanish from the middle, a pair in each round."""
     depth = np.minimum(np.arange(rows), np.arange(rows)[::-1])
     return 1 + depth[:, None] % 2 + np.arange(COLUMNS) % rng.integers(2, 5) * 2, 2
 
 
-def _longest(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _longest(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """Of many full boards, the one with the most rounds."""
     k = int(rng.integers(2, 9))
     colours = [COLOURS, 6, 4, 4, 3, 3, 3][k - 2]
@@ -86,22 +81,24 @@ def _longest(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
     return boards[settle(boards, k).chains.argmax()], k
 
 
-def _relay(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _relay(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """One pair a round, for about 3 rounds a row: each column in turn vanishes from its middle.
 
     A plug parts the halves of a palindrome. The tile on top of the column before sinks, as that
     vanishes, to just the plug's height, and takes the plug out.
     """
-    half, board = (rows - 2) // 3, np.zeros((rows, COLUMNS), int)
+    half = (rows - 2) // 3
+    board = np.zeros((rows, COLUMNS), int)
     for column in range(COLUMNS if rows > 1 else 0):
         pattern = 1 + np.arange(half + 1) % 2 + column % 2 * 2
-        lower, plug = pattern[:half], [5 + column % 3] * (column > 0)
+        lower = pattern[:half]
+        plug = [5 + column % 3] if column else []
         tiles = [*lower, *plug, *lower[::-1], *pattern[1:], 5 + (column + 1) % 3]
         board[: len(tiles), column] = tiles
     return board[::-1, :: rng.choice([1, -1])], 2
 
 
-def _solid(rng: np.random.Generator, rows: int) -> tuple[NDArray[Any], int]:
+def _solid(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
     """The largest group and the largest K that there can be."""
     return np.ones((rows, COLUMNS), int), rows * COLUMNS - int(rng.integers(2))
 
@@ -111,19 +108,21 @@ def shrink(case: Case, fault: Callable[[Case], T | None]) -> Iterator[tuple[Case
     tried = {case.question()}
     improved = True
     while improved:
-        improved, options, at = False, list(_simpler(case)), 0
+        improved = False
+        options = list(_simpler(case))
+        at = 0
         while at < len(options):
             option = Case.legal(*options[at])
-            found = None
-            if _weight(option) < _weight(case) and option.question() not in tried:
-                tried.add(option.question())
-                found = fault(option)
-                yield option, found
-            if found:
-                # Carry on from here: what was tried before would mostly pass again.
-                improved, case, options = True, option, list(_simpler(option))
-            else:
+            if _weight(option) >= _weight(case) or option.question() in tried:
                 at += 1
+                continue
+            tried.add(option.question())
+            found = fault(option)
+            yield option, found
+            if found:  # Carry on from `at`: what was tried before would mostly pass again.
+                improved = True
+                case = option
+                options = list(_simpler(case))
 
 
 def _weight(case: Case) -> tuple[int, int, int, bytes]:

@@ -8,6 +8,7 @@ from itertools import zip_longest
 
 import click
 
+from tilefall._pictures import trace
 from tilefall._pictures.picture import counted
 from tilefall._progress import progress_bar
 from tilefall._text import format_board
@@ -56,18 +57,15 @@ def check(
     if math.isnan(timeout):  # It passes every range check.
         raise click.UsageError("--timeout is nan, but must be more than 0")
     solution = Solution(command, timeout)
-    failed = None
     with progress_bar("Checking", cases) as bar:
         for case in generate(cases, seed):
-            if why := solution.judge(case):
-                failed = case, why
+            if failure := solution.judge(case):
                 break
             bar.update()
-    if failed is None:
-        click.echo(f"Passed {cases} of {cases} cases.")
-    else:
-        click.echo("\n".join(_report(*_smallest(solution, *failed))))
+    if failure:
+        click.echo("\n".join(_report(*_smallest(solution, case, failure))))
         context.exit(1)
+    click.echo(f"Passed {cases} of {cases} cases.")
 
 
 def _smallest(solution: Solution, case: Case, failure: Failure) -> tuple[Case, Failure]:
@@ -101,12 +99,16 @@ def _report(case: Case, failure: Failure) -> Iterator[str]:
 
 def _rounds(case: Case) -> Iterator[str]:
     """Draw the board after each round side by side, or after the first few and the last."""
-    rounds = [(f"Round {n}", *format_board(b).split()) for n, b in enumerate(case.rounds(), 1)]
+    boards = trace(case.board, case.k).boards
+    rounds = [(f"Round {n}", *format_board(board).split()) for n, board in enumerate(boards, 1)]
     yield f"\nThe expected answer takes {counted(len(rounds), 'round')}{':' if rounds else '.'}"
-    for row in zip(*rounds[: ROUNDS - 1], *rounds[ROUNDS - 1 :][-1:], strict=True):
+    del rounds[ROUNDS - 1 : -1]
+    for row in zip(*rounds, strict=True):
         yield " ".join(f"{part:10}" for part in row).rstrip()
 
 
 def _printable(line: str) -> str:
     """Cut a line short, and escape what a terminal would obey or hide."""
-    return line[:200].expandtabs().encode("unicode_escape").decode() + "..." * (len(line) > 200)
+    if len(line) > 200:
+        line = f"{line[:200]}..."
+    return line.expandtabs().encode("unicode_escape").decode()

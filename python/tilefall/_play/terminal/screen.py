@@ -33,7 +33,11 @@ class Screen:
                 stack.enter_context(self._input.raw_mode())
             if self.live:
                 stack.callback(self._leave)
-                self._enter()
+                sys.stdout.flush()  # What the program has printed belongs in the scrollback.
+                self._output.enter_alternate_screen()
+                self._output.hide_cursor()
+                self._output.disable_autowrap()
+                self._output.flush()
             yield
 
     def show(self, frame: str, footer: str = "") -> None:
@@ -61,13 +65,6 @@ class Screen:
     def print(self, text: str) -> None:
         """Write ordinary lines."""
         click.echo(self._styled(text))
-
-    def _enter(self) -> None:
-        sys.stdout.flush()  # What the program has printed belongs in the scrollback.
-        self._output.enter_alternate_screen()
-        self._output.hide_cursor()
-        self._output.disable_autowrap()
-        self._output.flush()
 
     def _leave(self) -> None:
         self._output.reset_attributes()
