@@ -6,10 +6,10 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from tilefall._play.puyo import PuyoSession
 from untimed import untimed
 
 from tilefall._cli.trace import trace
+from tilefall._games.puyo.session import PuyoSession
 from tilefall._text import ParseError, format_board
 from tilefall.puyo import parse, parse_moves, place, to_url
 from tilefall.puyo._text import read_game
