@@ -164,7 +164,7 @@ def draw(
     batch, shape = boards.shape[:-2], boards.shape[-2:]
     shown_rows, shown_columns = corner(boards).shape[-2:]
 
-    puyo = kind == "puyo"
+    puyo = Style(kind).is_puyo
     if puyo and garbage is None:
         garbage = puyo_garbage()
     if hidden_rows is None:
