@@ -120,6 +120,8 @@ def read(
     lines = unwrap_json(split_lines(decode(text)))
     if width and (rows := quoted_rows(lines, width, letters)):
         return Document(to_array(rows, letters), None, [row.line for row in rows])
+
+    # Each of these takes off one layer.
     titles, body, captions = peel(lines, letters)
     lines, head = unrule(body)
     ruled = len(lines) < len(body)
@@ -129,20 +131,23 @@ def read(
     lines, direction = take_direction(field_alone(lines))
     lines, header = take_header(fill_spaces(lines, width) if width else lines, has_k=headed)
 
+    # What is left is a pasted list, or a row to a line.
     if any(opens_list(line.text) for line in filled(lines)[:1]):
-        rows, separator = list_rows(filled(lines)), ","
+        rows = list_rows(filled(lines))
+        separator = ","
         titles = [title for title in titles if "]" in title.text]  # Brackets mark each row.
         captions = []
-        all_cells = True
+        only_cells = True
     else:
         lines, separator = unborder(lines, ruled=ruled)
         if separator == PACKED and is_one_column(lines, captioned=bool(captions)):
             separator = " "
         rows = split_rows(lines, separator)
-        all_cells = separator == PACKED or (header is not None and header.rows == len(rows))
+        only_cells = separator == PACKED or (header is not None and header.rows == len(rows))
 
+    # A spreadsheet or pandas may have added margins, and labels in a row or in the last title.
     labelled = None
-    if not all_cells:  # Some may be a spreadsheet's margins, or labels.
+    if not only_cells:
         rows = trim_margins(rows, titled=bool(titles))
         labelled = under_first_row(rows, separator, letters, ruled_off=rows[0].line == head)
         if titles and not labelled and not header:
@@ -151,7 +156,7 @@ def read(
                 titles.pop()
     rows = labelled or rows
     board = to_array(rows, letters)
-    if not (all_cells or labelled or header):
+    if not (only_cells or labelled or header):
         board = without_bare_labels(board, rows, separator)
     numbers = [row.line for row in rows[-len(board) :]]
     if not board.size:
