@@ -47,7 +47,7 @@ pub use boards::{Boards, Shape};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use players::{
-    Beam, Choice, Expectimax, NTuple, Outcome, SearchRules, Training, Value, Weight,
+    Beam, Choice, Expectimax, NTuple, Outcome, SearchRules, TrainSettings, Training, Value, Weight,
 };
 pub use random::Rng;
 pub use settle::{Groups, Round, SettleRules, Settled, Trace};

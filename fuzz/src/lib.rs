@@ -24,6 +24,7 @@ mod setup;
 mod slide;
 mod states;
 mod table;
+mod training;
 mod twins;
 mod versus;
 

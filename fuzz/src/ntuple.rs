@@ -1,12 +1,13 @@
-//! Cases for the n-tuple network: its updates, its values, and the search over them.
+//! Cases for the n-tuple network: its updates, its values, the search over them, and its training.
 
 use arbitrary::Arbitrary;
-use tilefall::reference::{Grid, TwinNTuple, TwinSearch};
-use tilefall::{Boards, Expectimax, NTuple, Rng, Shape, Training};
+use tilefall::reference::{Grid, TwinNTuple, TwinSearch, legal_moves};
+use tilefall::{Boards, Expectimax, NTuple, Rng, Shape, TrainSettings, Training};
 
 use super::players::Rules;
 use super::recipes::{Effort, Size, below, grid};
 use super::setup::{Setup, expect};
+use super::training::NaiveTraining;
 
 #[derive(Arbitrary, Debug)]
 pub struct NTupleCase {
@@ -21,6 +22,12 @@ pub struct NTupleCase {
     seed: u16,
     rules: Rules,
     lost: Option<i16>,
+    initial: i8,
+    alpha: Option<u8>,
+    lambda: u8,
+    explore: bool,
+    starts: u8,
+    fours: u8,
 }
 
 impl NTupleCase {
@@ -37,16 +44,22 @@ impl NTupleCase {
         let targets = Vec::from_iter((0..count).map(|_| f64::from(rng.below(2000)) - 500.0));
 
         // The first half of the boards are learned, and all are rated.
-        let mut twin = TwinNTuple::new(&tuples);
-        grids.iter().zip(&targets).for_each(|(board, &target)| twin.update(board, target));
-        let (cells, right) =
-            (grids.concat().concat(), Vec::from_iter(grids.iter().map(|board| twin.value(board))));
+        let initial = 10.0 * f64::from(self.initial);
+        let alpha = self.alpha.map(fraction);
+        let mut twin = TwinNTuple::new(&tuples, initial);
+        grids.iter().zip(&targets).for_each(|(board, &target)| twin.update(board, target, alpha));
+        let cells = grids.concat().concat();
+        let right = Vec::from_iter(grids.iter().map(|board| twin.value(board)));
         let [learned, all, first] =
             [count, 2 * count, 1].map(|n| Boards::new(&cells[..n * shape.cells()], shape).unwrap());
         self.setup.each_engine(|engine| {
-            let [mut net, mut copy] = [(); 2].map(|()| NTuple::new(shape, &tuples).unwrap());
-            expect(Some(("the number of targets", None)), net.update(&engine, all, &targets));
-            net.update(&engine, learned, &targets).unwrap();
+            let [mut net, mut copy] =
+                [(); 2].map(|()| NTuple::new(shape, &tuples, initial).unwrap());
+            expect(
+                Some(("the number of targets", None)),
+                net.update(&engine, all, &targets, alpha),
+            );
+            net.update(&engine, learned, &targets, alpha).unwrap();
             assert_close(&net.value(&engine, all).unwrap(), &right);
             match self.call % 8 {
                 0 => {
@@ -66,18 +79,32 @@ impl NTupleCase {
                 }
                 1 if tuples.iter().all(|tuple| tuple.len() < 4) => {
                     copy.set_weights(&Vec::from_iter(net.weights())).unwrap();
-                    let plain =
-                        tilefall::Engine::default().backend(tilefall::Backend::available()[0]);
-                    let ours = net.train(&engine.threads(1), &mut Training::new(1), 200);
-                    assert_eq!(ours, copy.train(&plain.threads(1), &mut Training::new(1), 200));
-                    assert!(
-                        net.weights().eq(copy.weights()),
-                        "the portable backend learned otherwise"
-                    );
+                    let settings = self.train_settings(&grids);
+                    let mut training = Training::new(shape, self.seed.into());
+                    training.set(settings.clone()).unwrap();
+                    let mut naive = NaiveTraining::new(&mut copy, self.seed.into(), settings);
+                    // The second call carries on, and is long enough to fill a stretch.
+                    for moves in [100, 1200] {
+                        let ended = net.train(&engine.threads(1), &mut training, moves).unwrap();
+                        assert_eq!(ended, naive.train(moves));
+                    }
+                    assert!(net.weights().eq(copy.weights()), "naive training learned otherwise");
                 }
                 _ => {}
             }
         });
+    }
+
+    /// Games may begin on some of `grids`.
+    fn train_settings(&self, grids: &[Grid]) -> TrainSettings {
+        let playable = grids.iter().filter(|board| legal_moves(board).contains(&true));
+        TrainSettings {
+            alpha: self.alpha.map(fraction),
+            lambda: fraction(self.lambda),
+            explore: self.explore,
+            start: playable.take(usize::from(self.starts % 4)).flat_map(|it| it.concat()).collect(),
+            four_probability: fraction(self.fours),
+        }
     }
 
     /// Different cells. One tuple in 64 has as many as six.
@@ -86,6 +113,10 @@ impl NTupleCase {
             (Vec::from_iter(0..cells), if rng.below(64) == 0 { 6 } else { 4 });
         (0..=below(rng, longest.min(cells))).map(|_| left.remove(below(rng, left.len()))).collect()
     }
+}
+
+fn fraction(byte: u8) -> f64 {
+    f64::from(byte) / 255.0
 }
 
 /// The engine's weights are single floats, and targets are in the thousands.

@@ -102,10 +102,16 @@ def puyo_trace(field: ArrayLike, rules: _Rules) -> _Rounds:
 class Network:
     """An n-tuple network, and the games that it trains on, which start from `seed`."""
 
-    def __new__(cls, tuples: list[list[int]], rows: int, columns: int, seed: int) -> Self: ...
+    def __new__(
+        cls, tuples: list[list[int]], rows: int, columns: int, initial: float, seed: int
+    ) -> Self: ...
     def value(self, boards: ArrayLike, exponents: bool) -> Any: ...
-    def update(self, boards: ArrayLike, targets: NDArray[np.float64], exponents: bool) -> None: ...
-    def train(self, moves: int, seed: int | None, threads: int | None) -> list[tuple[int, int]]:
+    def update(
+        self, boards: ArrayLike, targets: NDArray[np.float64], alpha: float | None, exponents: bool
+    ) -> None: ...
+    def train(
+        self, moves: int, seed: int | None, threads: int | None, settings: object
+    ) -> list[tuple[int, int]]:
         """For each game that ends, return the moves made by then and its score."""
 
     def callers(self) -> int:

@@ -7,7 +7,7 @@ mod ntuple;
 
 pub use beam::Beam;
 pub use expectimax::{Expectimax, SearchRules, Value};
-pub use ntuple::{NTuple, Outcome, Training, Weight};
+pub use ntuple::{NTuple, Outcome, TrainSettings, Training, Weight};
 
 use crate::error::Result;
 use crate::memory::zeros;

@@ -4,16 +4,19 @@ use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use super::input::tuple;
+use super::input::{Input, tuple};
 use super::memory::afford;
 use super::process::{Busy, detach};
-use super::run::run;
-use super::scalars::{Object, engine, integer};
+use super::run::run_to_end;
+use super::scalars::{Object, engine, flag, float, integer};
 use super::tiles::Tiles;
 use super::turns::{Access, Turn};
 use crate::memory::collect;
 use crate::slide::MAX_SIDE;
-use crate::{Error, NTuple, Shape, Training, Weight};
+use crate::{Boards, Error, NTuple, Shape, TrainSettings, Training, Weight};
+
+/// About how long a network learns before signal handlers get to run.
+const BURST_NANOS: usize = 30_000_000;
 
 #[pyclass(module = "tilefall._core")]
 pub(super) struct Network {
@@ -29,10 +32,28 @@ pub(super) fn in_use<E>(_: E) -> PyErr {
     )
 }
 
+/// Changes a network, for a caller that has the turn to write. The borrow ends before any signal
+/// handler runs, so a handler may use the network between two bursts.
+fn burst<T: Send>(
+    this: &Bound<Network>,
+    nanos: usize,
+    work: impl FnOnce(&mut Network) -> crate::Result<T> + Send,
+) -> PyResult<T> {
+    this.py().check_signals()?;
+    let network = &mut *this.try_borrow_mut().map_err(in_use)?;
+    Ok(run_to_end(this.py(), nanos, || work(network))?)
+}
+
 #[pymethods]
 impl Network {
     #[new]
-    fn new(tuples: Vec<Vec<usize>>, rows: &Object, columns: &Object, seed: u64) -> PyResult<Self> {
+    fn new(
+        tuples: Vec<Vec<usize>>,
+        rows: &Object,
+        columns: &Object,
+        initial: &Object,
+        seed: u64,
+    ) -> PyResult<Self> {
         let _busy = Busy::enter(rows.py());
         let shape = Shape::new(
             integer("rows", rows, 1..=MAX_SIDE)?,
@@ -43,7 +64,8 @@ impl Network {
             "the network",
             NTuple::size(shape, &tuples)?.saturating_mul(size_of::<[f32; 3]>()),
         )?;
-        Ok(Self { net: NTuple::new(shape, &tuples)?, training: Training::new(seed) })
+        let net = NTuple::new(shape, &tuples, float("initial", initial)?)?;
+        Ok(Self { net, training: Training::new(shape, seed) })
     }
 
     fn value<'py>(
@@ -68,6 +90,7 @@ impl Network {
         this: &Bound<Self>,
         boards: &Object,
         targets: PyReadonlyArrayDyn<f64>,
+        alpha: Option<&Object>,
         exponents: &Object,
     ) -> PyResult<()> {
         let _busy = Busy::enter(this.py());
@@ -79,11 +102,21 @@ impl Network {
         };
         let targets = collect(each.len(), each.iter().copied())?;
         let cells = tiles.call.copy(tiles.domain())?;
+        let boards = Boards::new(&cells, tiles.call.shape)?;
+        let alpha = alpha.map(|alpha| float("alpha", alpha)).transpose()?;
+        let engine = tiles.call.engine;
         let _turn = Turn::wait(this, Access::Write)?;
-        let net = &mut this.try_borrow_mut().map_err(in_use)?.net;
-        tiles.call.run(&cells, 4 * net.nanos(targets.len()), |engine, boards| {
-            net.update(engine, boards, &targets)
-        })
+        let cost = burst(this, cells.len(), |Self { net, .. }| {
+            net.check_update(boards, &targets, alpha)?;
+            Ok(net.learning_nanos(1))
+        })?;
+        let count = BURST_NANOS / cost;
+        for (cells, targets) in boards.chunks(count).zip(targets.chunks(count)) {
+            burst(this, cost * targets.len(), |Self { net, .. }| {
+                net.update(&engine, Boards::new(cells, net.shape())?, targets, alpha)
+            })?;
+        }
+        Ok(())
     }
 
     fn train(
@@ -91,18 +124,29 @@ impl Network {
         moves: u64,
         seed: Option<u64>,
         threads: Option<&Object>,
+        settings: Settings,
     ) -> PyResult<Vec<(u64, i64)>> {
         let _busy = Busy::enter(this.py());
         let engine = engine(threads)?;
+        let (settings, start_shape) = settings.read()?;
         let _turn = Turn::wait(this, Access::Write)?;
-        let mut network = this.try_borrow_mut().map_err(in_use)?;
-        let Self { net, training } = &mut *network;
-        if let Some(seed) = seed {
-            *training = Training::new(seed);
+        let cost = burst(this, settings.start.len(), |Self { net, training }| {
+            net.check_shape(start_shape.unwrap_or(net.shape()))?;
+            training.set(settings)?;
+            if let Some(seed) = seed {
+                training.reseed(seed);
+            }
+            Ok(net.learning_nanos(1))
+        })?;
+        let count = BURST_NANOS / cost * engine.threads_for(usize::MAX);
+        let mut ended = Vec::new();
+        for done in (0..moves).step_by(count) {
+            let outcomes = burst(this, BURST_NANOS, |Self { net, training }| {
+                net.train(&engine, training, (moves - done).min(count as u64))
+            })?;
+            ended.extend(outcomes.iter().map(|outcome| (done + outcome.moves, outcome.score)));
         }
-        let ended =
-            run(this.py(), engine, usize::MAX, |engine| net.train(engine, training, moves))??;
-        Ok(ended.into_iter().map(|outcome| (outcome.moves, outcome.score)).collect())
+        Ok(ended)
     }
 
     fn callers(this: &Bound<Self>) -> usize {
@@ -128,5 +172,36 @@ impl Network {
         let _turn = Turn::wait(this, Access::Write)?;
         let net = &mut this.try_borrow_mut().map_err(in_use)?.net;
         Ok(detach(this.py(), || net.set_weights(bytemuck::cast_slice(words)))?)
+    }
+}
+
+/// The `Settings` of `network.py`.
+#[derive(FromPyObject)]
+struct Settings<'py> {
+    alpha: Option<Object<'py>>,
+    lambda_: Object<'py>,
+    explore: Object<'py>,
+    start: Option<Object<'py>>,
+    exponents: Object<'py>,
+    four_probability: Object<'py>,
+}
+
+impl Settings<'_> {
+    /// Also returns the shape of the boards in `start`.
+    fn read(self) -> PyResult<(TrainSettings, Option<Shape>)> {
+        let mut settings = TrainSettings {
+            alpha: self.alpha.map(|alpha| float("alpha", &alpha)).transpose()?,
+            lambda: float("lambda_", &self.lambda_)?,
+            explore: flag("explore", &self.explore)?,
+            start: Vec::new(),
+            four_probability: float("four_probability", &self.four_probability)?,
+        };
+        let Some(start) = self.start else { return Ok((settings, None)) };
+        let tiles = Tiles::of(Input::new("start", &start)?, &self.exponents, None)?;
+        if tiles.call.count() == 0 {
+            return Err(Error::invalid("start", "empty", "one board or more").into());
+        }
+        settings.start = tiles.call.copy(tiles.domain())?;
+        Ok((settings, Some(tiles.call.shape)))
     }
 }

@@ -1,8 +1,8 @@
 //! A first-come, first-served readers-writer lock over PyO3's borrows, which fail and never wait.
 //!
 //! A thread takes a [`Turn`] and then borrows. The borrow can still fail, in just the cases where
-//! waiting would never end: the holder is the same thread (under a signal handler), did not
-//! survive a fork, or is a daemon thread that the interpreter's exit has stopped.
+//! waiting would never end: the holder is a read that this signal handler has interrupted, did
+//! not survive a fork, or is a daemon thread that the interpreter's exit has stopped.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;

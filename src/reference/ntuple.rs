@@ -11,14 +11,15 @@ type Key = (usize, Vec<u8>);
 #[derive(Clone, Debug)]
 pub struct TwinNTuple {
     tuples: Vec<Vec<usize>>,
+    initial: f64,
     /// A value, the sum of its errors, and the sum of their sizes.
     weights: HashMap<Key, [f64; 3]>,
 }
 
 impl TwinNTuple {
-    /// A network of zeros.
-    pub fn new(tuples: &[Vec<usize>]) -> Self {
-        Self { tuples: tuples.to_vec(), weights: HashMap::new() }
+    /// A network to which every board is worth `initial`.
+    pub fn new(tuples: &[Vec<usize>], initial: f64) -> Self {
+        Self { tuples: tuples.to_vec(), initial, weights: HashMap::new() }
     }
 
     fn keys(&self, board: &Grid) -> Vec<Key> {
@@ -48,22 +49,22 @@ impl TwinNTuple {
 
     /// The value of an afterstate, of at most 256 cells.
     pub fn value(&self, board: &Grid) -> f64 {
-        self.keys(board)
-            .iter()
-            .filter_map(|key| self.weights.get(key))
-            .map(|weight| weight[0])
-            .sum()
+        let weights = self.keys(board).into_iter().filter_map(|key| self.weights.get(&key));
+        self.initial + weights.map(|weight| weight[0]).sum::<f64>()
     }
 
-    /// One step of temporal coherence learning.
-    pub fn update(&mut self, board: &Grid, target: f64) {
-        let (keys, error) = (self.keys(board), target - self.value(board));
+    /// One step of learning: at the rate `alpha`, or else by temporal coherence.
+    pub fn update(&mut self, board: &Grid, target: f64, alpha: Option<f64>) {
+        let keys = self.keys(board);
+        let error = target - self.value(board);
         for key in BTreeSet::from_iter(&keys) {
             let [value, errors, sizes] = self.weights.entry(key.clone()).or_default();
-            let rate = if *sizes == 0.0 { 1.0 } else { errors.abs() / *sizes };
-            *value += rate * error / keys.len() as f64;
-            *errors += error;
-            *sizes += error.abs();
+            let coherence = if *sizes == 0.0 { 1.0 } else { errors.abs() / *sizes };
+            *value += alpha.unwrap_or(coherence) * error / keys.len() as f64;
+            if alpha.is_none() {
+                *errors += error;
+                *sizes += error.abs();
+            }
         }
     }
 }

@@ -10,10 +10,10 @@ import pytest
 from boundary import in_new_process
 from click.testing import CliRunner
 from numpy.testing import assert_allclose, assert_array_equal
-from tilefall._play.twenty48 import Twenty48Session
 
 import tilefall
 from tilefall import _cli
+from tilefall._games.twenty48.session import Twenty48Session
 from tilefall.players import Curve, NTuple, expectimax
 
 SMALL = {"tuples": [[0, 1, 2], [3, 4, 5], [0, 1, 3, 4]], "rows": 3, "columns": 3}
@@ -76,6 +76,88 @@ def test_training_improves_play_and_its_values_predict_the_score(threads):
     assert tilefall.evaluate(net, games=200).mean > played.mean
 
 
+@pytest.mark.parametrize(
+    ("initial", "settings", "shares"),
+    [
+        (0, {}, (0.94, 1.02)),
+        (0, {"explore": False}, (0.4, 0.75)),
+        (1000, {"alpha": 0.1, "lambda_": 0}, (0.92, 1.02)),
+    ],
+)
+def test_a_full_table_nears_perfect_play_only_by_exploring(initial, settings, shares):
+    perfect = 480.258
+    net = NTuple([range(6)], rows=2, columns=3, initial=initial)
+    curve = net.train(10_000_000, seed=0, threads=1, **settings)
+    played = tilefall.evaluate(net, depth=1, games=5000).mean
+    assert shares[0] < played / perfect < shares[1]
+    assert curve.scores[-5000:].mean() == pytest.approx(played, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("initial", "alpha", "explores"), [(0, None, True), (0, 0.1, False), (500, None, False)]
+)
+def test_it_explores_unasked_only_with_no_rate_and_no_initial_value(initial, alpha, explores):
+    def learned(explore):
+        net = NTuple(**SMALL, initial=initial)
+        net.train(20_000, alpha=alpha, explore=explore, seed=0, threads=1)
+        return rated(net)
+
+    assert learned(None) == learned(explores) != learned(not explores)
+
+
+def test_a_fixed_rate_goes_that_share_of_the_way_from_the_initial_value():
+    net = NTuple([range(6)], rows=2, columns=3, initial=1000)
+    board, other = [[2, 4, 8], [0, 0, 16]], [[2, 0, 0], [0, 0, 0]]
+    values = []
+    for target in 200, 1600, 0:
+        net.update(board, target, alpha=0.25)
+        values.append(net.value(board))
+    assert values == [800, 1000, 750]
+    assert net.value(other) == 1000
+
+
+@pytest.mark.parametrize(("lambda_", "expected"), [(0, 108), (0.5, 58), (1, 8)])
+def test_an_afterstate_is_moved_towards_its_lambda_return(lambda_, expected):
+    # With only fours, 2 2 becomes 4, and then 8 for a reward of 8. That ends the game.
+    net = NTuple([[0, 1]], rows=1, columns=2, initial=100)
+    alpha = 1e-5  # So small that every game has nearly the same error
+    curve = net.train(6400, start=[[2, 2]], four_probability=1, alpha=alpha, lambda_=lambda_)
+    step = (net.value([[4, 0]]) - 100) / (alpha * len(curve.scores))
+    assert 100 + step == pytest.approx(expected, abs=3)
+
+
+def test_games_begin_on_the_boards_given_even_if_others_were_under_way():
+    net = NTuple([[0, 1]], rows=1, columns=2)
+    net.train(1000)
+    start = np.array([[[64, 64]], [[256, 256]]])
+    assert set(net.train(1000, start=start).scores) == {128, 512}
+    assert set(net.train(1000, start=[[5, 5]], exponents=True).scores) == {64}
+    assert set(net.train(1000, four_probability=1).scores) == {8}
+    assert set(net.train(1000, four_probability=0).scores) == {4}
+
+
+@pytest.mark.parametrize(
+    ("settings", "error", "message"),
+    [
+        ({"alpha": 1.5}, ValueError, "alpha is 1.5, but must be from 0 to 1"),
+        ({"alpha": "0.1"}, TypeError, "alpha is '0.1'"),
+        ({"lambda_": np.nan}, ValueError, "lambda_ is NaN"),
+        ({"explore": 0.1}, TypeError, "explore is 0.1"),
+        ({"four_probability": 2}, ValueError, "four_probability is 2"),
+        ({"start": np.zeros((0, 3, 3))}, ValueError, "start is empty"),
+        ({"start": np.diag([2, 2, 2, 2])}, ValueError, "4x4, but must be .* 3x3"),
+        ({"start": np.diag([2, 3, 2])}, ValueError, r"start\[1, 1\] is 3"),
+        ({"start": np.diag([2, 2**41, 2])}, ValueError, "exponent in start is 41"),
+        ({"start": [np.diag([2, 2, 2]), np.zeros((3, 3))]}, ValueError, r"start\[1\] is stuck"),
+    ],
+)
+def test_a_bad_setting_is_named_and_nothing_is_learned(settings, error, message):
+    net = NTuple(**SMALL)
+    with pytest.raises(error, match=message):
+        net.train(1000, **settings)
+    assert not any(rated(net))
+
+
 def test_a_seed_gives_the_same_network_on_one_thread():
     assert rated(trained()) == rated(trained()) != rated(trained(seed=2))
 
@@ -125,6 +207,9 @@ def test_ctrl_c_keeps_what_was_learned(threads):
         (lambda: NTuple(rows=3, columns=3), ValueError, "do not fit a 3x3 board"),
         (lambda: NTuple([range(12)]), MemoryError, "memory"),
         (lambda: NTuple([range(16)] * 2), MemoryError, "memory"),
+        (lambda: NTuple(**SMALL, initial=np.inf), ValueError, "initial is inf"),
+        (lambda: NTuple(**SMALL, initial="9"), TypeError, "initial is '9'"),
+        (lambda: NTuple(**SMALL).update(np.zeros((3, 3)), 1, alpha=-1), ValueError, "alpha is -1"),
         (lambda: NTuple(**SMALL).train(-1), ValueError, "moves is -1"),
         (lambda: NTuple(**SMALL).train("9"), TypeError, "moves is '9'"),
         (lambda: NTuple(**SMALL).value(np.zeros((4, 4))), ValueError, "4x4, but must be .* 3x3"),
@@ -140,22 +225,27 @@ def test_mistakes_are_named(call, error, message):
         call()
 
 
-def test_a_file_or_a_pickle_holds_all_that_learning_needs(tmp_path):
-    net, path = trained(), tmp_path / "net"
+@pytest.mark.parametrize("initial", [0, 2500.5])
+def test_a_file_or_a_pickle_holds_all_that_learning_needs(tmp_path, initial):
+    net, path = trained(**SMALL, initial=initial), tmp_path / "net"
     net.save(path)
     assert [*tmp_path.iterdir()] == [path]
-    assert np.load(path)["format"] == 1
+    assert np.load(path)["format"] == 2
     nets = [net, NTuple.load(path), pickle.loads(pickle.dumps(net))]
     for each in nets:
         each.train(5000, seed=3, threads=1)
     assert rated(nets[0]) == rated(nets[1]) == rated(nets[2])
+    assert repr(nets[0]) == repr(nets[1]) == repr(nets[2])
 
 
 def test_a_file_of_format_1_keeps_its_meaning(tmp_path):
     # Cells of 6 and 1 are 01 10 and 00 01 in bits. The second table starts at 16.
     weights = np.array([(6, 100, 0, 1), (16 + 0b00_01_01_10, 5, 0, 1)], WEIGHT)
     np.savez(tmp_path / "net", format=1, shape=[1, 2], tuples=[[0, -1], [0, 1]], weights=weights)
-    assert NTuple.load(tmp_path / "net.npz").value([[64, 2]]) == 2 * 105
+    net = NTuple.load(tmp_path / "net.npz")
+    assert net.value([[64, 2]]) == 2 * 105
+    net.train(1000, seed=0)
+    assert pickle.loads(pickle.dumps(net)).value([[4, 0]]) == net.value([[4, 0]]) != 0
 
 
 def test_any_damage_is_refused_or_harmless(tmp_path):
@@ -179,7 +269,10 @@ def test_any_damage_is_refused_or_harmless(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "upgrade tilefall"),
+        ({"format": 3}, "upgrade tilefall"),
+        ({"format": 1}, "must hold just"),
+        ({"initial": np.nan}, "initial is NaN"),
+        ({"initial": [1.0]}, "initial has shape"),
         ({"tuples": [[0, 9]]}, r"tuples\[0\]"),
         ({"tuples": [[0]]}, "weights has shape"),
         ({"weights": np.array([(2**31, 1, 0, 1)], WEIGHT)}, "impossible weight"),
@@ -294,7 +387,7 @@ def test_the_command_saves_after_ctrl_c_and_through_another(tmp_path):
             return lambda *arguments: (function(*arguments), signal.raise_signal(signal.SIGINT))[0]
 
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        network.NTuple._slices = interrupted(lambda net, *_: net._network.train(999, 0, 1))
+        network.NTuple._slices = interrupted(lambda net, *_: net.update(np.zeros((4, 4)), 9))
         file.encode = interrupted(file.encode)
         try:
             main(["train", "-o", {str(path)!r}, "--minutes", "60"])

@@ -30,7 +30,7 @@ class ReleasedError(Exception):
 
 
 def train_for_ever(net):
-    net._network.train(10**15, 0, 1)
+    net._network.train(10**15, 0, 1, network.Settings(explore=True))
 
 
 def search_for_ever(net):
@@ -112,9 +112,15 @@ def test_the_trainer_gives_others_as_long_as_it_had(net, monkeypatch, callers, p
     assert slept == pauses
 
 
-def test_a_signal_handler_gets_an_error_and_does_not_wait_for_its_own_thread(net):
+@pytest.mark.parametrize("read", READS.values(), ids=READS)
+def test_a_signal_handler_reads_a_network_in_training(net, read):
+    net.update(BOARD, 80)
+    assert during(train_for_ever, net, partial(read, net)) == read(net) > 0
+
+
+def test_a_signal_handler_that_writes_during_a_read_gets_an_error_and_does_not_wait(net):
     with pytest.raises(RuntimeError, match="in use"):
-        during(train_for_ever, net, lambda: net.value(BOARD))
+        during(search_for_ever, net, lambda: net.update(BOARD, 80))
     assert net._network.callers() == 0
 
 
@@ -139,13 +145,20 @@ def test_ctrl_c_ends_a_wait_and_the_exit_does_not_wait():
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-@pytest.mark.parametrize(("hold", "status"), [(search_for_ever, 0), (train_for_ever, 7)])
-def test_a_forked_child_does_not_wait_for_threads_that_it_lacks(net, pool, hold, status):
-    def read_in_child():
+@pytest.mark.parametrize(
+    ("hold", "call", "status"),
+    [
+        (search_for_ever, READS["value"], 0),
+        (train_for_ever, READS["value"], 0),
+        (search_for_ever, lambda net: net.update(BOARD, 0), 7),
+    ],
+)
+def test_a_forked_child_does_not_wait_for_threads_that_it_lacks(net, pool, hold, call, status):
+    def call_in_child():
         if child := os.fork():
             return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         try:
-            net.value(BOARD)
+            call(net)
         except RuntimeError:
             os._exit(7)
         finally:
@@ -153,6 +166,6 @@ def test_a_forked_child_does_not_wait_for_threads_that_it_lacks(net, pool, hold,
 
     def behind_a_writer():
         queued(pool, net, partial(net.update, BOARD, 0))
-        return pool.submit(read_in_child).result()
+        return pool.submit(call_in_child).result()
 
     assert during(hold, net, behind_a_writer) == status

@@ -18,9 +18,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from tilefall._formats import Format
 
-_FORMAT = Format("network")
+_FORMAT = Format("network", (lambda implied: implied | {"initial": 0.0},))
+"""Its upgrades give the values of the arrays that an earlier file lacks."""
 _WEIGHT = np.dtype([("place", "<u4"), ("value", "<f4"), ("errors", "<f4"), ("sizes", "<f4")])
-_MEMBERS = ["format.npy", "shape.npy", "tuples.npy", "weights.npy"]
+_ARRAYS = ["format", "initial", "shape", "tuples", "weights"]
 _MAX_TUPLES = 1024
 _MAX_CELLS = 128
 _CHUNK = 1 << 16
@@ -33,16 +34,24 @@ class Layout(NamedTuple):
     tuples: list[list[int]]
     rows: int
     columns: int
+    initial: float
 
 
 def encode(layout: Layout, words: NDArray[np.uint32]) -> bytes:
     """Pack a network, given four words for each weight that has learned anything."""
-    tuples, rows, columns = layout
+    tuples, rows, columns, initial = layout
     longest = max(map(len, tuples))
     padded = [each + [-1] * (longest - len(each)) for each in tuples]
     weights = words.astype("<u4", copy=False).view(_WEIGHT)
     file = io.BytesIO()
-    np.savez(file, format=_FORMAT.version, shape=[rows, columns], tuples=padded, weights=weights)
+    np.savez(
+        file,
+        format=_FORMAT.version,
+        shape=[rows, columns],
+        tuples=padded,
+        initial=initial,
+        weights=weights,
+    )
     return file.getvalue()
 
 
@@ -52,21 +61,27 @@ def decode(file: IO[bytes]) -> tuple[Layout, Iterable[NDArray[np.uint32]]]:
         if file.read(2) != b"PK":
             raise ValueError("it is not an .npz file")
         archive = zipfile.ZipFile(file)
-        version = _integers(archive, "format", ())
-    archive = _FORMAT.current(version, archive)
+        version = _small_array(archive, "format", np.int64, ())
+    implied = _FORMAT.current(version, {})
     with _damage_refused():
-        if sorted(archive.namelist()) != _MEMBERS:
-            raise ValueError(f"it must hold just {', '.join(_MEMBERS)}")
-        rows, columns = _integers(archive, "shape", (2,))
-        padded = _integers(archive, "tuples", (_MAX_TUPLES, _MAX_CELLS))
+        members = [f"{name}.npy" for name in _ARRAYS if name not in implied]
+        if sorted(archive.namelist()) != members:
+            raise ValueError(f"it must hold just {', '.join(members)}")
+        rows, columns = _small_array(archive, "shape", np.int64, (2,))
+        padded = _small_array(archive, "tuples", np.int64, (_MAX_TUPLES, _MAX_CELLS))
+        initial = implied.get("initial")
+        if initial is None:
+            initial = _small_array(archive, "initial", np.float64, ())
     tuples = [[cell for cell in each if cell != -1] for each in padded]
     places = sum(16 ** len(each) for each in tuples)
-    return Layout(tuples, rows, columns), _weights(archive, places)
+    return Layout(tuples, rows, columns, initial), _weights(archive, places)
 
 
-def _integers(archive: zipfile.ZipFile, name: str, largest: tuple[int, ...]) -> Any:
-    """Read a small array as nested lists."""
-    with _checked_array(archive, name, np.int64, largest) as (stream, _):
+def _small_array(
+    archive: zipfile.ZipFile, name: str, widest: DTypeLike, largest: tuple[int, ...]
+) -> Any:
+    """Read an array as a number or nested lists."""
+    with _checked_array(archive, name, widest, largest) as (stream, _):
         stream.seek(0)
         return np.lib.format.read_array(stream, allow_pickle=False).tolist()
 

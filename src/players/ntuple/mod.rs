@@ -16,7 +16,7 @@ use crate::slide::{MAX_EXPONENT, check};
 use reader::Reader;
 pub use tables::Weight;
 use tables::{Step, Tables, value};
-pub use train::{Outcome, Training};
+pub use train::{Outcome, TrainSettings, Training};
 
 /// How many boards before its turn a board's weights are fetched.
 const AHEAD: usize = 4;
@@ -26,19 +26,20 @@ const RUN: usize = 128;
 const TASK: usize = 1 << 16;
 const MAX_TUPLES: usize = 1024;
 /// Far above any score, and far below where an `f32` overflows.
-const MAX_TARGET: f64 = 1e18;
+const MAX_VALUE: f64 = 1e18;
 
 /// A network that rates the afterstates of 2048 by the score that is yet to come.
 ///
 /// Each tuple of cells has a table, with a weight for all that those cells can hold. A board's
-/// value is the sum of the weights that it reads, in all its [symmetries](Engine::symmetries).
+/// value is an initial value plus the weights that it reads, in all its
+/// [symmetries](Engine::symmetries).
 ///
 /// ```
 /// use tilefall::{Boards, Engine, Expectimax, NTuple, Shape, Training};
 ///
 /// let (engine, shape) = (Engine::default(), Shape::new(3, 3)?);
-/// let mut net = NTuple::new(shape, &[vec![0, 1, 2], vec![0, 1, 3, 4]])?;
-/// let games = net.train(&engine, &mut Training::new(7), 100_000)?;
+/// let mut net = NTuple::new(shape, &[vec![0, 1, 2], vec![0, 1, 3, 4]], 0.0)?;
+/// let games = net.train(&engine, &mut Training::new(shape, 7), 100_000)?;
 /// assert!(games.iter().any(|game| game.score > 1000));
 ///
 /// let board = Boards::new(&[5, 4, 3, 0, 1, 3, 0, 0, 0], shape)?;
@@ -53,18 +54,21 @@ pub struct NTuple {
 }
 
 impl NTuple {
-    /// A network of zeros. Cells are numbered from 0, row by row. A tuple of `n` cells has `16^n`
-    /// weights, of 12 bytes each while it learns.
+    /// A network to which every board is worth `initial`. Cells are numbered from 0, row by row. A
+    /// tuple of `n` cells has `16^n` weights, of 12 bytes each while it learns.
     ///
     /// # Errors
     /// If a side is above 128, there are no tuples or over 1024, or one is empty, repeats a cell or
-    /// leaves the board. More than 2^32 weights count as too much memory.
-    pub fn new(shape: Shape, tuples: &[Vec<usize>]) -> Result<Self> {
+    /// leaves the board, or `initial` is beyond ±10^18. More than 2^32 weights count as too much
+    /// memory.
+    pub fn new(shape: Shape, tuples: &[Vec<usize>], initial: f64) -> Result<Self> {
+        check_value("initial", initial)?;
         let weights = Self::size(shape, tuples)?;
         if weights as u64 > 1 << 32 {
             return Err(Error::OutOfMemory);
         }
-        Ok(Self { shape, tables: Tables::zeroed(weights)?, reader: Reader::new(shape, tuples) })
+        let tables = Tables::new(weights, initial as f32)?;
+        Ok(Self { shape, tables, reader: Reader::new(shape, tuples) })
     }
 
     /// Checks the tuples, and counts their weights.
@@ -111,23 +115,25 @@ impl NTuple {
         })
     }
 
-    /// Takes one learning step on each afterstate in turn, towards its target.
+    /// Takes one learning step on each afterstate in turn, towards its target. `alpha` is as in
+    /// [`TrainSettings`].
     ///
     /// # Errors
     /// As [`value`](Self::value), and unless there is a target for each board, of a size up to
-    /// 10^18. Nothing has changed then.
-    pub fn update(&mut self, engine: &Engine, boards: Boards, targets: &[f64]) -> Result<()> {
-        self.check(boards)?;
-        if targets.len() != boards.count() {
-            return Err(Error::invalid("the number of targets", targets.len(), boards.count()));
-        }
-        if let Some(i) = targets.iter().position(|target| !(..=MAX_TARGET).contains(&target.abs()))
-        {
-            let value = format!("{:?}", targets[i]);
-            return Err(Error::invalid("targets", value, "from -1e18 to 1e18").at(i));
-        }
-        let (reader, tables, mut clock) = (&self.reader, self.tables.share(), Clock::new(engine));
-        let (mut places, mut step) = (vec![0; reader.room()], Step::new(reader.reads));
+    /// 10^18, and `alpha` is from 0 to 1. Nothing has changed then.
+    pub fn update(
+        &mut self,
+        engine: &Engine,
+        boards: Boards,
+        targets: &[f64],
+        alpha: Option<f64>,
+    ) -> Result<()> {
+        self.check_update(boards, targets, alpha)?;
+        let reader = &self.reader;
+        let tables = self.tables.share();
+        let mut clock = Clock::new(engine);
+        let mut places = vec![0; reader.room()];
+        let mut step = Step::new(reader.reads, alpha);
         dispatch!(engine.backend, simd => {
             for (board, &target) in izip!(boards.chunks(1), targets) {
                 clock.tick(10 * reader.reads)?;
@@ -138,7 +144,24 @@ impl NTuple {
         })
     }
 
-    /// Every weight that has learned anything, in order. With the tuples, this is the network.
+    pub(crate) fn check_update(
+        &self,
+        boards: Boards,
+        targets: &[f64],
+        alpha: Option<f64>,
+    ) -> Result<()> {
+        self.check(boards)?;
+        if targets.len() != boards.count() {
+            return Err(Error::invalid("the number of targets", targets.len(), boards.count()));
+        }
+        for (i, &target) in targets.iter().enumerate() {
+            check_value("targets", target).map_err(|error| error.at(i))?;
+        }
+        check_alpha(alpha)
+    }
+
+    /// Every weight that has learned anything, in order. With the tuples and the initial value,
+    /// this is the network.
     pub fn weights(&self) -> impl Iterator<Item = Weight> {
         self.tables.weights()
     }
@@ -167,6 +190,11 @@ impl NTuple {
         count.saturating_mul(3 * self.reader.reads)
     }
 
+    /// A rough cost of learning from `count` boards.
+    pub(crate) fn learning_nanos(&self, count: usize) -> usize {
+        self.nanos(count).saturating_mul(4)
+    }
+
     fn check(&self, boards: Boards) -> Result<()> {
         self.check_shape(boards.shape())?;
         all_at_most("boards", boards.cells(), MAX_EXPONENT)
@@ -181,6 +209,20 @@ impl NTuple {
     }
 }
 
+fn check_value(name: &'static str, value: f64) -> Result<()> {
+    if value.abs() <= MAX_VALUE {
+        return Ok(());
+    }
+    Err(Error::invalid(name, format_args!("{value:?}"), "from -1e18 to 1e18"))
+}
+
+fn check_alpha(alpha: Option<f64>) -> Result<()> {
+    if let Some(alpha) = alpha {
+        within("alpha", alpha, 0.0..=1.0)?;
+    }
+    Ok(())
+}
+
 impl Value for NTuple {
     fn rate(&self, engine: &Engine, boards: Boards, values: &mut [f64]) -> Result<()> {
         self.check_shape(boards.shape())?;
@@ -192,7 +234,8 @@ impl Value for NTuple {
                 let last = values.len() - 1;
                 let of = |i: usize| &places[i.min(last) * reader.room()..][..reader.reads];
                 for (i, out) in values.iter_mut().enumerate() {
-                    *out = value(simd, table, [of(i), of(i + AHEAD)], |&value| value).into();
+                    let sum = value(simd, table, [of(i), of(i + AHEAD)], |&value| value);
+                    *out = f64::from(self.tables.initial + sum);
                 }
             }
         });

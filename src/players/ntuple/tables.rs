@@ -29,12 +29,15 @@ pub struct Weight {
 
 /// Values, and apart from those each weight's two sums, which play never touches.
 pub(super) struct Tables {
+    /// Added to every board's value. That equals a share of it in each weight, and leaves the pages
+    /// of unused weights untouched.
+    pub initial: f32,
     values: MmapMut,
     sums: MmapMut,
 }
 
 impl Tables {
-    pub fn zeroed(weights: usize) -> Result<Self> {
+    pub fn new(weights: usize, initial: f32) -> Result<Self> {
         let map = |each: usize| {
             let map =
                 MmapMut::map_anon(weights.saturating_mul(each)).map_err(|_| Error::OutOfMemory)?;
@@ -43,7 +46,7 @@ impl Tables {
             let _ = map.advise(memmap2::Advice::HugePage);
             Ok::<_, Error>(map)
         };
-        Ok(Self { values: map(size_of::<f32>())?, sums: map(size_of::<[f32; 2]>())? })
+        Ok(Self { initial, values: map(size_of::<f32>())?, sums: map(size_of::<[f32; 2]>())? })
     }
 
     pub fn values(&self) -> &[f32] {
@@ -64,16 +67,18 @@ impl Tables {
 
     pub fn share(&mut self) -> Shared<'_> {
         Shared {
+            initial: self.initial,
             values: <[AtomicU32]>::mut_from_bytes(&mut self.values).expect("pages are aligned"),
             sums: <[AtomicU64]>::mut_from_bytes(&mut self.sums).expect("pages are aligned"),
         }
     }
 }
 
-/// The tables, for threads that learn together. They take no lock: a step that one of them loses
-/// now and then does no harm.
+/// The tables, for threads that learn together. They take no lock (Hogwild): a step that one of
+/// them loses now and then does no harm.
 #[derive(Clone, Copy)]
 pub(super) struct Shared<'a> {
+    initial: f32,
     values: &'a [AtomicU32],
     sums: &'a [AtomicU64],
 }
@@ -112,24 +117,24 @@ fn fetch<S: Simd, T>(simd: S, table: &[T], places: &[u32]) {
 }
 
 impl Shared<'_> {
-    /// As [`value`].
+    /// The value of a board: `initial` plus [`value`].
     #[inline(always)]
     pub fn value<S: Simd>(self, simd: S, places: [&[u32]; 2]) -> f32 {
-        value(simd, self.values, places, |value| cast(value.load(Relaxed)))
+        self.initial + value(simd, self.values, places, |value| cast(value.load(Relaxed)))
     }
 
     /// Moves the value at some places towards `target`, and returns the new one.
     ///
-    /// Each weight takes its share of the error, times how far its past errors agree: temporal
-    /// coherence. All are read before any is written, so one that is read twice steps once, and the
-    /// value never overshoots.
+    /// Each weight takes its share of the error, times the step's fixed rate or else how far its
+    /// past errors agree: temporal coherence. All are read before any is written, so one that is
+    /// read twice steps once, and the value never overshoots.
     #[inline(always)]
     pub fn learn<S: Simd>(
         self,
         simd: S,
         [places, next]: [&[u32]; 2],
         target: f32,
-        Step { values, errors, sizes }: &mut Step,
+        Step { alpha, values, errors, sizes }: &mut Step,
     ) -> f32 {
         // With one length, a place is checked once. In fours, the loops unroll.
         let (table, sums) = (self.values, &self.sums[..self.values.len()]);
@@ -143,11 +148,16 @@ impl Shared<'_> {
                 [errors[i], sizes[i]] = cast(sums[place as usize].load(Relaxed));
             }
         }
-        let error = target - total(values);
+        let error = target - (self.initial + total(values));
         let share = error / values.len() as f32;
-        for (value, errors, sizes) in izip!(&mut *values, &mut *errors, &mut *sizes) {
-            *value += share * if *sizes == 0.0 { 1.0 } else { errors.abs() / *sizes };
-            (*errors, *sizes) = (*errors + error, *sizes + error.abs());
+        if let Some(alpha) = *alpha {
+            values.iter_mut().for_each(|value| *value += share * alpha);
+        } else {
+            for (value, errors, sizes) in izip!(&mut *values, &mut *errors, &mut *sizes) {
+                *value += share * if *sizes == 0.0 { 1.0 } else { errors.abs() / *sizes };
+                *errors += error;
+                *sizes += error.abs();
+            }
         }
         for (places, next, values, errors, sizes) in
             izip!(places, next, fours(values), fours(errors), fours(sizes))
@@ -158,7 +168,7 @@ impl Shared<'_> {
                 sums[place as usize].store(cast([errors[i], sizes[i]]), Relaxed);
             }
         }
-        total(values)
+        self.initial + total(values)
     }
 }
 
@@ -167,15 +177,17 @@ fn fours(numbers: &mut [f32]) -> &mut [[f32; 4]] {
     numbers.as_chunks_mut().0
 }
 
-/// Working space for [`Shared::learn`].
+/// The fixed rate of [`Shared::learn`], if it has one, and its scratch buffers.
 pub(super) struct Step {
+    alpha: Option<f32>,
     values: Vec<f32>,
     errors: Vec<f32>,
     sizes: Vec<f32>,
 }
 
 impl Step {
-    pub fn new(reads: usize) -> Self {
-        Self { values: vec![0.0; reads], errors: vec![0.0; reads], sizes: vec![0.0; reads] }
+    pub fn new(reads: usize, alpha: Option<f64>) -> Self {
+        let alpha = alpha.map(|alpha| alpha as f32);
+        Self { alpha, values: vec![0.0; reads], errors: vec![0.0; reads], sizes: vec![0.0; reads] }
     }
 }
