@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use itertools::Itertools;
-use tilefall::games::{Batch, Episodes, Game, Game2048, Puyo, Seeds};
+use tilefall::games::{Batch, Chains, Episodes, Game2048, Puyo, Seats, Seeds, Start, Step};
 use tilefall::reference::{Twin, Twin2048, TwinPuyo};
 use tilefall::{Backend, Boards, Direction, Engine, Result, Rng, SettleRules, Shape};
 
@@ -90,40 +90,48 @@ fn resolve(criterion: &mut Criterion) -> Result<()> {
         "resolve full Puyo fields",
         count,
         || naive::resolve(fields),
-        |engine| Puyo::TSU.resolve(engine, &cells),
+        |engine| {
+            let (mut fields, mut lengths, mut scores) =
+                (vec![0; cells.len()], vec![0; count], vec![0; count]);
+            let out = Chains { fields: &mut fields, lengths: &mut lengths, scores: &mut scores };
+            Puyo::TSU.resolve(engine, &cells, out)?;
+            Ok((fields, lengths, scores))
+        },
     )
 }
 
 /// Records random legal play, and times its replay. `turns` should outlast a typical game.
-fn step<T: Twin<Game: Game>>(
+fn step<T: Twin>(
     criterion: &mut Criterion,
     name: &str,
     game: T::Game,
     count: usize,
     turns: usize,
 ) -> Result<()> {
-    let start = |engine: &Engine| -> Result<Batch> {
-        let mut batch = Batch::new(&game, count, Episodes::default(), 0)?;
-        batch.reset(engine, Seeds::One(0), None, None)?;
+    let start = |engine: &Engine| -> Result<Batch<T::Game>> {
+        let mut batch = Batch::new(game, count, Episodes::default(), 0)?;
+        batch.reset(engine, Start::new(Seeds::One(0)))?;
         Ok(batch)
     };
 
     let (engine, mut rng, mut actions) = (Engine::default(), Rng::new(0), Vec::new());
     let mut batch = start(&engine)?;
     for turn in 0..turns {
-        for mask in batch.masks(&engine)?.chunks(batch.actions()) {
+        for mask in batch.masks(&engine, Seats::All)?.chunks(batch.layout().actions) {
             let legal = mask.iter().positions(|&legal| legal == 1);
             actions.push(legal.max_by_key(|_| rng.bits()).unwrap_or(0) as u8);
         }
-        batch.step(&engine, &actions[turn * count..])?;
+        batch.step(&engine, &actions[turn * count..], &mut Step::default())?;
     }
 
     let replay = |engine: &Engine| {
         let (mut batch, mut rewards) = (start(engine)?, Vec::with_capacity(actions.len()));
+        let mut step = Step::default();
         for turn in actions.chunks(count) {
-            rewards.extend(batch.step(engine, turn)?.rewards);
+            batch.step(engine, turn, &mut step)?;
+            rewards.extend(&step.rewards);
         }
-        Ok((batch.view().boards.to_vec(), rewards))
+        Ok((step.report.observation.parts.remove(0), rewards))
     };
     compare(criterion, name, actions.len(), || naive::replay::<T>(game, count, &actions), replay)
 }

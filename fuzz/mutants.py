@@ -15,7 +15,7 @@ FILES = [f"--file=src/{folder}/**/*.rs" for folder in ("settle", "slide", "games
 RESULTS = ROOT / "target" / "mutants.out"
 
 # What is left out: functions that only weigh costs or are compiled only for Python, ...
-FUNCTIONS = re.compile(r"(nanos|bytes|capacity|task_size|one_by_one|prefetch|Puyo::land|observed)$")
+FUNCTIONS = re.compile(r"(nanos|bytes|capacity|task_size|one_by_one|prefetch|Puyo::land)$")
 # ... the cost that a line reports, and | to ^, which is one operation where bits cannot overlap.
 COSTS, OPERATORS = re.compile(r"clock\.tick\(|let nanos = "), re.compile(r"replace \|=? with \^")
 GOAL = 0.95

@@ -29,9 +29,8 @@ pub struct Engine<'a> {
     threads: Option<NonZeroUsize>,
     task_limit: Option<NonZeroUsize>,
     stop: Option<&'a (dyn Fn() -> bool + Sync)>,
-    /// Memory that must be free before work starts: for each thread, and once.
+    /// Memory that must be free for each thread before work starts.
     working_bytes: usize,
-    later_bytes: usize,
 }
 
 impl<'a> Engine<'a> {
@@ -71,11 +70,6 @@ impl<'a> Engine<'a> {
     /// For work on which each thread allocates up to `bytes` without asking.
     pub(crate) fn working_in(&self, bytes: usize) -> Self {
         Self { working_bytes: bytes, ..*self }
-    }
-
-    /// For work that must not start unless `bytes` more can be allocated after it.
-    pub(crate) fn leaving(&self, bytes: usize) -> Self {
-        Self { later_bytes: self.later_bytes.saturating_add(bytes), ..*self }
     }
 
     /// For work that must not be left half done.
@@ -135,11 +129,11 @@ impl<'a> Engine<'a> {
 
     /// The most threads, up to `threads`, for which there is memory.
     fn affordable(&self, threads: usize, nanos: usize) -> Result<usize> {
-        let (each, later) = (self.working_bytes, self.later_bytes);
-        if threads <= 1 && nanos < NANOS_UNASKED && each.max(later) < SUNDRIES / 16 {
+        let each = self.working_bytes;
+        if threads <= 1 && nanos < NANOS_UNASKED && each < SUNDRIES / 16 {
             return Ok(threads);
         }
-        let all = threads.saturating_mul(each + SUNDRIES).saturating_add(later);
+        let all = threads.saturating_mul(each + SUNDRIES);
         match headroom(all.saturating_add(threads.saturating_sub(1).saturating_mul(THREAD_BYTES))) {
             Err(_) if threads > 1 => self.affordable(threads / 2, nanos),
             outcome => outcome.map(|()| threads),

@@ -2,32 +2,32 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tilefall::games::{Batch, Episodes, Puyo, Seeds};
-use tilefall::{Backend, Beam, Engine, Error};
+use tilefall::games::{Batch, Episodes, Puyo, Seats, Seeds, Start, Step};
+use tilefall::{Backend, Beam, Choice, Engine, Error};
 
 const QUICK: Beam = Beam { width: 6, depth: 4, seed: 1 };
 
-fn games(count: usize) -> Batch {
+fn games(count: usize) -> Batch<Puyo> {
     let game = Puyo { reward_chains: true, ..Puyo::TSU };
-    let mut batch = Batch::new(&game, count, Episodes::default(), 0).unwrap();
-    batch.reset(&Engine::default(), Seeds::One(5), None, None).unwrap();
+    let mut batch = Batch::new(game, count, Episodes::default(), 0).unwrap();
+    batch.reset(&Engine::default(), Start::new(Seeds::One(5))).unwrap();
     batch
 }
 
-fn previews(batch: &Batch) -> Vec<[u8; 2]> {
-    (0..batch.count()).flat_map(|slot| batch.view().preview(slot).as_chunks().0.to_vec()).collect()
+fn choose(engine: Engine, batch: &Batch<Puyo>) -> Choice<22> {
+    let seen = batch.observe(&engine, Seats::All).unwrap().parts;
+    engine.beam(&seen[0], seen[1].as_chunks().0, &[], QUICK).unwrap()
 }
 
 #[test]
 fn every_backend_plays_the_same_games() {
     let (engine, mut batch) = (Engine::default(), games(2));
     for _ in 0..25 {
-        let play = |engine: Engine| engine.beam(batch.view().boards, &previews(&batch), QUICK);
-        let choice = play(engine).unwrap();
+        let choice = choose(engine, &batch);
         for backend in Backend::available() {
-            assert_eq!(play(engine.backend(backend)).unwrap(), choice, "{}", backend.name());
+            assert_eq!(choose(engine.backend(backend), &batch), choice, "{}", backend.name());
         }
-        batch.step(&engine, &choice.actions).unwrap();
+        batch.step(&engine, &choice.actions, &mut Step::default()).unwrap();
     }
 }
 
@@ -35,11 +35,11 @@ fn every_backend_plays_the_same_games() {
 fn it_survives_and_fires_again_and_again() {
     let (engine, mut batch) = (Engine::default(), games(2));
     let mut long_chains = [0; 2];
+    let mut step = Step::default();
     for _ in 0..150 {
-        let choice = engine.beam(batch.view().boards, &previews(&batch), QUICK).unwrap();
-        let step = batch.step(&engine, &choice.actions).unwrap();
+        batch.step(&engine, &choose(engine, &batch).actions, &mut step).unwrap();
         assert_eq!(step.terminated, [false; 2]);
-        for (count, links) in long_chains.iter_mut().zip(step.rewards) {
+        for (count, &links) in long_chains.iter_mut().zip(&step.rewards) {
             *count += usize::from(links >= 10.0);
         }
     }
@@ -48,9 +48,12 @@ fn it_survives_and_fires_again_and_again() {
 
 #[test]
 fn bad_input_is_named() {
-    let blamed = |fields: &[u8], pairs: &[[u8; 2]], settings| match Engine::default()
-        .beam(fields, pairs, settings)
-    {
+    let blamed = |fields: &[u8], pairs: &[[u8; 2]], settings| match Engine::default().beam(
+        fields,
+        pairs,
+        &[],
+        settings,
+    ) {
         Err(Error::Invalid { name, .. }) => name,
         other => panic!("{other:?}"),
     };
@@ -69,6 +72,6 @@ fn one_search_can_be_stopped_midway() {
     let polls = AtomicUsize::new(0);
     let stop = || polls.fetch_add(1, Ordering::Relaxed) >= 20;
     let huge = Beam { width: 1000, depth: 64, seed: 0 };
-    let outcome = Engine::default().stop_when(&stop).beam(&[0; 78], &[[1, 2]], huge);
+    let outcome = Engine::default().stop_when(&stop).beam(&[0; 78], &[[1, 2]], &[], huge);
     assert_eq!(outcome, Err(Error::Interrupted));
 }

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tilefall::games::Puyo;
+use tilefall::games::{Chains, Placed, Puyo};
 use tilefall::{Boards, Direction, Engine, Error, Result, Rng, SettleRules, Shape};
 
 #[test]
@@ -21,8 +21,8 @@ fn an_empty_batch_gives_empty_results() -> Result<()> {
     let (engine, none) = (Engine::default().threads(4), Boards::new(&[], Shape::new(4, 4)?)?);
     assert!(engine.settle(none, SettleRules::new(4))?.chains.is_empty());
     assert!(engine.slide(none, &[])?.boards.is_empty());
-    assert!(Puyo::TSU.afterstates(&engine, &[], &[])?.legal.is_empty());
-    Ok(())
+    let after = Chains { fields: &mut [], lengths: &mut [], scores: &mut [] };
+    Puyo::TSU.afterstates(&engine, &[], &[], Placed { after, legal: &mut [] })
 }
 
 #[test]

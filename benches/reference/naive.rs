@@ -1,6 +1,6 @@
 //! The naive reference on whole batches, with the engine's types in and out.
 
-use tilefall::games::{Chains, Episodes, Puyo};
+use tilefall::games::{Episodes, Puyo};
 use tilefall::reference::{self, Episode, Grid, Twin};
 use tilefall::{Boards, Direction, Moved, Rng, SettleRules, Settled};
 
@@ -47,22 +47,23 @@ fn push_move(all: &mut Moved, grid: &Grid, direction: Direction) {
     all.moved.push(after != *grid);
 }
 
-pub fn resolve(fields: Boards) -> Chains {
-    let mut all = Chains::default();
-    for mut grid in grids(fields) {
+/// The fields once their chains have ended, the length of each chain, and its score.
+pub fn resolve(given: Boards) -> (Vec<u8>, Vec<i64>, Vec<i64>) {
+    let (mut fields, mut lengths, mut scores) = (Vec::new(), Vec::new(), Vec::new());
+    for mut grid in grids(given) {
         let links = reference::chain(Puyo::TSU, &mut grid);
-        all.fields.extend(grid.concat());
-        all.chains.push(links.len() as i64);
-        all.scores.push(links.iter().sum());
+        fields.extend(grid.concat());
+        lengths.push(links.len() as i64);
+        scores.push(links.iter().sum());
     }
-    all
+    (fields, lengths, scores)
 }
 
 /// Plays `count` games from seed 0, a row of `actions` a turn, with next-step autoreset.
 ///
 /// Returns the last boards and every reward.
 pub fn replay<T: Twin>(game: T::Game, count: usize, actions: &[u8]) -> (Vec<u8>, Vec<f64>) {
-    let start = |rng: &mut Rng| Episode::new(T::start(game, rng, None));
+    let start = |rng: &mut Rng| Episode::new(T::start(game, rng, None, None));
     let mut rngs: Vec<_> = (0..count).map(|slot| Rng::for_slot(0, slot)).collect();
     let mut slots: Vec<_> = rngs.iter_mut().map(start).collect();
     let mut rewards = Vec::new();
@@ -70,11 +71,11 @@ pub fn replay<T: Twin>(game: T::Game, count: usize, actions: &[u8]) -> (Vec<u8>,
         for (slot, rng, &action) in itertools::izip!(&mut slots, &mut rngs, turn) {
             if slot.terminated || slot.truncated {
                 *slot = start(rng);
-                rewards.push(0.0);
             } else {
-                rewards.push(slot.step(action.into(), rng, Episodes::default()));
+                slot.step(&[action], rng, Episodes::default());
             }
+            rewards.push(slot.seats[0].reward);
         }
     }
-    (slots.iter().flat_map(|slot| slot.twin.board().concat()).collect(), rewards)
+    (slots.iter().flat_map(|slot| slot.twin.observe(0).parts.remove(0)).collect(), rewards)
 }

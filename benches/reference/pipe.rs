@@ -23,7 +23,7 @@ use std::io::Read;
 use std::time::Instant;
 
 use itertools::Itertools;
-use tilefall::games::{Chains, Game2048, Puyo};
+use tilefall::games::{Game2048, Puyo};
 use tilefall::reference::{Twin2048, TwinPuyo};
 use tilefall::{Boards, Direction, Moved, SettleRules, Settled, Shape};
 
@@ -96,7 +96,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         ("resolve", &[rows, columns]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
-            let Chains { fields, chains, scores, .. } = time(|| naive::resolve(given));
+            let (fields, chains, scores) = time(|| naive::resolve(given));
             format!("{fields:?}, {chains:?}, {scores:?}")
         }
         ("2048", &[count]) => {

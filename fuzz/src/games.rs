@@ -1,17 +1,17 @@
 //! Cases that do the same to a batch and to the naive twins of its games.
 
 use arbitrary::Arbitrary;
-use tilefall::games::{Autoreset, Batch, Episodes, Game, Game2048, IllegalAction};
-use tilefall::reference::{Twin, Twin2048, TwinPuyo};
+use tilefall::games::{Autoreset, Batch, Episodes, Game2048, IllegalAction, Preview, Puyo, Step};
+use tilefall::reference::{Grid, Twin2048, TwinPuyo};
 use tilefall::{Merges, Rng};
 
+use super::harness::{Harness, Subject};
 use super::puyo::{Fields, Variant};
 use super::recipes::{Effort, Scale, Size, below, tile_sum};
-use super::setup::{Setup, expect};
+use super::setup::{Fault, Setup, expect};
 use super::slide::Tiles;
-use super::states::{Limits, check_damage};
-use super::table::{Rules, Table};
-use super::twins::{self, Twins};
+use super::states::is_queue;
+use super::twins::Twins;
 
 #[derive(Arbitrary, Debug)]
 pub struct Game2048Case {
@@ -41,15 +41,15 @@ pub(crate) struct Play {
     max_steps: Option<u8>,
     max_illegal: Option<u8>,
     /// How many actions in 4, or more, are picked among the legal ones.
-    pub care: u8,
+    care: u8,
     /// How many turns in 16 do something other than step: from none to 3.
-    pub variety: u8,
+    variety: u8,
     /// From 160 up, the last observations are compared in every form. From 192 up, a game for two
     /// is also stepped against an opponent.
-    pub observe: u8,
+    observe: u8,
     pub effort: Effort,
-    pub setup: Setup,
-    pub seed: u16,
+    setup: Setup,
+    seed: u16,
 }
 
 impl Game2048Case {
@@ -60,7 +60,6 @@ impl Game2048Case {
     pub(crate) fn check_for(&self, work: usize, count: usize) {
         let (rows, columns) = self.tiles.shape(work.min(2000) / 2);
         let (rows, columns) = (rows.min(128), columns.clamp(if rows > 1 { 1 } else { 2 }, 128));
-        let top = (rows * columns + 1).min(40) as u8;
         let game = Game2048 {
             rows,
             columns,
@@ -68,27 +67,44 @@ impl Game2048Case {
             spawn_on_noop: self.spawn_on_noop,
             lose_when_full: self.lose_when_full,
             win_tile: self.win_exponent.map(|n| 4 << (n % if n < 128 { 6 } else { 40 })),
+            merges: if self.chained { Merges::Chained } else { Merges::Once },
         };
-        let board = |rng: &mut Rng| {
-            let (one, top_tile) = (
-                Scale { shape: Some((rows, columns)), count: None },
-                top - below(rng, 6).min(usize::from(top) - 1) as u8,
-            );
-            let board = self.tiles.draw(1, top_tile, one, rng).remove(0);
-            // The most that a game can reach is one of each tile from 4 up to the top.
-            let most =
-                if top == 40 { 1 << 40 } else { (2..=top).map(|exponent| 1 << exponent).sum() };
-            let fits = (2..=most).contains(&tile_sum(&board));
-            (board, (!fits).then_some("the sum of the tiles of board"))
-        };
-        let game = game.with_merges(if self.chained { Merges::Chained } else { Merges::Once });
-        let limits = Limits { channels: top + 1, colours: None };
-        self.play.check(
-            Rules::<Twin2048<_>> { game, limits, cost: rows * columns, board: &board },
-            work,
-            count,
-        );
+        self.play.check(&Subject2048 { game, tiles: &self.tiles }, work, count);
     }
+}
+
+struct Subject2048<'a> {
+    game: Game2048,
+    tiles: &'a Tiles,
+}
+
+impl Subject for Subject2048<'_> {
+    type Twin = Twin2048;
+
+    fn game(&self) -> Game2048 {
+        self.game
+    }
+
+    fn channels(&self) -> u8 {
+        (self.game.rows * self.game.columns + 1).min(40) as u8 + 1
+    }
+
+    fn cost(&self) -> usize {
+        self.game.rows * self.game.columns
+    }
+
+    fn board(&self, rng: &mut Rng) -> (Grid, Option<&'static str>) {
+        let top = self.channels() - 1;
+        let scale = Scale { shape: Some((self.game.rows, self.game.columns)), count: None };
+        let top_tile = top - below(rng, 6).min(usize::from(top) - 1) as u8;
+        let board = self.tiles.draw(1, top_tile, scale, rng).remove(0);
+        // The most that a game can reach is one of each tile from 4 up to the top.
+        let most = if top == 40 { 1 << 40 } else { (2..=top).map(|exponent| 1 << exponent).sum() };
+        let fits = (2..=most).contains(&tile_sum(&board));
+        (board, (!fits).then_some("the sum of the tiles of board"))
+    }
+
+    fn opening(&self, _: &mut Rng) {}
 }
 
 impl GamePuyoCase {
@@ -97,16 +113,53 @@ impl GamePuyoCase {
     }
 
     pub(crate) fn check_for(&self, work: usize, count: usize) {
-        let game = self.variant.game();
-        let board = |rng: &mut Rng| (self.fields.draw(game, 1, rng).remove(0), None);
-        let limits = Limits { channels: game.colours.max(5) + 2, colours: Some(game.colours) };
-        let cost = 20 + game.rows * game.columns;
-        self.play.check(Rules::<TwinPuyo> { game, limits, cost, board: &board }, work, count);
+        let subject = PuyoSubject { game: self.variant.game(), fields: &self.fields };
+        self.play.check(&subject, work, count);
+    }
+}
+
+pub(crate) struct PuyoSubject<'a> {
+    pub game: Puyo,
+    pub fields: &'a Fields,
+}
+
+impl Subject for PuyoSubject<'_> {
+    type Twin = TwinPuyo;
+
+    fn game(&self) -> Puyo {
+        self.game
+    }
+
+    fn channels(&self) -> u8 {
+        self.game.colours.max(5) + 2
+    }
+
+    fn cost(&self) -> usize {
+        20 + self.game.rows * self.game.columns
+    }
+
+    fn board(&self, rng: &mut Rng) -> (Grid, Option<&'static str>) {
+        (self.fields.draw(self.game, 1, rng).remove(0), None)
+    }
+
+    fn opening(&self, rng: &mut Rng) -> Preview {
+        [[(); 2]; 3].map(|pair| pair.map(|()| 1 + rng.below(self.game.colours.into()) as u8))
+    }
+
+    fn spoil(&self, previews: &mut [Preview], rng: &mut Rng) -> Option<Fault> {
+        let puyos = previews.as_flattened_mut().as_flattened_mut();
+        let at = below(rng, puyos.len());
+        puyos[at] = [0, self.game.colours + 1][below(rng, 2)];
+        Some(("pairs", Some(at)))
+    }
+
+    fn is_state(&self, row: &[u8]) -> Option<bool> {
+        Some(is_queue(row, self.game.colours))
     }
 }
 
 impl Play {
-    pub fn episodes(&self) -> Episodes {
+    fn episodes(&self) -> Episodes {
         use {Autoreset::*, IllegalAction::*};
         let modes = [Some(NextStep), Some(SameStep), Some(Disabled), None];
         Episodes {
@@ -123,47 +176,37 @@ impl Play {
     }
 
     /// Plays up to `count` games, for as many turns as `work` pays for.
-    fn check<T: Twin<Game: Game>>(&self, rules: Rules<T>, work: usize, count: usize) {
-        let moves = (work / rules.cost).max(2);
-        let (count, episodes, seed) = (count.min(moves / 2), self.episodes(), u64::from(self.seed));
+    pub fn check(&self, subject: &impl Subject, work: usize, count: usize) {
+        let turns = (work / subject.cost()).max(2);
+        let count = count.min(turns / 2);
+        let episodes = self.episodes();
+        let seed = u64::from(self.seed);
         self.setup.each_engine(|engine| {
-            let mut table = Table {
-                rules: &rules,
-                engine,
-                episodes,
-                batch: Batch::new(&rules.game, count, episodes, seed).unwrap(),
-                twins: Twins::new(rules.game, count, episodes, seed),
-                rng: Rng::new(!seed),
-            };
-            expect(Some(("the environment", None)), table.batch.step(&engine, &vec![0; count]));
-            while table.twins.slots.is_empty() {
-                table.reset();
+            let mut batch = Batch::new(subject.game(), count, episodes, seed).unwrap();
+            let mut step = Step::default();
+            let early = batch.step(&engine, &vec![0; batch.slots()], &mut step);
+            expect(Some(("the environment", None)), early);
+
+            let twins = Twins::new(subject.game(), count, episodes, seed);
+            let rng = Rng::new(!seed);
+            let mut harness = Harness { subject, engine, episodes, batch, twins, step, rng };
+            while harness.twins.games.is_empty() {
+                harness.reset();
             }
-            for _ in 0..moves / count {
-                match (table.rng.below(16) < u32::from(self.variety % 4))
-                    .then(|| table.rng.below(4))
-                {
-                    None => table.step(self.care % 8),
-                    Some(0) => table.reset(),
-                    Some(1) => table.restore(),
-                    Some(2) => table.blunder(),
-                    Some(_) => check_damage(
-                        &table.batch,
-                        table.new_batch(),
-                        rules.limits,
-                        &engine,
-                        &mut table.rng,
-                    ),
+            for _ in 0..turns / count {
+                if harness.rng.below(16) >= u32::from(self.variety % 4) {
+                    harness.step(self.care % 8, self.observe >= 192);
+                    continue;
                 }
-                twins::judge_view(&table.twins.slots, table.batch.view());
+                match harness.rng.below(4) {
+                    0 => harness.reset(),
+                    1 => harness.restore(),
+                    2 => harness.blunder(),
+                    _ => harness.damage(),
+                }
             }
             if self.observe >= 160 {
-                twins::judge_observations(
-                    &table.twins.slots,
-                    table.batch.view(),
-                    &engine,
-                    rules.limits.channels,
-                );
+                harness.judge_observations();
             }
         });
     }

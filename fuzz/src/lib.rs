@@ -5,14 +5,15 @@
 //!
 //! ```text
 //!   cases        settle  slide  playouts  puyo  games  versus  players  ntuple  large
-//!   for games    table  twins  states  opposed
+//!   for games    harness  twins  states  opponent
 //!   for all      recipes  patterns  sample  setup
 //! ```
 
 mod games;
+mod harness;
 mod large;
 mod ntuple;
-mod opposed;
+mod opponent;
 mod patterns;
 mod players;
 mod playouts;
@@ -23,7 +24,6 @@ mod settle;
 mod setup;
 mod slide;
 mod states;
-mod table;
 mod training;
 mod twins;
 mod versus;

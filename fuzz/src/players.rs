@@ -156,7 +156,7 @@ impl PlayersCase {
                     }
                 });
                 self.judge(&sample, fault, reference::reachable, |engine| {
-                    engine.beam(&sample.cells, &pairs, settings)
+                    engine.beam(&sample.cells, &pairs, &[], settings)
                 });
             }
         }

@@ -1,9 +1,9 @@
 //! Cases for Puyo's chains, scores and placements.
 
 use arbitrary::Arbitrary;
-use tilefall::Rng;
-use tilefall::games::{Chains, Puyo};
+use tilefall::games::{Chains, Placed, Puyo};
 use tilefall::reference::{self, Grid};
+use tilefall::{Result, Rng};
 
 use super::patterns::Pattern;
 use super::recipes::{Edit, Effort, Mistake, Scale, Size, below};
@@ -110,13 +110,35 @@ struct Arguments {
 /// A field after a chain, the score of each link, and whether the placement was legal.
 type End = (Grid, Vec<i64>, bool);
 
-fn judge_ends<A: AsRef<[End]>>(right: &Answers<A>, ours: &Chains, legal: Option<&[bool]>) {
+/// Room for results, which holds rubbish until a call writes it.
+#[derive(Debug, PartialEq)]
+struct Room {
+    fields: Vec<u8>,
+    lengths: Vec<i64>,
+    scores: Vec<i64>,
+    legal: Vec<bool>,
+}
+
+impl Room {
+    /// What `call` writes for so many chains.
+    fn after(game: Puyo, count: usize, call: impl FnOnce(Placed) -> Result<()>) -> Result<Self> {
+        let mut fields = vec![99; count * game.rows * game.columns];
+        let mut lengths = vec![-1; count];
+        let mut scores = vec![-1; count];
+        let mut legal = vec![true; count];
+        let after = Chains { fields: &mut fields, lengths: &mut lengths, scores: &mut scores };
+        call(Placed { after, legal: &mut legal })?;
+        Ok(Self { fields, lengths, scores, legal })
+    }
+}
+
+fn judge_ends<A: AsRef<[End]>>(right: &Answers<A>, ours: &Room) {
     fn each<T>(ends: &impl AsRef<[End]>, part: impl Fn(&End) -> T) -> Vec<T> {
         ends.as_ref().iter().map(part).collect()
     }
-    legal.inspect(|legal| right.same("what is legal", legal, |ends| each(ends, |end| end.2)));
+    right.same("what is legal", &ours.legal, |ends| each(ends, |end| end.2));
     right.same("the fields", &ours.fields, |ends| each(ends, |end| end.0.concat()).concat());
-    right.same("the chains", &ours.chains, |ends| each(ends, |end| end.1.len() as i64));
+    right.same("the chains", &ours.lengths, |ends| each(ends, |end| end.1.len() as i64));
     right.same("the scores", &ours.scores, |ends| each(ends, |end| end.1.iter().sum()));
 }
 
@@ -127,8 +149,11 @@ impl PuyoCase {
 
     pub(crate) fn check_at(&self, scale: Scale) {
         let Arguments { game, sample, pairs, actions, fault } = self.arguments(scale);
-        let (fields, setup, rules) =
-            (&sample.cells, self.setup.over(sample.count()), reference::puyo_rules(game));
+        let fields = &sample.cells;
+        let count = sample.count();
+        let placements = count * game.actions();
+        let setup = self.setup.over(count);
+        let rules = reference::puyo_rules(game);
         if scale.shape.is_some()
             && fault.is_none()
             && (self.call == Call::Afterstates || takes_long(sample.first(), rules))
@@ -149,8 +174,10 @@ impl PuyoCase {
                 let right = sample.ask(fault, |_, field| [resolve(field)]);
                 setup.check(
                     fault,
-                    |engine| game.resolve(engine, fields),
-                    |ours| judge_ends(&right, &ours, None),
+                    |engine| {
+                        Room::after(game, count, |out| game.resolve(engine, fields, out.after))
+                    },
+                    |ours| judge_ends(&right, &ours),
                 );
             }
             Call::Trace => self.setup.check(
@@ -165,7 +192,10 @@ impl PuyoCase {
                 let right = sample.ask(fault, |_, field| reference::reachable(field));
                 setup.check(
                     fault,
-                    |engine| game.legal_placements(engine, fields),
+                    |engine| {
+                        let mut masks = vec![true; placements];
+                        game.legal_placements(engine, fields, &mut masks).map(|()| masks)
+                    },
                     |ours| right.same("the reach", &ours, |right| right),
                 );
             }
@@ -174,23 +204,31 @@ impl PuyoCase {
                     sample.ask(fault, |i, field| [place(field, pairs[i], actions[i].into())]);
                 setup.check(
                     fault,
-                    |engine| game.place(engine, fields, &pairs, &actions),
-                    |ours| {
-                        judge_ends(&right, &ours.after, Some(&ours.legal));
-                        right.same("the mask", &ours.masks, |[end]| reference::reachable(&end.0));
+                    |engine| {
+                        let mut masks = vec![true; placements];
+                        let place = |out: Placed| {
+                            game.place(engine, fields, &pairs, &actions, out, &mut masks)
+                        };
+                        Room::after(game, count, place).map(|room| (room, masks))
+                    },
+                    |(ours, masks)| {
+                        judge_ends(&right, &ours);
+                        right.same("the mask", &masks, |[end]| reference::reachable(&end.0));
                     },
                 );
             }
             Call::Afterstates => {
                 let right = sample.ask(fault, |i, field| {
-                    Vec::from_iter(
-                        (0..4 * game.columns - 2).map(|action| place(field, pairs[i], action)),
-                    )
+                    Vec::from_iter((0..game.actions()).map(|action| place(field, pairs[i], action)))
                 });
                 setup.check(
                     fault,
-                    |engine| game.afterstates(engine, fields, &pairs),
-                    |ours| judge_ends(&right, &ours.after, Some(&ours.legal)),
+                    |engine| {
+                        Room::after(game, placements, |out| {
+                            game.afterstates(engine, fields, &pairs, out)
+                        })
+                    },
+                    |ours| judge_ends(&right, &ours),
                 );
             }
         }

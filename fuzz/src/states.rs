@@ -1,27 +1,18 @@
 //! Saved states that are damaged, and mostly have a good checksum all the same.
 
-use tilefall::games::Batch;
-use tilefall::{Engine, Error, Rng};
+use tilefall::Error;
+use tilefall::games::{Seeds, Step};
 
+use super::harness::{Harness, Subject};
 use super::recipes::below;
 
-/// The bytes of a Puyo queue, and those that any slot has besides: stream, score, steps, streak.
-const QUEUE: usize = 23;
+/// The bytes of a slot's stream, score, steps and streak.
 const COUNTERS: usize = 24;
 /// Where the label's length is. The label follows, and then the flag `started`.
 const LABEL: usize = 10;
 
-/// What a slot's bytes may hold.
-#[derive(Clone, Copy)]
-pub struct Limits {
-    /// Every cell is below this.
-    pub channels: u8,
-    /// For Puyo, the colours dealt.
-    pub colours: Option<u8>,
-}
-
 /// Whether a queue shows colours of its game, and its bag has what may be left of 256 puyos.
-fn is_queue(bytes: &[u8], colours: u8) -> bool {
+pub fn is_queue(bytes: &[u8], colours: u8) -> bool {
     let (preview, drawn, bounds) = (&bytes[..6], i32::from(bytes[6]), &bytes[15..]);
     let (used, unused) = bounds.split_at(usize::from(colours) - 1);
     let left_up_to = |c: u8| match c {
@@ -39,50 +30,68 @@ fn is_queue(bytes: &[u8], colours: u8) -> bool {
         && (1..=colours).all(fits)
 }
 
-/// Damages the state of a batch that has started. `spare`, a batch like it, must refuse that and stay
-/// as it was, or if games could be in such a state, take it whole and play on.
-pub fn check_damage(
-    batch: &Batch,
-    mut spare: Batch,
-    limits: Limits,
-    engine: &Engine,
-    rng: &mut Rng,
-) {
-    let (good, count) = (batch.save().unwrap(), batch.count());
-    let (mut state, head) = (good[..good.len() - 4].to_vec(), LABEL + 1 + usize::from(good[LABEL]));
-    let cells = head + 1..head + 1 + count * batch.shape().cells();
-    let queues = cells.end..cells.end + count * limits.colours.map_or(0, |_| QUEUE);
-    let ended = queues.end + count * COUNTERS;
+impl<S: Subject> Harness<'_, S> {
+    /// Damages the state of a batch that has started. Another batch must refuse that and stay as it
+    /// was, or if games could be in such a state, take it and play on.
+    pub fn damage(&mut self) {
+        let mut spare = self.new_batch();
+        let mut good = self.batch.save().unwrap();
+        good.truncate(good.len() - 4);
+        let layout = self.batch.layout();
+        let slots = self.batch.slots();
+        let channels = self.subject.channels();
+        let started = LABEL + 1 + usize::from(good[LABEL]);
+        let cells = started + 1..started + 1 + slots * layout.shape.cells();
+        let rows = cells.end..cells.end + self.batch.games() * layout.state_bytes;
+        let ended = rows.end + slots * COUNTERS;
 
-    let regions =
-        [0..head + 1, cells.clone(), queues.clone(), queues.end..ended, ended..state.len()];
-    let regions = Vec::from_iter(regions.into_iter().filter(|region| !region.is_empty()));
-    let region = &regions[below(rng, regions.len())];
-    let at = region.start + below(rng, region.len());
-    let values =
-        [state[at].wrapping_add(1), state[at].wrapping_sub(1), limits.channels, rng.bits() as u8];
-    match rng.below(8) {
-        0 => state.resize(below(rng, state.len() + 3), 0),
-        _ => state[at] = values[below(rng, 4)],
-    }
-    // A state whose games have not started holds no queues yet.
-    let sound = state.len() == good.len() - 4
-        && state[..head] == good[..head]
-        && state[head] <= 1
-        && state[cells].iter().all(|&cell| cell < limits.channels)
-        && state[ended..].iter().all(|&flags| flags < 4)
-        && limits.colours.is_none_or(|colours| {
-            state[head] == 0 || state[queues].chunks(QUEUE).all(|queue| is_queue(queue, colours))
-        });
-    let summed = rng.below(8) != 0;
-    state.extend((crc32fast::hash(&state) ^ u32::from(!summed)).to_le_bytes());
+        let rng = &mut self.rng;
+        let regions =
+            [0..cells.start, cells.clone(), rows.clone(), rows.end..ended, ended..good.len()];
+        let regions = Vec::from_iter(regions.into_iter().filter(|region| !region.is_empty()));
+        let region = &regions[below(rng, regions.len())];
+        let at = region.start + below(rng, region.len());
+        let values =
+            [good[at].wrapping_add(1), good[at].wrapping_sub(1), channels, 127, rng.bits() as u8];
+        let mut state = good.clone();
+        match rng.below(8) {
+            0 => state.resize(below(rng, state.len() + 3), 0),
+            _ => state[at] = values[below(rng, values.len())],
+        }
+        let summed = rng.below(8) != 0;
 
-    let (before, outcome) = (spare.save().unwrap(), spare.restore(&state));
-    assert_eq!(outcome.is_ok(), sound && summed, "byte {at}: {outcome:?}");
-    assert!(matches!(outcome, Ok(()) | Err(Error::Invalid { .. })), "{outcome:?}");
-    assert!(spare.save().unwrap() == if outcome.is_ok() { state } else { before });
-    for action in 0..3 {
-        let step = spare.step(engine, &vec![action; count]);
-        assert!(matches!(step, Ok(_) | Err(Error::Invalid { .. })), "{step:?}");
+        // Games that have not started have no state yet.
+        let rest_is_sound = summed
+            && state.len() == good.len()
+            && state[..started] == good[..started]
+            && (state[started] == 1 || (state[started] == 0 && rows.is_empty()))
+            && state[cells].iter().all(|&cell| cell < channels)
+            && (state[ended..].chunks(Self::SEATS))
+                .all(|flags| flags[0] < 4 && flags.first() == flags.last());
+        let sound = if rest_is_sound && rows.contains(&at) {
+            let row = state[rows.clone()]
+                .chunks(layout.state_bytes)
+                .nth((at - rows.start) / layout.state_bytes);
+            self.subject.is_state(row.unwrap())
+        } else {
+            Some(rest_is_sound)
+        };
+        state.extend((crc32fast::hash(&state) ^ u32::from(!summed)).to_le_bytes());
+
+        let before = spare.save().unwrap();
+        let outcome = spare.restore(&state, Seeds::Keep);
+        assert!(sound.is_none_or(|sound| sound == outcome.is_ok()), "byte {at}: {outcome:?}");
+        assert!(matches!(outcome, Ok(()) | Err(Error::Invalid { .. })), "{outcome:?}");
+        if outcome.is_err() {
+            assert!(spare.save().unwrap() == before, "a refusal changed a game");
+        } else if Self::SEATS == 1 {
+            // Only a game for two has bytes that mean nothing, such as its second stream.
+            assert!(spare.save().unwrap() == state, "byte {at} was lost");
+        }
+        for action in 0..3 {
+            let step = spare.step(&self.engine, &vec![action; slots], &mut Step::default());
+            assert!(matches!(step, Ok(()) | Err(Error::Invalid { .. })), "{step:?}");
+        }
+        spare.restore(&spare.save().unwrap(), Seeds::Keep).expect("play keeps a state sound");
     }
 }

@@ -1,5 +1,8 @@
 //! What a game must say for a [`Batch`](super::Batch) to run it.
 
+use std::ops::Range;
+
+use super::report::Observation;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::Result;
@@ -8,71 +11,125 @@ use crate::random::Rng;
 /// The action of a slot that sits a turn out.
 pub const SKIP: u8 = u8::MAX;
 
-/// The settings of a game. Only this crate implements it.
-pub trait Game {
-    /// Checks the settings.
-    #[doc(hidden)]
-    fn rules(&self) -> Result<Box<dyn Rules>>;
+/// The settings of a game, and the rules that follow from them.
+///
+/// A game in progress is a board for each seat, a [`State`](Self::State) and a random stream. Boards
+/// stay apart from the state because the kernels take those of a whole batch, back to back.
+///
+/// A batch calls [`layout`](Self::layout) first, so the other methods may rely on its checks.
+pub trait Game: Send + Sync {
+    /// The number of players: 1 or 2.
+    const SEATS: usize;
+
+    /// What one game keeps beside its boards.
+    type State: Default + Send + Sync;
+    /// What a user may choose about a new game, besides its boards.
+    type Opening: Copy + Send + Sync;
+    /// Working space that is worth keeping between turns. All threads share one.
+    type Scratch: Default + Send + Sync;
+
+    /// Checks the settings, and describes the game.
+    ///
+    /// # Errors
+    /// If a setting is out of range.
+    fn layout(&self) -> Result<Layout>;
+
+    /// Starts one game, over whatever `boards` and `state` held.
+    fn deal(&self, boards: &mut [u8], state: &mut Self::State, rng: &mut Rng);
+
+    /// Turns a user's boards, whose cells are in range, into boards to start from.
+    ///
+    /// # Errors
+    /// If no game can start from one. The error counts the boards from `first`.
+    fn admit(&self, engine: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>>;
+
+    /// Checks a user's openings.
+    ///
+    /// # Errors
+    /// If no game can start with one.
+    fn check_openings(&self, _openings: &[Self::Opening]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Applies a checked opening to a game that was just dealt.
+    fn open(&self, _state: &mut Self::State, _opening: Self::Opening) {}
+
+    /// For each seat of some games, writes 1 for each legal action and 0 for the others.
+    fn masks(&self, engine: &Engine, boards: &[u8], states: &[Self::State], masks: &mut [u8]);
+
+    /// Whether a seat's next action will be ignored, and so cannot be illegal.
+    fn ignores(&self, _state: &Self::State, _seat: usize) -> bool {
+        false
+    }
+
+    /// Plays a turn of some games. Several threads call this at once, each on other games.
+    ///
+    /// # Errors
+    /// If memory is short.
+    fn play(&self, engine: &Engine, scratch: &Self::Scratch, turn: Turn<Self::State>)
+    -> Result<()>;
+
+    /// Appends what each of the `seats` sees of some games, game by game.
+    fn observe(
+        &self,
+        engine: &Engine,
+        boards: &[u8],
+        states: &[Self::State],
+        seats: Range<usize>,
+        seen: &mut Observation,
+    );
+
+    /// Draws afresh whatever in a state no player can see.
+    fn redraw(&self, _state: &mut Self::State, _rng: &mut Rng) {}
+
+    /// Writes a state into a row of [`Layout::state_bytes`] zeros, the same on every machine.
+    fn write_state(&self, state: &Self::State, row: &mut [u8]);
+
+    /// The state in such a row, unless no game could have come to it.
+    fn read_state(&self, row: &[u8]) -> Option<Self::State>;
 }
 
-/// What a game keeps and shows.
-#[derive(Clone)]
+/// The sizes of a game, and the names of what it shows.
+#[derive(Clone, Debug)]
 pub struct Layout {
     /// Names the game and its rules. It is part of a saved state, so its wording is fixed.
     pub label: String,
-    /// The players: 1 or 2. A game takes a slot for each, side by side.
-    pub seats: usize,
+    /// The shape of a board.
     pub shape: Shape,
+    /// The number of actions.
     pub actions: usize,
-    /// Every byte that a player sees is below this.
+    /// Every cell of a board or an observation is below this.
     pub channels: usize,
-    /// The bytes that a game keeps beside its boards, for each seat.
-    pub extra: usize,
-    /// The bytes that a player sees: the board, and then any preview.
+    /// The length of one game's saved [`Game::State`].
+    pub state_bytes: usize,
+    /// The arrays of cells that a player sees. The first holds the boards.
     pub parts: Vec<Part>,
-    /// The numbers that a player sees besides: little-endian `i32`s, none negative.
+    /// The arrays of numbers that a player sees besides. None is negative.
     pub counts: Vec<Part>,
-    /// Each byte of a preview is from 1 to this.
-    pub preview_kinds: u8,
-    /// The name of a number that the game reports of each turn, if it has one.
+    /// The name of a number that the game reports of each action, if it has one.
     pub note: Option<&'static str>,
 }
 
 impl Layout {
-    /// The number of notes on a turn.
+    /// The number of notes on an action: 0 or 1.
     pub fn notes(&self) -> usize {
-        self.note.iter().len()
-    }
-
-    /// The number of bytes in one seat's preview.
-    pub fn preview(&self) -> usize {
-        self.parts.get(1).map_or(0, |part| part.size() / self.seats)
+        usize::from(self.note.is_some())
     }
 }
 
-/// One array of an observation.
-#[derive(Clone)]
+/// One array of one player's observation.
+#[derive(Clone, Debug)]
 pub struct Part {
+    /// Its key, where an observation is a dict.
     pub name: &'static str,
+    /// The length of each axis.
     pub dims: Vec<usize>,
-    /// Where it starts in a game's extra bytes, unless it is the board.
-    pub offset: Option<usize>,
-    /// Its first axis is the two seats, and each sees its own side first.
-    pub sided: bool,
 }
 
 impl Part {
-    pub fn board(name: &'static str, shape: Shape) -> Self {
-        Self { name, dims: vec![shape.rows(), shape.columns()], offset: None, sided: false }
-    }
-
-    pub fn extra(name: &'static str, offset: usize, dims: &[usize]) -> Self {
-        Self { name, dims: dims.to_vec(), offset: Some(offset), sided: false }
-    }
-
-    /// One of these for each of two seats.
-    pub fn for_both(self) -> Self {
-        Self { dims: [&[2], &self.dims[..]].concat(), sided: true, ..self }
+    /// An array with this name and these axes.
+    pub fn new(name: &'static str, dims: &[usize]) -> Self {
+        Self { name, dims: dims.to_vec() }
     }
 
     /// The number of its values.
@@ -81,63 +138,31 @@ impl Part {
     }
 }
 
-/// One turn of some whole games. Each slice has an entry, or a row, for each slot.
-pub struct Turn<'a> {
-    /// An illegal action ends its game. For one seat, the batch sees to that.
-    pub illegal_ends: bool,
-    pub actions: &'a [u8],
-    pub boards: &'a mut [u8],
-    pub extras: &'a mut [u8],
-    pub rngs: &'a mut [Rng],
-    pub scores: &'a mut [i64],
-    /// These five are to be written in full. A slot that skips gets no reward and notes of 0, and
-    /// its flags may be anything.
-    pub rewards: &'a mut [f64],
-    pub notes: &'a mut [i64],
-    pub illegal: &'a mut [bool],
-    pub over: &'a mut [bool],
-    pub masks: &'a mut [u8],
-}
-
-/// A game whose settings have been checked. The defaults suit one that keeps no extra bytes.
+/// One turn of some games. Each slice has an entry or a row for each slot, unless it says otherwise.
 ///
-/// `board` and `extra` are those of one game, with all its seats. Its stream is its first slot's.
-pub trait Rules: Send + Sync {
-    fn layout(&self) -> &Layout;
-
-    /// The most that [`play`](Self::play) or [`masks`](Self::masks) allocates for `count` games.
-    fn working_bytes(&self, count: usize) -> usize;
-
-    /// Starts a game.
-    fn deal(&self, board: &mut [u8], extra: &mut [u8], rng: &mut Rng);
-
-    /// Turns a user's boards, numbered from `first`, into boards to start from, or refuses them.
-    /// Their cells are in range.
-    fn admit(&self, engine: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>>;
-
-    /// Whether a game could have kept these bytes beside its board.
-    fn could_keep(&self, _extra: &[u8]) -> bool {
-        true
-    }
-
-    /// Makes a game that was just dealt show `preview`, whose bytes are in range.
-    fn show(&self, _extra: &mut [u8], _preview: &[u8]) {}
-
-    /// Makes a game of two seats that was just dealt start with so much garbage released to each.
-    fn release(&self, _extra: &mut [u8], _garbage: [u32; 2]) {}
-
-    /// Whether a seat's next action will be ignored.
-    fn waits(&self, _extra: &[u8], _seat: usize) -> bool {
-        false
-    }
-
-    /// Draws afresh whatever in the extra bytes a player cannot see.
-    fn redraw(&self, _extra: &mut [u8], _rng: &mut Rng) {}
-
-    /// Writes 1 for each legal action of each board, and 0 for the others.
-    fn masks(&self, engine: &Engine, boards: &[u8], extras: &[u8], masks: &mut [u8]);
-
-    /// Plays a turn. Several threads call this at once, each on other slots, so scratch space
-    /// that is worth keeping between turns goes in [`Spares`](crate::engine::Spares).
-    fn play(&self, engine: &Engine, turn: Turn) -> Result<()>;
+/// [`Game::play`] writes the last five in full. A slot that skips gets a reward and notes of 0, and
+/// its flags may be anything.
+pub struct Turn<'a, State> {
+    /// Whether an illegal action ends its game. The batch ends it, and the game names any loser.
+    pub illegal_ends: bool,
+    /// Each is in range, or else [`SKIP`] for all seats of a game.
+    pub actions: &'a [u8],
+    /// The boards.
+    pub boards: &'a mut [u8],
+    /// The state of each game.
+    pub states: &'a mut [State],
+    /// The stream of each game.
+    pub rngs: &'a mut [Rng],
+    /// The points of the episode so far.
+    pub scores: &'a mut [i64],
+    /// The reward, before any penalty for an illegal action.
+    pub rewards: &'a mut [f64],
+    /// The game's [note](Layout::note) on the action.
+    pub notes: &'a mut [i64],
+    /// Whether the action was illegal.
+    pub illegal: &'a mut [bool],
+    /// Whether the game has ended. Its seats must agree.
+    pub over: &'a mut [bool],
+    /// As [`Game::masks`] would write them after the turn.
+    pub masks: &'a mut [u8],
 }

@@ -2,35 +2,36 @@
 //!
 //! ```
 //! use tilefall::Engine;
-//! use tilefall::games::{Batch, Episodes, Game2048, Seeds};
+//! use tilefall::games::{Batch, Episodes, Game2048, Seeds, Start, Step};
 //!
 //! let engine = Engine::default();
-//! let mut batch = Batch::new(&Game2048::CLASSIC, 1000, Episodes::default(), 0)?;
-//! batch.reset(&engine, Seeds::One(7), None, None)?;
-//! let step = batch.step(&engine, &[3; 1000])?;
+//! let mut batch = Batch::new(Game2048::CLASSIC, 1000, Episodes::default(), 0)?;
+//! batch.reset(&engine, Start::new(Seeds::One(7)))?;
+//! let mut step = Step::default();
+//! batch.step(&engine, &[3; 1000], &mut step)?;
 //! assert!(step.rewards.contains(&4.0));
 //! # Ok::<(), tilefall::Error>(())
 //! ```
 
-mod batch;
+pub(crate) mod batch;
+mod encode;
 mod envelope;
 mod episodes;
-pub(crate) mod game;
-pub(crate) mod observe;
-pub(crate) mod opposed;
+mod game;
+pub(crate) mod opponent;
 pub(crate) mod puyo;
+mod report;
+pub(crate) mod reset;
 mod save;
 mod slots;
 mod step;
 mod twenty48;
-mod view;
 
-pub use batch::{Batch, Seeds, Start};
+pub use batch::Batch;
 pub use episodes::{Autoreset, Episodes, IllegalAction};
-pub use game::Game;
-pub use puyo::{Chains, Placed, Placements, Puyo, Standing, Status, Versus};
-#[cfg(feature = "python")]
-pub(crate) use step::StepOut;
-pub use step::{Finished, Step};
-pub use twenty48::{Game2048, Variant2048};
-pub use view::View;
+pub use game::{Game, Layout, Part, SKIP, Turn};
+pub use opponent::Opponent;
+pub use puyo::{Chains, Pair, Placed, Preview, Puyo, Standing, Status, Versus, VersusOpening};
+pub use report::{Finished, Observation, Report, Seats, Step};
+pub use reset::{Seeds, Start};
+pub use twenty48::Game2048;

@@ -1,15 +1,18 @@
-//! All that a batch remembers.
+//! All that a batch remembers, as an array for each thing, so that loops over games vectorise.
 
-use super::game::{Layout, Rules};
+use std::iter::repeat_with;
+
+use super::game::{Game, Layout};
 use crate::error::Result;
-use crate::memory::zeros;
+use crate::memory::{collect, zeros};
 use crate::random::Rng;
 
-/// An entry or a row for each slot.
-pub(super) struct Slots {
-    pub boards: Vec<u8>,
-    pub extras: Vec<u8>,
+pub(super) struct Slots<G: Game> {
+    // One for each game:
+    pub states: Vec<G::State>,
     pub rngs: Vec<Rng>,
+    // One for each slot:
+    pub boards: Vec<u8>,
     pub scores: Vec<i64>,
     pub steps: Vec<u32>,
     pub illegal_streaks: Vec<u32>,
@@ -17,11 +20,11 @@ pub(super) struct Slots {
     pub truncated: Vec<bool>,
 }
 
-/// Some consecutive [`Slots`].
-pub(super) struct Run<'a> {
-    pub boards: &'a mut [u8],
-    pub extras: &'a mut [u8],
+/// The [`Slots`] of some consecutive games.
+pub(super) struct SlotsMut<'a, G: Game> {
+    pub states: &'a mut [G::State],
     pub rngs: &'a mut [Rng],
+    pub boards: &'a mut [u8],
     pub scores: &'a mut [i64],
     pub steps: &'a mut [u32],
     pub illegal_streaks: &'a mut [u32],
@@ -29,64 +32,59 @@ pub(super) struct Run<'a> {
     pub truncated: &'a mut [bool],
 }
 
-impl Slots {
-    pub fn zeroed(layout: &Layout, count: usize) -> Result<Self> {
+impl<G: Game> Slots<G> {
+    /// So many games that have not been dealt.
+    pub fn blank(layout: &Layout, games: usize) -> Result<Self> {
+        let slots = games.saturating_mul(G::SEATS);
         Ok(Self {
-            boards: zeros(count.saturating_mul(layout.shape.cells()))?,
-            extras: zeros(count.saturating_mul(layout.extra))?,
-            rngs: zeros(count)?,
-            scores: zeros(count)?,
-            steps: zeros(count)?,
-            illegal_streaks: zeros(count)?,
-            terminated: zeros(count)?,
-            truncated: zeros(count)?,
+            boards: zeros(slots.saturating_mul(layout.shape.cells()))?,
+            rngs: zeros(games)?,
+            scores: zeros(slots)?,
+            steps: zeros(slots)?,
+            illegal_streaks: zeros(slots)?,
+            terminated: zeros(slots)?,
+            truncated: zeros(slots)?,
+            states: collect(games, repeat_with(G::State::default).take(games))?,
         })
     }
 
-    pub fn all(&mut self) -> Run<'_> {
-        let Self { boards, extras, rngs, scores, steps, illegal_streaks, terminated, truncated } =
+    pub fn all(&mut self) -> SlotsMut<'_, G> {
+        let Self { states, rngs, boards, scores, steps, illegal_streaks, terminated, truncated } =
             self;
-        Run { boards, extras, rngs, scores, steps, illegal_streaks, terminated, truncated }
+        SlotsMut { states, rngs, boards, scores, steps, illegal_streaks, terminated, truncated }
     }
 }
 
-impl Layout {
-    /// The memory that one slot takes.
-    pub fn slot_bytes(&self) -> usize {
-        self.shape.cells() + self.extra + size_of::<(Rng, i64, [u32; 2])>() + size_of::<[bool; 2]>()
+impl<G: Game> SlotsMut<'_, G> {
+    /// Splits off the first so many `games`, or all if there are fewer.
+    pub fn split_off(&mut self, layout: &Layout, games: usize) -> Self {
+        let slots = games * G::SEATS;
+        Self {
+            states: front(&mut self.states, games),
+            rngs: front(&mut self.rngs, games),
+            boards: front(&mut self.boards, slots * layout.shape.cells()),
+            scores: front(&mut self.scores, slots),
+            steps: front(&mut self.steps, slots),
+            illegal_streaks: front(&mut self.illegal_streaks, slots),
+            terminated: front(&mut self.terminated, slots),
+            truncated: front(&mut self.truncated, slots),
+        }
+    }
+
+    /// Deals game `i` anew. The boards of a game have so many `cells` together.
+    pub fn restart(&mut self, game: &G, cells: usize, i: usize) {
+        game.deal(&mut self.boards[i * cells..][..cells], &mut self.states[i], &mut self.rngs[i]);
+        for slot in i * G::SEATS..(i + 1) * G::SEATS {
+            self.scores[slot] = 0;
+            self.steps[slot] = 0;
+            self.illegal_streaks[slot] = 0;
+            self.terminated[slot] = false;
+            self.truncated[slot] = false;
+        }
     }
 }
 
 /// Splits off the first `len` items, or all if there are fewer.
 pub(super) fn front<'a, T>(items: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     items.split_off_mut(..len.min(items.len())).unwrap_or_default()
-}
-
-impl Run<'_> {
-    pub fn split_off(&mut self, layout: &Layout, count: usize) -> Self {
-        Self {
-            boards: front(&mut self.boards, count * layout.shape.cells()),
-            extras: front(&mut self.extras, count * layout.extra),
-            rngs: front(&mut self.rngs, count),
-            scores: front(&mut self.scores, count),
-            steps: front(&mut self.steps, count),
-            illegal_streaks: front(&mut self.illegal_streaks, count),
-            terminated: front(&mut self.terminated, count),
-            truncated: front(&mut self.truncated, count),
-        }
-    }
-
-    /// Starts a new game in `slot` and its other seat, unless `slot` is itself a second seat.
-    pub fn restart(&mut self, rules: &dyn Rules, slot: usize) {
-        let &Layout { seats, shape, extra, .. } = rules.layout();
-        if slot & (seats - 1) != 0 {
-            return;
-        }
-        let board = &mut self.boards[slot * shape.cells()..][..seats * shape.cells()];
-        rules.deal(board, &mut self.extras[slot * extra..][..seats * extra], &mut self.rngs[slot]);
-        for slot in [slot, slot + seats - 1] {
-            (self.scores[slot], self.steps[slot], self.illegal_streaks[slot]) = (0, 0, 0);
-            (self.terminated[slot], self.truncated[slot]) = (false, false);
-        }
-    }
 }

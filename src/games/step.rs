@@ -2,327 +2,284 @@
 
 use std::hint::select_unpredictable;
 
+use bytemuck::cast_slice_mut;
 use itertools::{Itertools, izip};
 
-use super::batch::Batch;
+use super::batch::{Batch, one_for_each};
 use super::episodes::{Autoreset, Episodes, IllegalAction};
-use super::game::{Layout, Rules, SKIP, Turn};
-use super::slots::{Run, front};
-use super::view::View;
+use super::game::{Game, SKIP, Turn};
+use super::report::{Finished, Report, Seats, Step};
+use super::slots::{SlotsMut, front};
 use crate::backend::dispatch;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most};
-use crate::memory::zeros;
 
 /// The slots in a task: few enough that all their state stays in a near cache.
 const TASK: usize = 2048;
 
-/// The result of [`Batch::step`], with an entry or a row for each slot.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Step {
-    /// The rewards.
-    pub rewards: Vec<f64>,
-    /// Whether the game ended.
-    pub terminated: Vec<bool>,
-    /// Whether the episode met one of its limits.
-    pub truncated: Vec<bool>,
-    /// The masks of the boards as they now stand, as from [`Batch::masks`].
-    pub masks: Vec<u8>,
-    /// Whether the action was illegal. In a slot whose game is new, this is false and notes are 0.
-    pub illegal: Vec<bool>,
-    /// What the game reports of the action: for Puyo the length of its chain, and for 2048 nothing.
-    pub notes: Vec<i64>,
-    /// The games that [`Autoreset::SameStep`] replaced.
-    pub finished: Finished,
+/// Some games, their actions, and their share of a [`Step`].
+struct Task<'a, G: Game> {
+    slots: SlotsMut<'a, G>,
+    actions: &'a [u8],
+    rewards: &'a mut [f64],
+    masks: &'a mut [u8],
+    illegal: &'a mut [bool],
+    notes: &'a mut [i64],
+    /// Working space: whether each slot sits this step out, and whether its game is then over.
+    idle: &'a mut [bool],
+    over: &'a mut [bool],
 }
 
-impl Step {
-    pub(crate) fn zeroed(count: usize, layout: &Layout) -> Result<Self> {
-        Ok(Self {
-            rewards: zeros(count)?,
-            terminated: zeros(count)?,
-            truncated: zeros(count)?,
-            masks: zeros(count * layout.actions)?,
-            illegal: zeros(count)?,
-            notes: zeros(count * layout.notes())?,
-            finished: Finished::default(),
-        })
-    }
-
-    pub(crate) fn as_out(&mut self) -> StepOut<'_> {
-        let Self { rewards, terminated, truncated, masks, illegal, notes, .. } = self;
-        StepOut { rewards, terminated, truncated, masks, illegal, notes }
-    }
-}
-
-/// Games as they stood when their episodes ended.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Finished {
-    /// Their slots, in order.
-    pub slots: Vec<usize>,
-    /// Their last masks.
-    pub masks: Vec<u8>,
-    /// Whether their last actions were illegal.
-    pub illegal: Vec<bool>,
-    /// The notes on those actions.
-    pub notes: Vec<i64>,
-    boards: Vec<u8>,
-    extras: Vec<u8>,
-    scores: Vec<i64>,
-}
-
-impl Finished {
-    /// Their last boards and scores. `batch` is the one that they came from.
-    pub fn view<'a>(&'a self, batch: &'a Batch) -> View<'a> {
-        self.view_as(batch.rules.layout())
-    }
-
-    pub(crate) fn view_as<'a>(&'a self, layout: &'a Layout) -> View<'a> {
-        let Self { boards, extras, scores, .. } = self;
-        View { layout, boards, extras, scores, seat: None }
-    }
-}
-
-/// Room for a [`Step`].
-pub(crate) struct StepOut<'a> {
-    pub rewards: &'a mut [f64],
-    pub terminated: &'a mut [bool],
-    pub truncated: &'a mut [bool],
-    pub masks: &'a mut [u8],
-    pub illegal: &'a mut [bool],
-    pub notes: &'a mut [i64],
-}
-
-impl Layout {
-    /// The memory that replacing one finished game takes.
-    pub(crate) fn finished_bytes(&self) -> usize {
-        2 * (self.shape.cells() + self.actions + self.extra)
-            + self.step_bytes()
-            + 3 * size_of::<usize>()
-    }
-
-    /// The memory that one slot's share of a step takes, with its score.
-    pub(crate) fn step_bytes(&self) -> usize {
-        size_of::<(f64, i64)>()
-            + size_of::<[bool; 3]>()
-            + self.actions
-            + size_of::<i64>() * self.notes()
-    }
-}
-
-impl StepOut<'_> {
-    fn reborrow(&mut self) -> StepOut<'_> {
-        let Self { rewards, terminated, truncated, masks, illegal, notes } = self;
-        StepOut { rewards, terminated, truncated, masks, illegal, notes }
-    }
-
-    fn split_off(&mut self, count: usize, layout: &Layout) -> Self {
-        Self {
-            rewards: front(&mut self.rewards, count),
-            terminated: front(&mut self.terminated, count),
-            truncated: front(&mut self.truncated, count),
-            masks: front(&mut self.masks, count * layout.actions),
-            illegal: front(&mut self.illegal, count),
-            notes: front(&mut self.notes, count * layout.notes()),
-        }
-    }
-}
-
-impl Batch {
-    /// Takes one action in each slot. A step that has begun is not interrupted.
+impl<G: Game> Batch<G> {
+    /// Takes one action in each slot, and overwrites `step` with the results. A step that has begun
+    /// is not interrupted.
     ///
     /// # Errors
     /// If an action is out of range, [`Episodes`] forbids the step, or memory is short. No game has
-    /// moved then.
-    pub fn step(&mut self, engine: &Engine, actions: &[u8]) -> Result<Step> {
-        let mut step = Step::zeroed(self.count(), self.rules.layout())?;
-        step.finished = self.step_into(engine, actions, step.as_out())?;
-        Ok(step)
+    /// moved then, unless memory ran out for [`Step::finished`] or the game's working space.
+    pub fn step(&mut self, engine: &Engine, actions: &[u8], step: &mut Step) -> Result<()> {
+        self.step_observed_by(Seats::All, engine, actions, step)
     }
 
-    pub(crate) fn step_into(
+    /// A step whose observations are for some `seats`. Its other results are for every slot.
+    pub(super) fn step_observed_by(
         &mut self,
+        seats: Seats,
         engine: &Engine,
         actions: &[u8],
-        mut out: StepOut,
-    ) -> Result<Finished> {
+        step: &mut Step,
+    ) -> Result<()> {
         let engine = &engine.unstoppable();
-        self.allow(engine, actions)?;
-        let (rules, episodes, nanos) = (&*self.rules, &self.episodes, self.slots.boards.len() / 2);
-        let (layout, mut slots, mut rest) = (rules.layout(), self.slots.all(), out.reborrow());
-        let n = engine.task(TASK).next_multiple_of(layout.seats);
-        let tasks = actions
-            .chunks(n)
-            .map(|actions| (actions, slots.split_off(layout, n), rest.split_off(n, layout)));
-        let replaces = episodes.autoreset == Some(Autoreset::SameStep);
-        let finished = if replaces { actions.len() * layout.finished_bytes() } else { 0 };
-        let careful =
-            engine.working_in(rules.working_bytes(n.min(actions.len()))).leaving(finished);
-        careful.each(nanos, tasks, |_, (actions, run, out)| {
-            step_run(engine, rules, episodes, actions, run, out)
-        })?;
-        Ok(if replaces { self.replace_finished(engine, out) } else { Finished::default() })
-    }
+        self.check_step(engine, actions)?;
+        let observers = seats.among(G::SEATS);
+        step.make_room(&self.layout, self.slots(), self.games() * observers.len())?;
 
-    pub(crate) fn check_started(&self) -> Result<()> {
-        let error = || Error::invalid("the environment", "new", "reset before its first step");
-        self.started.then_some(()).ok_or_else(error)
+        self.play(engine, actions, step)?;
+        step.terminated.copy_from_slice(&self.slots.terminated);
+        step.truncated.copy_from_slice(&self.slots.truncated);
+        if self.episodes.autoreset == Some(Autoreset::SameStep) {
+            step.finished = self.replace_finished(engine, seats, &mut step.report)?;
+        }
+        let Report { observation, scores, .. } = &mut step.report;
+        scores.extend_from_slice(&self.slots.scores);
+        self.game.observe(engine, &self.slots.boards, &self.slots.states, observers, observation);
+        Ok(())
     }
 
     /// All that can refuse a step, before any game moves.
-    fn allow(&self, engine: &Engine, actions: &[u8]) -> Result<()> {
-        self.expect_each("the number of actions", actions.len())?;
-        all_at_most("actions", actions, self.actions() as u8 - 1)?;
+    fn check_step(&self, engine: &Engine, actions: &[u8]) -> Result<()> {
+        one_for_each("the number of actions", actions.len(), self.slots(), "seat")?;
+        all_at_most("actions", actions, self.layout.actions as u8 - 1)?;
         self.check_started()?;
-        let (terminated, truncated) = (&self.slots.terminated, &self.slots.truncated);
-        let sits_out = |slot: usize| self.episodes.sits_out(terminated[slot], truncated[slot]);
+        let sits_out = |slot: usize| {
+            self.episodes.sits_out(self.slots.terminated[slot], self.slots.truncated[slot])
+        };
         if self.episodes.autoreset == Some(Autoreset::Disabled)
-            && let Some(slot) = (0..self.count()).find(|&slot| sits_out(slot))
+            && let Some(slot) = (0..self.slots()).find(|&slot| sits_out(slot))
         {
             let allowed = "reset before the next step, since autoreset is disabled";
             return Err(Error::invalid("game", "over", allowed).at(slot));
         }
-        if self.episodes.illegal_action == IllegalAction::Raise {
-            let (masks, seats) = (self.masks(engine)?, self.rules.layout().seats);
-            let ignored =
-                |slot| sits_out(slot) || self.rules.waits(self.view().extra(slot), slot % seats);
-            for (slot, (mask, &action)) in masks.chunks(self.actions()).zip(actions).enumerate() {
-                // A game that starts out lost has no right action: any ends it.
-                if mask[usize::from(action)] == 0 && mask.contains(&1) && !ignored(slot) {
-                    let legal = mask.iter().positions(|&legal| legal == 1).join(", ");
-                    let allowed = format!("a legal action: one of [{legal}]");
-                    return Err(Error::invalid("actions", action, allowed).at(slot));
-                }
+        if self.episodes.illegal_action != IllegalAction::Raise {
+            return Ok(());
+        }
+        let masks = self.masks(engine, Seats::All)?;
+        for (slot, mask, &action) in izip!(0.., masks.chunks(self.layout.actions), actions) {
+            // A game that starts out lost has no right action: any ends it.
+            let wrong = mask[usize::from(action)] == 0 && mask.contains(&1);
+            let state = &self.slots.states[slot / G::SEATS];
+            if wrong && !sits_out(slot) && !self.game.ignores(state, slot % G::SEATS) {
+                let legal = mask.iter().positions(|&legal| legal == 1).join(", ");
+                let allowed = format!("a legal action: one of [{legal}]");
+                return Err(Error::invalid("actions", action, allowed).at(slot));
             }
         }
         Ok(())
     }
 
-    fn replace_finished(&mut self, engine: &Engine, out: StepOut) -> Finished {
-        let (rules, mut slots) = (&*self.rules, self.slots.all());
-        let (cells, extra) = (rules.layout().shape.cells(), rules.layout().extra);
-        let (actions, notes, masks) = (rules.layout().actions, rules.layout().notes(), out.masks);
-        let mut old = Finished { slots: Vec::with_capacity(TASK / 16), ..Finished::default() };
-        for (first, terminated, truncated) in
-            izip!((0..).step_by(TASK), out.terminated.chunks(TASK), out.truncated.chunks(TASK))
-        {
-            let mut ended = [false; TASK];
-            izip!(&mut ended, terminated, truncated).for_each(|(ended, &a, &b)| *ended = a | b);
-            each_true(&ended[..terminated.len()], |slot| old.slots.push(first + slot));
+    /// Shares the games out among tasks, and plays a turn of each.
+    fn play(&mut self, engine: &Engine, actions: &[u8], step: &mut Step) -> Result<()> {
+        let nanos = self.slots.boards.len() / 2;
+        let games = engine.task(TASK).div_ceil(G::SEATS);
+        let mut slots = self.slots.all();
+        let mut rewards = &mut step.rewards[..];
+        let mut masks = cast_slice_mut(&mut step.report.masks);
+        let mut illegal = &mut step.report.illegal[..];
+        let mut notes = &mut step.report.notes[..];
+        // These two results are copied in afterwards, so the tasks may work in their memory.
+        let mut idle = &mut step.terminated[..];
+        let mut over = &mut step.truncated[..];
+        let tasks = actions.chunks(games * G::SEATS).map(|actions| Task {
+            slots: slots.split_off(&self.layout, games),
+            actions,
+            rewards: front(&mut rewards, actions.len()),
+            masks: front(&mut masks, actions.len() * self.layout.actions),
+            illegal: front(&mut illegal, actions.len()),
+            notes: front(&mut notes, actions.len() * self.layout.notes()),
+            idle: front(&mut idle, actions.len()),
+            over: front(&mut over, actions.len()),
+        });
+        let cells = G::SEATS * self.layout.shape.cells();
+        engine.each(nanos, tasks, |_, task| {
+            task.play(engine, &self.game, &self.scratch, &self.episodes, cells)
+        })
+    }
+
+    /// Deals the games that have just ended anew, and moves their part of `report` to the result.
+    fn replace_finished(
+        &mut self,
+        engine: &Engine,
+        seats: Seats,
+        report: &mut Report,
+    ) -> Result<Option<Finished>> {
+        let games = self.ended_games()?;
+        if games.is_empty() {
+            return Ok(None);
         }
-        if old.slots.is_empty() {
-            return old;
+        let observers = seats.among(G::SEATS);
+        let mut last = Report::default();
+        last.make_room(&self.layout, games.len() * G::SEATS, games.len() * observers.len())?;
+
+        let cells = G::SEATS * self.layout.shape.cells();
+        let mut slots = self.slots.all();
+        for (place, &i) in games.iter().enumerate() {
+            let boards = i * cells..(i + 1) * cells;
+            let seen = &mut last.observation;
+            let state = &slots.states[i..=i];
+            self.game.observe(
+                engine,
+                &slots.boards[boards.clone()],
+                state,
+                observers.clone(),
+                seen,
+            );
+            last.scores.extend_from_slice(row(slots.scores, i, G::SEATS));
+            // `last` starts out as zeros, which is what a new game reports.
+            let (actions, notes) = (G::SEATS * self.layout.actions, G::SEATS * self.layout.notes());
+            let masks = row(&mut report.masks, i, actions);
+            row(&mut last.masks, place, actions).copy_from_slice(masks);
+            row(&mut last.illegal, place, G::SEATS).swap_with_slice(row(
+                &mut report.illegal,
+                i,
+                G::SEATS,
+            ));
+            row(&mut last.notes, place, notes).swap_with_slice(row(&mut report.notes, i, notes));
+
+            slots.restart(&self.game, cells, i);
+            let state = &slots.states[i..=i];
+            self.game.masks(engine, &slots.boards[boards], state, cast_slice_mut(masks));
         }
-        old.masks = rows(masks, &old.slots, actions);
-        old.illegal = rows(out.illegal, &old.slots, 1);
-        old.notes = rows(out.notes, &old.slots, notes);
-        old.boards = rows(slots.boards, &old.slots, cells);
-        old.extras = rows(slots.extras, &old.slots, extra);
-        old.scores = rows(slots.scores, &old.slots, 1);
-        for &slot in &old.slots {
-            slots.restart(rules, slot);
-            out.illegal[slot] = false;
-            (slot * notes..).take(notes).for_each(|note| out.notes[note] = 0);
+        Ok(Some(Finished { games, report: last }))
+    }
+
+    fn ended_games(&self) -> Result<Vec<usize>> {
+        let mut games = Vec::new();
+        let flags = izip!(self.slots.terminated.chunks(TASK), self.slots.truncated.chunks(TASK));
+        for (first, (terminated, truncated)) in izip!((0..).step_by(TASK / G::SEATS), flags) {
+            let ended = &mut [false; TASK][..terminated.len()];
+            for (ended, &terminated, &truncated) in izip!(&mut *ended, terminated, truncated) {
+                *ended = terminated | truncated;
+            }
+            games.try_reserve(ended.len() / G::SEATS)?;
+            each_flagged_game::<G>(ended, |i| games.push(first + i));
         }
-        let new_boards = rows(slots.boards, &old.slots, cells);
-        let new_extras = rows(slots.extras, &old.slots, extra);
-        let mut new_masks = old.masks.clone();
-        rules.masks(engine, &new_boards, &new_extras, &mut new_masks);
-        for (&slot, mask) in old.slots.iter().zip(new_masks.chunks(actions)) {
-            masks[slot * actions..][..actions].copy_from_slice(mask);
-        }
-        old
+        Ok(games)
     }
 }
 
-/// Steps the slots of one task.
-fn step_run(
-    engine: &Engine,
-    rules: &dyn Rules,
-    episodes: &Episodes,
-    given: &[u8],
-    mut run: Run,
-    out: StepOut,
-) -> Result<()> {
-    let actions = &mut [0; TASK][..given.len()];
-    // These two results are written last, and until then serve as working space.
-    let (idle, over) = (&mut *out.terminated, &mut *out.truncated);
+impl<G: Game> Task<'_, G> {
+    /// Plays a turn, and counts it. The boards of a game have so many `cells` together.
+    fn play(
+        self,
+        engine: &Engine,
+        game: &G,
+        scratch: &G::Scratch,
+        episodes: &Episodes,
+        cells: usize,
+    ) -> Result<()> {
+        let Self { mut slots, actions: given, rewards, masks, illegal, notes, idle, over } = self;
+        let actions = &mut [0; TASK][..given.len()];
 
-    // A slot whose episode has ended sits this step out, and with autoreset starts anew.
-    dispatch!(engine.backend, _simd => {
-        let episodes = *episodes; // A copy that no store can change stays in registers.
-        for (action, idle, &given, &terminated, &truncated) in
-            izip!(&mut *actions, &mut *idle, given, &*run.terminated, &*run.truncated)
-        {
-            *idle = episodes.sits_out(terminated, truncated);
-            *action = select_unpredictable(*idle, SKIP, given);
+        // A slot whose episode has ended sits this step out, and with autoreset starts anew.
+        dispatch!(engine.backend, _simd => {
+            let episodes = *episodes; // A copy that no store can change stays in registers.
+            for (action, idle, &given, &terminated, &truncated) in
+                izip!(&mut *actions, &mut *idle, given, &*slots.terminated, &*slots.truncated)
+            {
+                *idle = episodes.sits_out(terminated, truncated);
+                *action = select_unpredictable(*idle, SKIP, given);
+            }
+        });
+        if episodes.autoreset.is_some() {
+            each_flagged_game::<G>(idle, |i| slots.restart(game, cells, i));
         }
-    });
-    if episodes.autoreset.is_some() {
-        each_true(idle, |slot| run.restart(rules, slot));
-    }
 
-    let Run { boards, extras, rngs, scores, steps, illegal_streaks, terminated, truncated } = run;
-    let StepOut { rewards, masks, illegal, notes, .. } = out;
-    let illegal_ends = episodes.illegal_action == IllegalAction::End;
-    let turn = Turn {
-        illegal_ends,
-        actions,
-        boards,
-        extras,
-        rngs,
-        scores,
-        rewards,
-        notes,
-        illegal,
-        over,
-        masks,
+        let turn = Turn {
+            illegal_ends: episodes.illegal_action == IllegalAction::End,
+            actions,
+            boards: slots.boards,
+            states: slots.states,
+            rngs: slots.rngs,
+            scores: slots.scores,
+            rewards,
+            notes,
+            illegal,
+            over,
+            masks,
+        };
+        game.play(engine, scratch, turn)?;
+
+        // One width in each loop keeps it in whole vectors.
+        dispatch!(engine.backend, _simd => {
+            let episodes = *episodes;
+            for (&idle, illegal, &over, terminated) in
+                izip!(&*idle, &mut *illegal, &*over, &mut *slots.terminated)
+            {
+                *illegal &= !idle;
+                *terminated |= !idle & episodes.terminates(over, *illegal);
+            }
+            for (&idle, &illegal, steps, streak, truncated) in
+                izip!(&*idle, &*illegal, slots.steps, slots.illegal_streaks, &mut *slots.truncated)
+            {
+                *steps = steps.saturating_add((!idle).into());
+                let longer = streak.saturating_add(illegal.into());
+                *streak = select_unpredictable(idle | illegal, longer, 0);
+                *truncated = episodes.truncates(*steps, *streak);
+            }
+        });
+        // What ends the episode of one seat ends the other's.
+        if G::SEATS == 2 {
+            for flags in [slots.terminated, slots.truncated] {
+                for seats in flags.as_chunks_mut::<2>().0 {
+                    *seats = [seats[0] | seats[1]; 2];
+                }
+            }
+        }
+        if episodes.illegal_penalty != 0.0 {
+            for (reward, &illegal) in izip!(rewards, &*illegal) {
+                *reward -= if illegal { episodes.illegal_penalty } else { 0.0 };
+            }
+        }
+        Ok(())
+    }
+}
+
+fn row<T>(rows: &mut [T], index: usize, len: usize) -> &mut [T] {
+    &mut rows[index * len..][..len]
+}
+
+/// Visits the games whose first slot has its flag set, among those of one task. Quick if those are
+/// few.
+fn each_flagged_game<G: Game>(flags: &[bool], mut visit: impl FnMut(usize)) {
+    let mut visit_slot = |slot: usize| {
+        if slot.is_multiple_of(G::SEATS) {
+            visit(slot / G::SEATS);
+        }
     };
-    rules.play(engine, turn)?;
-
-    // One width in each loop keeps it in whole vectors.
-    dispatch!(engine.backend, _simd => {
-        let episodes = *episodes;
-        for (&idle, illegal, &over, terminated) in izip!(&*idle, &mut *illegal, &*over, &mut *terminated) {
-            *illegal &= !idle;
-            *terminated |= !idle & episodes.terminates(over, *illegal);
-        }
-        for (&idle, &illegal, steps, streak, truncated) in
-            izip!(&*idle, &*illegal, steps, illegal_streaks, &mut *truncated)
-        {
-            *steps = steps.saturating_add((!idle).into());
-            *streak = select_unpredictable(idle | illegal, streak.saturating_add(illegal.into()), 0);
-            *truncated = episodes.truncates(*steps, *streak);
-        }
-    });
-    if rules.layout().seats == 2 {
-        truncated.as_chunks_mut().0.iter_mut().for_each(|both @ &mut [a, b]| *both = [a | b; 2]);
-    }
-    out.terminated.copy_from_slice(terminated);
-    out.truncated.copy_from_slice(truncated);
-    if episodes.illegal_penalty != 0.0 {
-        for (reward, &illegal) in izip!(rewards, &*illegal) {
-            *reward -= if illegal { episodes.illegal_penalty } else { 0.0 };
-        }
-    }
-    Ok(())
-}
-
-/// The rows of some slots, each of `len` items.
-fn rows<T: Copy>(all: &[T], slots: &[usize], len: usize) -> Vec<T> {
-    let mut rows = Vec::with_capacity(slots.len() * len);
-    if len > 0 {
-        slots.iter().for_each(|slot| rows.extend_from_slice(&all[slot * len..][..len]));
-    }
-    rows
-}
-
-/// Visits the places of the flags that are set, among those of one task. Quick when those are few.
-fn each_true(flags: &[bool], mut visit: impl FnMut(usize)) {
     let (words, rest) = bytemuck::cast_slice::<bool, u8>(flags).as_chunks::<16>();
     // Which words have a flag cannot be guessed, so they are listed without a branch.
-    let (mut listed, mut count) = ([0; TASK / 16], 0);
+    let mut listed = [0; TASK / 16];
+    let mut count = 0;
     for (i, &word) in words.iter().enumerate() {
         listed[count % listed.len()] = i as u8;
         count += usize::from(u128::from_le_bytes(word) != 0);
@@ -330,9 +287,11 @@ fn each_true(flags: &[bool], mut visit: impl FnMut(usize)) {
     for i in listed[..count].iter().map(|&i| usize::from(i)) {
         let mut word = u128::from_le_bytes(words[i]);
         while word != 0 {
-            visit(16 * i + word.trailing_zeros() as usize / 8);
+            visit_slot(16 * i + word.trailing_zeros() as usize / 8);
             word &= word - 1;
         }
     }
-    rest.iter().positions(|&byte| byte != 0).for_each(|i| visit(16 * words.len() + i));
+    for i in rest.iter().positions(|&byte| byte != 0) {
+        visit_slot(16 * words.len() + i);
+    }
 }

@@ -1,9 +1,12 @@
 //! 2048.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::game::{Game, Layout, Part, Rules, SKIP, Turn};
+use super::game::{Game, Layout, Part, SKIP, Turn};
+use super::report::Observation;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, within};
@@ -32,6 +35,8 @@ pub struct Game2048 {
     pub win_tile: Option<u64>,
     /// A full board is lost, even if tiles could merge.
     pub lose_when_full: bool,
+    /// Whether a tile that was just made can merge again.
+    pub merges: Merges,
 }
 
 impl Game2048 {
@@ -43,9 +48,10 @@ impl Game2048 {
         spawn_on_noop: false,
         win_tile: None,
         lose_when_full: false,
+        merges: Merges::Once,
     };
 
-    /// The well-known C terminal version, but for its [chained merges](Self::with_merges).
+    /// The well-known C terminal version, but for its [chained merges](Merges::Chained).
     pub const CONSOLE: Self = Self {
         four_probability: 0.5,
         spawn_on_noop: true,
@@ -54,128 +60,80 @@ impl Game2048 {
         ..Self::CLASSIC
     };
 
-    /// This game with another kind of merges.
-    pub const fn with_merges(self, merges: Merges) -> Variant2048 {
-        Variant2048 { game: self, merges }
+    fn shape(&self) -> Shape {
+        Shape::known(self.rows, self.columns)
     }
-}
 
-/// [`Game2048`] with further settings.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Variant2048 {
-    pub(crate) game: Game2048,
-    pub(crate) merges: Merges,
-}
-
-impl From<Game2048> for Variant2048 {
-    fn from(game: Game2048) -> Self {
-        game.with_merges(Merges::Once)
+    fn odds(&self) -> Odds {
+        Odds::new(self.four_probability).expect("the settings have been checked")
     }
-}
 
-struct Checked {
-    game: Game2048,
-    merges: Merges,
-    layout: Layout,
-    odds: Odds,
     /// The exponent that wins, or one that no tile has.
-    win: u8,
-}
-
-impl Game for Game2048 {
-    fn rules(&self) -> Result<Box<dyn Rules>> {
-        Variant2048::from(*self).rules()
+    fn win_exponent(&self) -> u8 {
+        self.win_tile.map_or(u8::MAX, |tile| tile.ilog2() as u8)
     }
-}
 
-impl Game for Variant2048 {
-    fn rules(&self) -> Result<Box<dyn Rules>> {
-        let Self { game, merges } = *self;
-        let Game2048 { rows, columns, four_probability, spawn_on_noop, win_tile, lose_when_full } =
-            game;
-        let shape = Shape::with_limit(rows, columns, MAX_SIDE)?;
-        within("the number of cells", shape.cells(), 2..=MAX_SIDE * MAX_SIDE)?;
-        let odds = Odds::new(four_probability)?;
-        let win = match win_tile {
-            None => u8::MAX,
-            Some(tile @ 4..) if tile.is_power_of_two() => tile.ilog2() as u8,
-            Some(tile) => return Err(Error::invalid("win_tile", tile, "a power of two from 4 up")),
-        };
-        let layout = Layout {
-            label: format!(
-                "2048 {rows}x{columns} with four_probability={four_probability:.10}, \
-                 spawn_on_noop={spawn_on_noop}, win_tile={}, lose_when_full={lose_when_full}{}",
-                win_tile.unwrap_or(0),
-                if merges == Merges::Chained { ", chain_merges=true" } else { "" }
-            ),
-            seats: 1,
-            shape,
-            actions: 4,
-            // The largest tile needs one of each smaller size down to 4 beside it, and another 4.
-            channels: (shape.cells() + 1).min(TOP_EXPONENT) + 1,
-            extra: 0,
-            parts: vec![Part::board("board", shape)],
-            counts: Vec::new(),
-            preview_kinds: 0,
-            note: None,
-        };
-        Ok(Box::new(Checked { game, merges, layout, odds, win }))
+    /// The largest tile needs one of each smaller size down to 4 beside it, and another 4.
+    fn top_exponent(&self) -> usize {
+        (self.shape().cells() + 1).min(TOP_EXPONENT)
     }
 }
 
 /// The rules for a few games, or very large ones, one by one.
-impl Checked {
+impl Game2048 {
     fn mask(&self, board: &[u8]) -> [u8; 4] {
-        let moves = single::legal(board, self.layout.shape);
-        let alive = moves != [false; 4] && (!self.game.lose_when_full || board.contains(&0));
-        moves.map(|moves| u8::from(alive && (moves || self.game.spawn_on_noop)))
+        let moves = single::legal(board, self.shape());
+        let alive = moves != [false; 4] && (!self.lose_when_full || board.contains(&0));
+        moves.map(|moves| u8::from(alive && (moves || self.spawn_on_noop)))
     }
 
-    fn play_each(&self, turn: Turn) {
-        let (shape, Game2048 { spawn_on_noop, lose_when_full, .. }) =
-            (self.layout.shape, self.game);
+    fn play_each(&self, turn: Turn<()>) {
+        let shape = self.shape();
+        let odds = self.odds();
         let mut before = turn.boards[..shape.cells()].to_vec();
         for (i, board) in turn.boards.chunks_exact_mut(shape.cells()).enumerate() {
-            let lost = (spawn_on_noop || lose_when_full) && self.mask(board) == [0; 4];
+            let lost = (self.spawn_on_noop || self.lose_when_full) && self.mask(board) == [0; 4];
             let direction = Direction::ALL.get(usize::from(turn.actions[i])).filter(|_| !lost);
             let slid = direction.map_or_else(Slid::default, |&to| {
                 before.copy_from_slice(board);
                 single::slide(&before, board, shape, self.merges, to)
             });
-            let legal = slid.moved || (spawn_on_noop && direction.is_some());
+            let legal = slid.moved || (self.spawn_on_noop && direction.is_some());
             if legal {
-                single::spawn(board, &mut turn.rngs[i], self.odds);
+                single::spawn(board, &mut turn.rngs[i], odds);
             }
             let mask = self.mask(board);
             turn.masks[4 * i..][..4].copy_from_slice(&mask);
             turn.scores[i] = turn.scores[i].wrapping_add(slid.reward);
             turn.rewards[i] = slid.reward as f64;
             turn.illegal[i] = !legal;
-            turn.over[i] = mask == [0; 4] || slid.largest >= self.win;
+            turn.over[i] = mask == [0; 4] || slid.largest >= self.win_exponent();
         }
     }
 }
 
 /// The same rules in lanes.
-impl Checked {
+impl Game2048 {
     /// 1 for each legal direction, and 1 in the lanes that have any.
     #[inline(always)]
     fn legal<S: Simd>(&self, lanes: &Lanes<S, impl Size>) -> ([S::u8s; 4], S::u8s) {
         let [up, right, down, left] = lanes.legal();
         let mut alive = up | right | down | left;
-        if self.game.lose_when_full {
+        if self.lose_when_full {
             alive &= lanes.has_room();
         }
-        if self.game.spawn_on_noop {
+        if self.spawn_on_noop {
             return ([alive; 4], alive);
         }
         ([up & alive, right & alive, down & alive, left & alive], alive)
     }
 
     #[inline(always)]
-    fn play_on<S: Simd>(&self, mut lanes: Lanes<S, impl Size>, turn: Turn) {
-        let cells = lanes.area();
-        let (width, zero, one) = (lanes.width(), lanes.splat(0), lanes.splat(1));
+    fn play_on<S: Simd>(&self, mut lanes: Lanes<S, impl Size>, turn: Turn<()>) {
+        let (width, cells) = (lanes.width(), lanes.area());
+        let (zero, one) = (lanes.splat(0), lanes.splat(1));
+        let odds = self.odds();
+        let win = self.win_exponent();
         for (actions, boards, rngs, scores, rewards, illegal, over, masks) in izip!(
             turn.actions.chunks(width),
             turn.boards.chunks_mut(width * cells),
@@ -187,16 +145,17 @@ impl Checked {
             turn.masks.chunks_mut(4 * width),
         ) {
             lanes.load(boards);
-            let (mut actions, mut legal) = (lanes.vector(actions), zero);
+            let mut actions = lanes.vector(actions);
+            let mut legal = zero;
             // Under the classic rules, an action is legal exactly if it moves something.
-            if self.game.spawn_on_noop || self.game.lose_when_full {
+            if self.spawn_on_noop || self.lose_when_full {
                 actions |= self.legal(&lanes).1.simd_eq(zero).select(lanes.splat(SKIP), zero);
-                if self.game.spawn_on_noop {
+                if self.spawn_on_noop {
                     legal = actions.simd_eq(SKIP).select(zero, one);
                 }
             }
             legal |= lanes.slide(actions);
-            lanes.spawn(legal, rngs, self.odds);
+            lanes.spawn(legal, rngs, odds);
             lanes.store(boards, 1);
 
             let points = lanes.rewards();
@@ -207,36 +166,62 @@ impl Checked {
 
             let (mask, alive) = self.legal(&lanes);
             lanes.store_fours(mask, masks, |byte| byte);
-            let goes_on = lanes.largest_made().simd_ge(self.win).select(zero, alive);
+            let goes_on = lanes.largest_made().simd_ge(win).select(zero, alive);
             store_first(legal.as_slice(), illegal, |legal| legal == 0);
             store_first(goes_on.as_slice(), over, |goes_on| goes_on == 0);
         }
     }
 }
 
-impl Rules for Checked {
-    fn layout(&self) -> &Layout {
-        &self.layout
-    }
+impl Game for Game2048 {
+    const SEATS: usize = 1;
+    type State = ();
+    type Opening = ();
+    type Scratch = ();
 
-    fn working_bytes(&self, _: usize) -> usize {
-        self.layout.shape.lane_bytes()
+    fn layout(&self) -> Result<Layout> {
+        let Self { rows, columns, four_probability, spawn_on_noop, lose_when_full, .. } = *self;
+        let shape = Shape::with_limit(rows, columns, MAX_SIDE)?;
+        within("the number of cells", shape.cells(), 2..=MAX_SIDE * MAX_SIDE)?;
+        Odds::new(four_probability)?;
+        if let Some(tile) = self.win_tile
+            && (tile < 4 || !tile.is_power_of_two())
+        {
+            return Err(Error::invalid("win_tile", tile, "a power of two from 4 up"));
+        }
+        Ok(Layout {
+            label: format!(
+                "2048 {rows}x{columns} with four_probability={four_probability:.10}, \
+                 spawn_on_noop={spawn_on_noop}, win_tile={}, lose_when_full={lose_when_full}{}",
+                self.win_tile.unwrap_or(0),
+                if self.merges == Merges::Chained { ", chain_merges=true" } else { "" }
+            ),
+            shape,
+            actions: 4,
+            channels: self.top_exponent() + 1,
+            state_bytes: 0,
+            parts: vec![Part::new("board", &[rows, columns])],
+            counts: Vec::new(),
+            note: None,
+        })
     }
 
     /// Two spawns, with no need to look for the empty cells.
-    fn deal(&self, board: &mut [u8], _: &mut [u8], rng: &mut Rng) {
-        let (cells, bits) = (board.len() as u32, [rng.bits(), rng.bits()]);
-        let (first, second) = (scale(bits[0], cells), scale(bits[1], cells - 1));
+    fn deal(&self, board: &mut [u8], (): &mut (), rng: &mut Rng) {
+        let odds = self.odds();
+        let bits = [rng.bits(), rng.bits()];
+        let first = scale(bits[0], board.len() as u32);
+        let second = scale(bits[1], board.len() as u32 - 1);
         board.fill(0);
-        board[first as usize] = self.odds.tile(bits[0]);
-        board[(second + u32::from(second >= first)) as usize] = self.odds.tile(bits[1]);
+        board[first as usize] = odds.tile(bits[0]);
+        board[(second + u32::from(second >= first)) as usize] = odds.tile(bits[1]);
     }
 
     fn admit(&self, _: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>> {
-        let top = self.layout.channels as u8 - 1;
+        let top = self.top_exponent();
 
         // With a larger sum, the tiles could merge into one that no observation has room for.
-        let most = if usize::from(top) == TOP_EXPONENT { 1 << top } else { (2 << top) - 4 };
+        let most = if top == TOP_EXPONENT { 1 << top } else { (2 << top) - 4 };
         for (slot, board) in (first..).zip(boards.chunks(1)) {
             let sum: u64 = board.iter().map(|&exponent| (1 << exponent) & !1).sum();
             within("the sum of the tiles of board", sum, 2..=most)
@@ -245,13 +230,16 @@ impl Rules for Checked {
         collect(boards.cells().len(), boards.cells().iter().copied())
     }
 
-    fn masks(&self, engine: &Engine, boards: &[u8], _: &[u8], masks: &mut [u8]) {
-        if one_by_one(engine.backend, self.layout.shape, masks.len() / 4) {
-            let each =
-                izip!(boards.chunks_exact(self.layout.shape.cells()), masks.as_chunks_mut().0);
-            return each.for_each(|(board, mask)| *mask = self.mask(board));
+    fn masks(&self, engine: &Engine, boards: &[u8], _: &[()], masks: &mut [u8]) {
+        let shape = self.shape();
+        if one_by_one(engine.backend, shape, masks.len() / 4) {
+            for (board, mask) in izip!(boards.chunks_exact(shape.cells()), masks.as_chunks_mut().0)
+            {
+                *mask = self.mask(board);
+            }
+            return;
         }
-        with_lanes!(engine.backend, self.layout.shape, mut lanes => {
+        with_lanes!(engine.backend, shape, mut lanes => {
             let (width, cells) = (lanes.width(), lanes.area());
             for (boards, masks) in boards.chunks(width * cells).zip(masks.chunks_mut(4 * width)) {
                 lanes.load(boards);
@@ -260,8 +248,8 @@ impl Rules for Checked {
         });
     }
 
-    fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        let shape = self.layout.shape;
+    fn play(&self, engine: &Engine, (): &(), turn: Turn<()>) -> Result<()> {
+        let shape = self.shape();
         if one_by_one(engine.backend, shape, turn.actions.len()) {
             self.play_each(turn);
         } else {
@@ -269,5 +257,22 @@ impl Rules for Checked {
             with_lanes!(backend, shape, self.merges, lanes => self.play_on(lanes, turn));
         }
         Ok(())
+    }
+
+    fn observe(
+        &self,
+        _: &Engine,
+        boards: &[u8],
+        _: &[()],
+        _: Range<usize>,
+        seen: &mut Observation,
+    ) {
+        seen.parts[0].extend_from_slice(boards);
+    }
+
+    fn write_state(&self, (): &(), _: &mut [u8]) {}
+
+    fn read_state(&self, _: &[u8]) -> Option<()> {
+        Some(())
     }
 }

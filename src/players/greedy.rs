@@ -5,8 +5,8 @@ use itertools::izip;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most};
-use crate::games::Puyo;
 use crate::games::puyo::is_dead;
+use crate::games::{Chains, Pair, Placed, Puyo};
 use crate::memory::zeros;
 use crate::random::Rng;
 
@@ -20,37 +20,38 @@ impl Engine<'_> {
     ///
     /// # Errors
     /// As [`Puyo::afterstates`].
-    pub fn greedy(
-        &self,
-        game: &Puyo,
-        fields: &[u8],
-        pairs: &[[u8; 2]],
-        seed: u64,
-    ) -> Result<Vec<u8>> {
-        let (shape, actions) = (game.shape()?, game.actions());
+    pub fn greedy(&self, game: &Puyo, fields: &[u8], pairs: &[Pair], seed: u64) -> Result<Vec<u8>> {
+        let shape = game.shape()?;
+        let actions = game.actions();
         let fields = Boards::new(fields, shape)?;
         if pairs.len() != fields.count() {
             return Err(Error::invalid("the number of pairs", pairs.len(), fields.count()));
         }
         game.check_pairs(pairs)?;
         all_at_most("fields", fields.cells(), game.garbage())?;
-        let (mut chosen, each) = (zeros(pairs.len())?, actions * shape.cells());
+        let mut chosen = zeros(pairs.len())?;
         let mut order = Vec::from_iter(0..actions);
         order.sort_by_key(|&action| Rng::for_slot(seed, action).bits());
-        let n = self.task((TASK_CELLS / each).max(1));
-        let tasks = izip!(fields.chunks(n), pairs.chunks(n), chosen.chunks_mut(n));
-        self.each(pairs.len() * each, tasks, |_, (fields, pairs, chosen)| {
-            let all = game.afterstates(&self.threads(1), fields, pairs)?;
+        let cells = shape.cells();
+        let count = self.task((TASK_CELLS / (actions * cells)).max(1));
+        let tasks = izip!(fields.chunks(count), pairs.chunks(count), chosen.chunks_mut(count));
+        self.each(pairs.len() * actions * cells, tasks, |_, (before, pairs, chosen)| {
+            let placements = pairs.len() * actions;
+            let mut fields = zeros(placements * cells)?;
+            let mut lengths = zeros(placements)?;
+            let mut scores = zeros(placements)?;
+            let mut legal = zeros(placements)?;
+            let after = Chains { fields: &mut fields, lengths: &mut lengths, scores: &mut scores };
+            game.afterstates(&self.threads(1), before, pairs, Placed { after, legal: &mut legal })?;
             let rank = |i: usize| {
-                let field = &all.after.fields[i * shape.cells()..][..shape.cells()];
+                let field = &fields[i * cells..][..cells];
                 let lives = !is_dead(field, shape);
-                (lives, all.after.scores[i], tidiness(field, shape, game.garbage()))
+                (lives, scores[i], tidiness(field, shape, game.garbage()))
             };
             for (first, chosen) in izip!((0..).step_by(actions), chosen) {
-                let legal = order.iter().filter(|&action| all.legal[first + action]);
-                *chosen = legal
-                    .max_by_key(|&action| rank(first + action))
-                    .map_or(0, |&action| action as u8);
+                let choices = order.iter().filter(|&action| legal[first + action]);
+                let best = choices.max_by_key(|&action| rank(first + action));
+                *chosen = best.map_or(0, |&action| action as u8);
             }
             Ok(())
         })?;

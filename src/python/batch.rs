@@ -1,27 +1,27 @@
 //! A batch of games, answering as a Gymnasium environment does. `_core.pyi` documents it.
+//!
+//! A *row* is a seat that the user plays: every seat, or against an opponent the first of each game.
 
 use std::borrow::Cow;
 use std::sync::Mutex;
 
-use bytemuck::{cast_slice, cast_slice_mut};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyInt, PyTuple};
+use pyo3::types::{PyBytes, PyInt};
 
 use super::input::{Input, tuple};
 use super::lock::Lock;
 use super::memory::afford;
-use super::observer::Observer;
-use super::options::Options;
-use super::output::{Named, Output};
+use super::observer::{Observer, Room};
+use super::options::{FromPython, Options, StartOptions, shared_or_each};
+use super::output::{Named, hand_over};
 use super::process::Busy;
-use super::report::{Entries, Reporter};
-use super::run::run_to_end;
+use super::report::Reporter;
 use super::scalars::{Object, engine, shown, wrong_type};
-use super::spare::Spare;
-use crate::games::game::Part;
-use crate::games::observe::Form;
-use crate::games::opposed::{THEIR_ACTIONS, one_seat};
-use crate::games::{Autoreset, Batch, Seeds, Start, StepOut};
+use super::shared::{AnyBatch, Shared};
+use crate::games::batch::one_for_each;
+use crate::games::opponent::THEIR_ACTIONS;
+use crate::games::{Batch, Layout, Opponent, Part, Seats, Seeds, Start, Step};
+use crate::games::{Game2048, Puyo, Versus};
 use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::{Engine, Error};
@@ -32,290 +32,225 @@ enum GivenSeeds {
     Each(Vec<Option<u64>>),
 }
 
-fn seeds(given: Option<&GivenSeeds>) -> Seeds<'_> {
-    match given {
-        None => Seeds::Keep,
-        Some(GivenSeeds::One(seed)) => Seeds::One(*seed),
-        Some(GivenSeeds::Each(seeds)) => Seeds::Each(seeds),
-    }
-}
-
 fn shapes(parts: &[Part]) -> Vec<(&str, &[usize])> {
     parts.iter().map(|part| (part.name, &part.dims[..])).collect()
 }
 
 #[pyclass(name = "Batch", module = "tilefall._core", frozen, subclass)]
 pub(super) struct PyBatch {
-    /// Python threads that share an environment take turns. No Python code may run under this lock:
-    /// a signal handler that saves the games would wait for it for ever. Making any object may run
-    /// the garbage collector, so results get their room before, and are put together after.
-    batch: Lock<Batch>,
+    batch: Box<dyn AnyBatch>,
     engine: Engine<'static>,
+    /// Those that the user plays.
+    seats: Seats,
     reporter: Reporter,
-    /// Nothing waits for this: a thread that finds it taken does without.
-    spare: Option<Mutex<Spare>>,
+    /// The memory of the last step: with few games, allocating takes longer than the play. Nothing
+    /// waits for this, and a thread that finds it taken does without.
+    last_step: Mutex<Step>,
 }
 
 #[pymethods]
 impl PyBatch {
     #[new]
     fn new(game: &str, options: Object, entropy: u64) -> PyResult<Self> {
-        let (py, options) = (options.py(), Options(options));
-        let _busy = Busy::enter(py);
-        let (form, count) = (options.form()?, options.integer("num_envs", 1..=u32::MAX as usize)?);
-        let (episodes, rules) = (options.episodes()?, options.rules(game)?);
-        let layout = rules.layout().clone();
-        let engine = engine(options.optional("threads")?.as_ref())?;
-        let keys = [options.optional("observation_key")?, options.optional("mask_key")?];
-        let observer = Observer::new(py, engine, &layout, form, keys);
-        let axes = Vec::from_iter(episodes.autoreset.map(|_| count));
-        let replaces = episodes.autoreset == Some(Autoreset::SameStep);
-        let opposed = options.flag("opposed")?;
-        let slots = count * (1 + usize::from(opposed));
-        let after = observer.late_bytes(&layout, replaces);
-        let each = layout.slot_bytes() + layout.step_bytes() + layout.observed_bytes(form) + after;
-        let each = each + if replaces { layout.finished_bytes() } else { 0 };
-        afford(py, "num_envs", slots.saturating_mul(each))?;
-        let reporter = Reporter::new(py, layout, axes, observer, opposed)?;
-        Ok(Self {
-            batch: Lock::new(Batch::with_rules(rules, slots, episodes, entropy)?),
-            engine: engine.leaving(slots * after),
-            spare: Spare::new(&reporter)?.map(Mutex::new),
-            reporter,
-        })
+        let _busy = Busy::enter(options.py());
+        let options = Options(options);
+        match game {
+            "2048" => Self::of::<Game2048>(&options, entropy),
+            "puyo" => Self::of::<Puyo>(&options, entropy),
+            "versus" => Self::of::<Versus>(&options, entropy),
+            _ => Err(Error::invalid("game", game, "one that the engine has").into()),
+        }
     }
 
     #[getter]
     fn games(&self) -> usize {
-        self.reporter.games()
+        self.reporter.rows() / self.reporter.rows_a_game
     }
 
     #[getter]
     fn actions(&self) -> usize {
-        self.reporter.layout.actions
+        self.layout().actions
     }
 
     #[getter]
     fn channels(&self) -> usize {
-        self.reporter.layout.channels
+        self.layout().channels
     }
 
     #[getter]
     fn parts(&self) -> Vec<(&str, &[usize])> {
-        shapes(&self.reporter.layout.parts)
+        shapes(&self.layout().parts)
     }
 
     #[getter]
     fn counts(&self) -> Vec<(&str, &[usize])> {
-        shapes(&self.reporter.layout.counts)
+        shapes(&self.layout().counts)
     }
 
     #[pyo3(signature = (given_seeds, mask, boards, previews = None, garbage = None))]
     fn reset<'py>(
         &self,
         py: Python<'py>,
-        given_seeds: Option<GivenSeeds>,
+        mut given_seeds: Option<GivenSeeds>,
         mask: Option<&Object>,
         boards: Option<&Object>,
         previews: Option<&Object>,
         garbage: Option<Vec<[u32; 2]>>,
     ) -> PyResult<Named<'py>> {
         let _busy = Busy::enter(py);
-        let mask = mask.map(|mask| self.read_mask(mask)).transpose()?;
+        let chosen_rows = mask.map(|mask| self.read_mask(mask)).transpose()?;
+        let chosen_games = chosen_rows.as_ref().map(|rows| self.mask_by_game(rows)).transpose()?;
         let boards = boards.map(|boards| self.read_boards(boards)).transpose()?;
-        let previews = previews.map(|previews| self.read_previews(previews)).transpose()?;
         let start = Start {
+            mask: chosen_games.as_deref(),
             boards: boards.as_ref().map(|(_, cells)| &cells[..]),
-            previews: previews.as_deref(),
-            garbage: garbage.as_deref(),
+            ..Start::new(self.seeds_by_game(&mut given_seeds)?)
         };
-        let given_seeds = self.seeds_by_slot(given_seeds)?;
-        let chosen =
-            mask.clone().map(|mask| self.by_slot("the length of the mask", mask)).transpose()?;
-        let (seeds, mut report) = (seeds(given_seeds.as_ref()), self.reporter.room(py)?);
-
-        let outcome = self.batch.with(py, |batch| {
-            self.run(py, |engine| batch.reset_from(engine, seeds, chosen.as_deref(), start))?;
-            let (Entries { masks, illegal, notes, .. }, all) =
-                (&mut report.entries, batch.masks(&self.engine)?);
-            masks.slice().copy_from_slice(&self.reporter.own(cast_slice(&all), self.actions()));
-            illegal.slice().fill(false);
-            notes.iter_mut().for_each(|notes| notes.slice().fill(0));
-            self.reporter.fill(py, &mut report, batch.view())
-        })?;
-        outcome.map_err(|error| match &boards {
+        let options = StartOptions { games: self.games(), pairs: previews, garbage };
+        let room = self.reporter.observer.room(py, &self.reporter.axes)?;
+        let outcome = self.batch.reset(py, start, options, self.seats)?;
+        let mut report = outcome.map_err(|error| match &boards {
             Some((input, _)) => input.explain(error),
             None => error.into(),
         })?;
-        let (observation, info) = self.reporter.finish(py, report, mask.as_deref())?;
-        PyTuple::new(py, [observation, info.dict.into_any()])
+        self.reporter.reset(py, &mut report, room, chosen_rows.as_deref())
     }
 
     #[pyo3(signature = (actions, theirs = None))]
     fn step<'py>(&self, actions: &Object<'py>, theirs: Option<&Object>) -> PyResult<Named<'py>> {
-        let _busy = Busy::enter(actions.py());
-        let (py, reporter, given) = (actions.py(), &self.reporter, actions);
-        let (one, many);
-        let actions: &[u8] = if let Some(action) = self.plain_action(given) {
-            one = [action];
-            &one
-        } else {
-            many = self.read_actions(given)?;
-            &many
+        let py = actions.py();
+        let _busy = Busy::enter(py);
+        let own: &[u8] = match self.plain_action(actions) {
+            Some(action) => &[action],
+            None => &self.read_actions(actions)?,
         };
-        if let Some(mut spare) = self.spare.as_ref().and_then(|spare| spare.try_lock().ok()) {
-            return self.step_in(&mut spare, given, actions);
-        }
         let theirs = theirs.map(|theirs| self.read_theirs(theirs)).transpose()?;
-        let (mut report, mut rewards) = (reporter.room(py)?, reporter.output(py)?);
-        let (mut terminated, mut truncated) = (reporter.output(py)?, reporter.output(py)?);
-
-        let outcome = self.batch.with(py, |batch| {
-            let Entries { masks, illegal, notes, .. } = &mut report.entries;
-            let out = StepOut {
-                rewards: rewards.slice(),
-                terminated: terminated.slice(),
-                truncated: truncated.slice(),
-                masks: cast_slice_mut(masks.slice()),
-                illegal: illegal.slice(),
-                notes: notes.as_mut().map(Output::slice).unwrap_or_default(),
-            };
-            let finished = self.run(py, |engine| match reporter.opposed {
-                true => batch.step_opposed(engine, actions, theirs.as_deref(), out),
-                false => batch.step_into(engine, actions, out),
-            })?;
-            reporter.fill(py, &mut report, batch.view()).map(|()| finished)
-        })?;
-        let finished = outcome.or_else(|error| Err(self.actions_input(given)?.explain(error)))?;
-        let (observation, info) = reporter.finish(py, report, None)?;
-        if !finished.slots.is_empty() {
-            reporter.add_finished(&info, &finished)?;
+        let opponent = match &theirs {
+            _ if self.seats == Seats::All => None,
+            Some(theirs) => Some(Opponent::Actions(theirs)),
+            None => Some(Opponent::Random),
+        };
+        let room = self.reporter.observer.room(py, &self.reporter.axes)?;
+        let mut last_step = self.last_step.try_lock();
+        let step = match &mut last_step {
+            Ok(step) => &mut **step,
+            Err(_) => &mut Step::default(),
+        };
+        if let Err(error) = self.batch.step(py, own, opponent, step)? {
+            return Err(self.actions_input(actions)?.explain(error));
         }
-        let (terminated, truncated) = (terminated.finish()?, truncated.finish()?);
-        PyTuple::new(
-            py,
-            [observation, rewards.finish()?, terminated, truncated, info.dict.into_any()],
-        )
+        self.reporter.step(py, step, room)
     }
 
     fn other_side<'py>(&self, py: Python<'py>, plain: bool) -> PyResult<[Object<'py>; 2]> {
         let _busy = Busy::enter(py);
-        let (observer, axes, actions) = (&self.reporter.observer, [self.games()], self.actions());
-        let mut room =
-            observer.room(py, if plain { Form::Default } else { observer.form }, &axes)?;
-        let mut masks = Output::<i8>::new(py, &axes, &[actions])?;
-        self.batch.with(py, |batch| {
-            batch.check_started()?;
-            one_seat(cast_slice(&batch.masks(&self.engine)?), 1, actions, masks.slice());
-            observer.fill(py, &mut room, batch.view().seen_from(1))
-        })??;
-        let seen = match plain {
-            true => observer.arrays(py, room)?,
-            false => observer.observation(py, room, masks.slice(), &axes)?,
+        let observer = &self.reporter.observer;
+        let axes = [self.games()];
+        let (mut seen, mut masks) = self.batch.other_side(py)??;
+        let seen = if plain {
+            observer.arrays(py, &mut seen, Room::Default, &axes)?
+        } else {
+            observer.observation(py, &mut seen, &masks, observer.room(py, &axes)?, &axes)?
         };
-        Ok([seen, masks.finish()?])
+        Ok([seen, hand_over(py, &mut masks, &axes, &[self.actions()])?])
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let masks = self.batch.with(py, |batch| batch.masks(&self.engine))??;
-        let mut out = Output::new(py, &self.reporter.axes, &[self.actions()])?;
-        let masks = self.reporter.own(&masks, self.actions());
-        out.slice().iter_mut().zip(&*masks).for_each(|(legal, &byte)| *legal = byte != 0);
-        out.finish()
+        let masks = self.batch.masks(py, self.seats)??;
+        self.reporter.observer.bool_masks(py, &masks, &self.reporter.axes)
     }
 
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let Reporter { axes, observer, .. } = &self.reporter;
-        let mut room = observer.room(py, Form::Default, axes)?;
-        self.batch
-            .with(py, |batch| observer.fill(py, &mut room, self.reporter.seen(batch.view())))??;
-        observer.arrays(py, room)
+        let mut seen = self.batch.observe(py, self.seats)??;
+        self.reporter.observer.arrays(py, &mut seen, Room::Default, &self.reporter.axes)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let mut out = self.reporter.output(py)?;
-        self.batch.with(py, |batch| {
-            out.slice().copy_from_slice(&self.reporter.own(batch.view().scores, 1))
-        })?;
-        out.finish()
+        let mut scores = self.batch.scores(py, self.seats)??;
+        hand_over(py, &mut scores, &self.reporter.axes, &[])
     }
 
     fn save<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let _busy = Busy::enter(py);
-        let state = self.batch.with(py, |batch| batch.save())??;
+        let state = self.batch.save(py)??;
         PyBytes::new_with(py, state.len(), |bytes| {
             bytes.copy_from_slice(&state);
             Ok(())
         })
     }
 
-    fn restore(&self, state: &Object, given_seeds: Option<GivenSeeds>) -> PyResult<()> {
+    fn restore(&self, state: &Object, mut given_seeds: Option<GivenSeeds>) -> PyResult<()> {
         let _busy = Busy::enter(state.py());
         let bytes =
             state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
-        let given_seeds = self.seeds_by_slot(given_seeds)?;
-        Ok(self
-            .batch
-            .with(state.py(), |batch| batch.restore_with(&bytes, seeds(given_seeds.as_ref())))??)
+        let seeds = self.seeds_by_game(&mut given_seeds)?;
+        Ok(self.batch.restore(state.py(), &bytes, seeds)??)
     }
 }
 
 impl PyBatch {
-    fn step_in<'py>(
-        &self,
-        spare: &mut Spare,
-        given: &Object<'py>,
-        actions: &[u8],
-    ) -> PyResult<Named<'py>> {
-        let (py, Reporter { observer, axes, .. }) = (given.py(), &self.reporter);
-        let mut room =
-            if observer.is_bare() { None } else { Some(observer.room(py, observer.form, axes)?) };
-        let outcome = self.batch.with(py, |batch| {
-            let out = spare.step.as_out();
-            let finished = self.run(py, |engine| batch.step_into(engine, actions, out))?;
-            spare.keep(batch.view());
-            room.iter_mut().try_for_each(|room| observer.fill(py, room, batch.view()))?;
-            Ok(finished)
-        })?;
-        let finished = outcome.or_else(|error| Err(self.actions_input(given)?.explain(error)))?;
-        spare.report(py, &self.reporter, room, &finished)
-    }
+    fn of<G: FromPython>(options: &Options, entropy: u64) -> PyResult<Self> {
+        let py = options.0.py();
+        let rows = options.integer("num_envs", 1..=u32::MAX as usize)?;
+        let episodes = options.episodes()?;
+        let game = G::from_options(options)?;
+        let engine = engine(options.optional("threads")?.as_ref())?;
+        let observer = Observer::new(game.layout()?, engine, options)?;
 
-    fn run<T: Send>(&self, py: Python, work: impl FnOnce(&Engine) -> T + Send) -> T {
-        let nanos = self.reporter.count() * self.reporter.layout.shape.cells();
-        run_to_end(py, nanos, || work(&self.engine))
-    }
-
-    /// From an entry for each of the user's rows to one for each slot.
-    fn by_slot<T: Copy>(&self, name: &'static str, rows: Vec<T>) -> PyResult<Vec<T>> {
-        if !self.reporter.opposed {
-            return Ok(rows);
+        let seats = if options.flag("opposed")? { Seats::First } else { Seats::All };
+        let rows_a_game = seats.among(G::SEATS).len();
+        if !rows.is_multiple_of(rows_a_game) {
+            return Err(Error::invalid("num_envs", rows, "even: each game has two seats").into());
         }
-        if rows.len() != self.games() {
-            return Err(Error::invalid(
-                name,
-                rows.len(),
-                format!("{}, one for each game", self.games()),
-            )
-            .into());
-        }
-        Ok(collect(2 * rows.len(), rows.iter().flat_map(|&entry| [entry; 2]))?)
+        let games = rows / rows_a_game;
+        // The games, about as much again for a step's results, and the observations.
+        let each = 2 * observer.layout.saved_bytes(G::SEATS) + rows_a_game * observer.bytes();
+        afford(py, "num_envs", games.saturating_mul(each))?;
+
+        let axes = if episodes.autoreset.is_some() { vec![rows] } else { Vec::new() };
+        let batch = Lock::new(Batch::new(game, games, episodes, entropy)?);
+        Ok(Self {
+            batch: Box::new(Shared { game, engine, batch }),
+            engine,
+            seats,
+            reporter: Reporter::new(py, observer, axes, rows_a_game)?,
+            last_step: Mutex::default(),
+        })
     }
 
-    fn seeds_by_slot(&self, given: Option<GivenSeeds>) -> PyResult<Option<GivenSeeds>> {
-        let Some(GivenSeeds::Each(seeds)) = given else { return Ok(given) };
-        Ok(Some(GivenSeeds::Each(self.by_slot("the number of seeds", seeds)?)))
+    fn layout(&self) -> &Layout {
+        &self.reporter.observer.layout
     }
 
-    fn read_theirs(&self, given: &Object) -> PyResult<Vec<u8>> {
-        let input = Input::new(THEIR_ACTIONS, given)?;
-        if input.dims() != [self.games()] {
-            return Err(input.wrong_shape(&tuple(&[self.games()])));
+    /// From a list with an entry for each row, that of each game's first.
+    fn by_game<T: Copy>(&self, name: &'static str, rows: &[T]) -> crate::Result<Vec<T>> {
+        let each = if self.reporter.rows_a_game == 1 { "game" } else { "seat" };
+        one_for_each(name, rows.len(), self.reporter.rows(), each)?;
+        collect(self.games(), rows.iter().copied().step_by(self.reporter.rows_a_game))
+    }
+
+    fn seeds_by_game<'a>(&self, given: &'a mut Option<GivenSeeds>) -> crate::Result<Seeds<'a>> {
+        Ok(match given {
+            None => Seeds::Keep,
+            Some(GivenSeeds::One(seed)) => Seeds::One(*seed),
+            Some(GivenSeeds::Each(seeds)) => {
+                *seeds = self.by_game("the number of seeds", seeds)?;
+                Seeds::Each(seeds)
+            }
+        })
+    }
+
+    fn mask_by_game(&self, rows: &[bool]) -> crate::Result<Vec<bool>> {
+        let games = self.by_game("the length of the mask", rows)?;
+        let is_split = |seats: &[bool]| seats.first() != seats.last();
+        if let Some(game) = rows.chunks(self.reporter.rows_a_game).position(is_split) {
+            let value = format!("set for one seat of game {game}");
+            return Err(Error::invalid("reset_mask", value, "set for both or for neither"));
         }
-        input.copy(self.engine, Domain::UpTo(self.actions() as u8 - 1))
+        Ok(games)
     }
 
     fn read_mask(&self, mask: &Object) -> PyResult<Vec<bool>> {
@@ -324,31 +259,9 @@ impl PyBatch {
     }
 
     fn read_boards<'py>(&self, boards: &Object<'py>) -> PyResult<(Input<'py>, Vec<u8>)> {
-        let input = self.once_or_each("board", boards, &self.reporter.layout.parts[0].dims)?;
+        let input = shared_or_each("board", boards, &self.layout().parts[0].dims, self.games())?;
         let cells = input.copy(self.engine, Domain::UpTo(self.channels() as u8 - 1))?;
         Ok((input, cells))
-    }
-
-    fn read_previews(&self, previews: &Object) -> PyResult<Vec<u8>> {
-        let layout = &self.reporter.layout;
-        let part =
-            layout.parts.get(1).ok_or_else(|| wrong_type("the preview", previews, "None"))?;
-        self.once_or_each(part.name, previews, &part.dims[part.sided.into()..])?
-            .copy(self.engine, Domain::Colours(layout.preview_kinds))
-    }
-
-    /// An array of shape `one` for all games, or one for each.
-    fn once_or_each<'py>(
-        &self,
-        name: &'static str,
-        given: &Object<'py>,
-        one: &[usize],
-    ) -> PyResult<Input<'py>> {
-        let (input, each) = (Input::new(name, given)?, [&[self.games()], one].concat());
-        if input.dims() != one && input.dims() != each {
-            return Err(input.wrong_shape(&format!("{} or {}", tuple(one), tuple(&each))));
-        }
-        Ok(input)
     }
 
     /// A single game's action, if that is an ordinary integer in range.
@@ -362,7 +275,8 @@ impl PyBatch {
     }
 
     fn read_actions(&self, given: &Object) -> PyResult<Vec<u8>> {
-        let (axes, last) = (&self.reporter.axes, self.actions() as u8 - 1);
+        let axes = &self.reporter.axes;
+        let last = self.actions() as u8 - 1;
         let input = self.actions_input(given)?;
         if axes.is_empty() && !(input.dims().is_empty() && input.holds_numbers()) {
             let allowed = format!("a single number from 0 to {last}");
@@ -372,5 +286,13 @@ impl PyBatch {
             return Err(input.wrong_shape(&tuple(axes)));
         }
         input.copy(self.engine, Domain::UpTo(last))
+    }
+
+    fn read_theirs(&self, given: &Object) -> PyResult<Vec<u8>> {
+        let input = Input::new(THEIR_ACTIONS, given)?;
+        if input.dims() != [self.games()] {
+            return Err(input.wrong_shape(&tuple(&[self.games()])));
+        }
+        input.copy(self.engine, Domain::UpTo(self.actions() as u8 - 1))
     }
 }

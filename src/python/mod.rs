@@ -2,13 +2,12 @@
 //!
 //! ```text
 //!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  batch
-//!   one kind of call     call  tiles  options  report  observer  info  spare
+//!   one kind of call     call  tiles  options  report  observer  shared
 //!   in and out           scalars  input  nested  output  memory  run  process  lock
 //! ```
 
 mod batch;
 mod call;
-mod info;
 mod input;
 mod lock;
 mod memory;
@@ -24,8 +23,8 @@ mod report;
 mod run;
 mod scalars;
 mod settle;
+mod shared;
 mod slide;
-mod spare;
 mod symmetries;
 mod tiles;
 mod turns;

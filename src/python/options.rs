@@ -5,12 +5,15 @@ use std::ops::RangeInclusive;
 use itertools::Itertools;
 use pyo3::prelude::*;
 
+use super::input::{Input, tuple};
 use super::scalars::{Object, flag, float, integer, merges, shown};
-use crate::Error;
-use crate::games::game::Rules;
-use crate::games::observe::Form;
-use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Puyo, Variant2048, Versus};
+use crate::games::reset::once_or_each;
+use crate::games::{Autoreset, Episodes, Game, Game2048, IllegalAction, Preview, Puyo};
+use crate::games::{Versus, VersusOpening};
+use crate::memory::collect;
+use crate::numbers::Domain;
 use crate::slide::MAX_SIDE;
+use crate::{Engine, Error};
 
 const REWARDS: [(&str, bool); 2] = [("score", false), ("chains", true)];
 
@@ -39,7 +42,7 @@ impl<'py> Options<'py> {
         self.optional(name)?.map(limit).transpose()
     }
 
-    fn choice<T: Copy>(&self, name: &'static str, choices: &[(&str, T)]) -> PyResult<T> {
+    pub fn choice<T: Copy>(&self, name: &'static str, choices: &[(&str, T)]) -> PyResult<T> {
         let value = self.0.get_item(name)?;
         let given = value.extract::<String>().unwrap_or_default();
         choices.iter().find(|choice| choice.0 == given).map(|choice| choice.1).ok_or_else(|| {
@@ -63,39 +66,7 @@ impl<'py> Options<'py> {
         })
     }
 
-    pub fn form(&self) -> PyResult<Form> {
-        use Form::*;
-        self.choice("observation", &[("default", Default), ("onehot", OneHot), ("flat", Flat)])
-    }
-
-    /// The rules of the game that Python calls `name`.
-    pub fn rules(&self, name: &str) -> PyResult<Box<dyn Rules>> {
-        let game: &dyn Game = match name {
-            "2048" => &self.game_2048()?,
-            "puyo" => &Puyo { reward_chains: self.choice("reward", &REWARDS)?, ..self.puyo()? },
-            "versus" => &Versus::new(self.puyo()?)
-                .link_steps(self.integer("link_steps", Versus::LINK_STEPS)?),
-            _ => return Err(Error::invalid("game", name, "one that the engine has").into()),
-        };
-        Ok(game.rules()?)
-    }
-
-    fn game_2048(&self) -> PyResult<Variant2048> {
-        let win_tile = self
-            .optional("win_tile")?
-            .map(|_| self.integer("win_tile", 4..=usize::MAX / 2 + 1))
-            .transpose()?;
-        let game = Game2048 {
-            rows: self.integer("rows", 1..=MAX_SIDE)?,
-            columns: self.integer("columns", 1..=MAX_SIDE)?,
-            four_probability: self.float("four_probability")?,
-            spawn_on_noop: self.flag("spawn_on_noop")?,
-            win_tile: win_tile.map(|tile| tile as u64),
-            lose_when_full: self.flag("lose_when_full")?,
-        };
-        Ok(game.with_merges(merges(&self.0.get_item("chain_merges")?)?))
-    }
-
+    /// The options that Puyo has for one or for two.
     fn puyo(&self) -> PyResult<Puyo> {
         Ok(Puyo {
             rows: self.integer("rows", Puyo::ROWS)?,
@@ -105,4 +76,85 @@ impl<'py> Options<'py> {
             ..Puyo::TSU
         })
     }
+}
+
+/// What a reset of so many `games` was given besides boards.
+pub(super) struct StartOptions<'a, 'py> {
+    pub games: usize,
+    pub pairs: Option<&'a Object<'py>>,
+    pub garbage: Option<Vec<[u32; 2]>>,
+}
+
+/// A game that Python can set up.
+pub(super) trait FromPython: Game + Copy + 'static {
+    fn from_options(options: &Options) -> PyResult<Self>;
+
+    /// One opening for all games or one for each, if any was given.
+    fn openings(&self, _given: StartOptions) -> PyResult<Option<Vec<Self::Opening>>> {
+        Ok(None)
+    }
+}
+
+impl FromPython for Game2048 {
+    fn from_options(options: &Options) -> PyResult<Self> {
+        let read_tile = |tile| integer("win_tile", &tile, 4..=usize::MAX / 2 + 1);
+        let win_tile = options.optional("win_tile")?.map(read_tile).transpose()?;
+        Ok(Self {
+            rows: options.integer("rows", 1..=MAX_SIDE)?,
+            columns: options.integer("columns", 1..=MAX_SIDE)?,
+            four_probability: options.float("four_probability")?,
+            spawn_on_noop: options.flag("spawn_on_noop")?,
+            win_tile: win_tile.map(|tile| tile as u64),
+            lose_when_full: options.flag("lose_when_full")?,
+            merges: merges(&options.0.get_item("chain_merges")?)?,
+        })
+    }
+}
+
+impl FromPython for Puyo {
+    fn from_options(options: &Options) -> PyResult<Self> {
+        Ok(Self { reward_chains: options.choice("reward", &REWARDS)?, ..options.puyo()? })
+    }
+
+    fn openings(&self, given: StartOptions) -> PyResult<Option<Vec<Preview>>> {
+        let Some(pairs) = given.pairs else { return Ok(None) };
+        let input = shared_or_each("pairs", pairs, &[3, 2], given.games)?;
+        let puyos = input.copy(Engine::default(), Domain::Colours(self.colours))?;
+        let previews: &[Preview] = bytemuck::cast_slice(&puyos);
+        Ok(Some(collect(previews.len(), previews.iter().copied())?))
+    }
+}
+
+impl FromPython for Versus {
+    fn from_options(options: &Options) -> PyResult<Self> {
+        let puyo = options.puyo()?;
+        Ok(Self { puyo, link_steps: options.integer("link_steps", Self::LINK_STEPS)? })
+    }
+
+    fn openings(&self, mut given: StartOptions) -> PyResult<Option<Vec<VersusOpening>>> {
+        let garbage = given.garbage.take().unwrap_or(vec![[0; 2]]);
+        once_or_each("the length of garbage", garbage.len(), 1, given.games)?;
+        let previews = self.puyo.openings(given)?;
+        let count = garbage.len().max(previews.as_ref().map_or(0, Vec::len));
+        let opening = |game: usize| VersusOpening {
+            preview: previews.as_ref().map(|previews| previews[game % previews.len()]),
+            garbage: garbage[game % garbage.len()],
+        };
+        Ok(Some(collect(count, (0..count).map(opening))?))
+    }
+}
+
+/// An array of shape `one` for all `games`, or with one such for each.
+pub(super) fn shared_or_each<'py>(
+    name: &'static str,
+    given: &Object<'py>,
+    one: &[usize],
+    games: usize,
+) -> PyResult<Input<'py>> {
+    let input = Input::new(name, given)?;
+    let each = [&[games], one].concat();
+    if input.dims() != one && input.dims() != each {
+        return Err(input.wrong_shape(&format!("{} or {}", tuple(one), tuple(&each))));
+    }
+    Ok(input)
 }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use numpy::ndarray::{ArrayView, IntoDimension};
+use numpy::ndarray::{ArrayD, ArrayView, IntoDimension};
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, dtype};
 use pyo3::IntoPyObjectExt;
@@ -125,6 +125,29 @@ impl<'py, T: Number> Output<'py, T> {
             Self::Small(py, axes, values) => Ok(axes.array(py, &values)),
             Self::Large(array) => Ok(array.as_any().clone()),
         }
+    }
+}
+
+/// An array of these `values`. Few are copied, so that their memory can be used again. Many are
+/// taken, so that they need no copy.
+#[inline(always)]
+pub(super) fn hand_over<'py, T: Number>(
+    py: Python<'py>,
+    values: &mut Vec<T>,
+    batch: &[usize],
+    each: &[usize],
+) -> PyResult<Object<'py>> {
+    if size_of_val(&values[..]) > SMALL_BYTES {
+        let array = ArrayD::from_shape_vec([batch, each].concat(), std::mem::take(values));
+        return Ok(array.expect("the length is the shape's").into_pyarray(py).into_any());
+    }
+    // With a known number of axes, the checks of a copy take no time.
+    match (batch, each) {
+        ([], []) => values[0].into_bound_py_any(py),
+        ([_], []) | ([], [_]) => Output::list(py, values),
+        (&[a], &[b]) | ([], &[a, b]) => Output::copy(py, values, &[], &[a, b]),
+        (&[a], &[b, c]) => Output::copy(py, values, &[], &[a, b, c]),
+        _ => Output::copy(py, values, batch, each),
     }
 }
 

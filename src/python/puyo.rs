@@ -9,8 +9,7 @@ use super::output::{Named, Output};
 use super::process::Busy;
 use super::scalars::{Object, integer};
 use super::settle::Rounds;
-use crate::games::Puyo;
-use crate::games::puyo::ChainsOut;
+use crate::games::{Chains, Placed, Puyo};
 use crate::numbers::Domain;
 use crate::{Engine, Shape};
 
@@ -82,9 +81,9 @@ impl<'py> ChainArrays<'py> {
         })
     }
 
-    fn out(&mut self) -> ChainsOut<'_> {
+    fn out(&mut self) -> Chains<'_> {
         let Self { fields, chains, scores } = self;
-        ChainsOut { fields: fields.slice(), chains: chains.slice(), scores: scores.slice() }
+        Chains { fields: fields.slice(), lengths: chains.slice(), scores: scores.slice() }
     }
 
     /// These three, and then `more`.
@@ -103,10 +102,11 @@ pub(super) fn puyo_resolve<'py>(
     let _busy = Busy::enter(fields.py());
     let fields = Fields::new(fields, &rules, threads)?;
     let Fields { call, game } = &fields;
-    let (mut after, cells) = (ChainArrays::new(call, None)?, fields.read()?);
+    let mut after = ChainArrays::new(call, None)?;
+    let cells = fields.read()?;
     let out = after.out();
     call.run(&cells, call.shape.settle_nanos(call.count()), |engine, fields| {
-        game.resolve_into(engine, fields, out)
+        game.resolve(engine, fields.cells(), out)
     })?;
     after.finish(call.py(), &[])
 }
@@ -119,9 +119,12 @@ pub(super) fn puyo_legal_placements<'py>(
     let _busy = Busy::enter(fields.py());
     let fields = Fields::new(fields, &rules, None)?;
     let Fields { call, game } = &fields;
-    let (mut out, cells) = (call.output(&[game.actions()])?, fields.read()?);
+    let mut out = call.output(&[game.actions()])?;
+    let cells = fields.read()?;
     let legal = out.slice();
-    call.run(&cells, cells.len(), |engine, fields| game.legal_into(engine, fields, legal))?;
+    call.run(&cells, cells.len(), |engine, fields| {
+        game.legal_placements(engine, fields.cells(), legal)
+    })?;
     out.finish()
 }
 
@@ -133,14 +136,16 @@ pub(super) fn puyo_afterstates<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(fields.py());
-    let (mut fields, pairs) = (Fields::new(fields, &rules, threads)?, Input::new("pairs", pairs)?);
+    let mut fields = Fields::new(fields, &rules, threads)?;
+    let pairs = Input::new("pairs", pairs)?;
     fields.call.broadcast(&pairs, &[2])?;
-    let (Fields { call, game }, actions) = (&fields, fields.game.actions());
-    let (mut after, mut flags) = (ChainArrays::new(call, Some(actions))?, call.output(&[actions])?);
+    let Fields { call, game } = &fields;
+    let mut after = ChainArrays::new(call, Some(game.actions()))?;
+    let mut flags = call.output(&[game.actions()])?;
     let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
-    let (pairs, out, legal) = (pairs.as_chunks().0, after.out(), flags.slice());
-    call.run(&cells, call.shape.settle_nanos(legal.len()), |engine, fields| {
-        game.afterstates_into(engine, fields, pairs, out, legal)
+    let out = Placed { after: after.out(), legal: flags.slice() };
+    call.run(&cells, call.shape.settle_nanos(out.legal.len()), |engine, fields| {
+        game.afterstates(engine, fields.cells(), pairs.as_chunks().0, out)
     })?;
     after.finish(call.py(), &[flags.finish()?])
 }
@@ -163,10 +168,10 @@ pub(super) fn puyo_place<'py>(
     let (mut legal, mut masks) = (call.output(&[])?, call.output(&[game.actions()])?);
     let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
     let actions = call.copy_each(&input, 0, Domain::UpTo(game.actions() as u8 - 1))?;
-    let (moves, out) = ((pairs.as_chunks().0, &*actions), after.out());
-    let flags = [legal.slice(), masks.slice()];
+    let out = Placed { after: after.out(), legal: legal.slice() };
+    let next_legal = masks.slice();
     call.run(&cells, call.shape.settle_nanos(call.count()), |engine, fields| {
-        game.place_into(engine, fields, moves, out, flags)
+        game.place(engine, fields.cells(), pairs.as_chunks().0, &actions, out, next_legal)
     })?;
     after.finish(call.py(), &[legal.finish()?, masks.finish()?])
 }
@@ -186,7 +191,8 @@ pub(super) fn puyo_land<'py>(
 ) -> PyResult<Object<'py>> {
     let _busy = Busy::enter(field.py());
     let (input, pair) = (Input::new("field", field)?, Input::new("pair", pair)?);
-    let ((game, cells), engine) = (one_field(&input, &rules)?, Engine::default());
+    let (game, cells) = one_field(&input, &rules)?;
+    let engine = Engine::default();
     // A trace may land garbage too.
     let &[axis, child] = &*pair.copy(engine, Domain::Colours(game.garbage()))? else {
         return Err(pair.wrong_shape("(2,)"));

@@ -1,215 +1,194 @@
-//! What a reset or a step tells of its games, laid out as Gymnasium's `SyncVectorEnv` does.
+//! What a reset or a step returns, laid out as Gymnasium's `SyncVectorEnv` does.
 
-use std::borrow::Cow;
+use std::iter::repeat_n;
 
-use bytemuck::cast_slice;
 use itertools::izip;
 use numpy::PyArrayMethods;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use super::info::{Info, key};
 use super::observer::{Observer, Room};
-use super::output::{Number, Output, empty};
+use super::output::{Named, Output, empty, hand_over};
 use super::scalars::Object;
-use crate::games::game::Layout;
-use crate::games::opposed::one_seat;
-use crate::games::{Finished, View};
+use crate::games::{Finished, Report, Step};
 use crate::memory::{collect, with_capacity, zeros};
 
-/// The arrays of an info, being written.
-pub(super) struct Entries<'py> {
-    pub masks: Output<'py, i8>,
-    pub scores: Output<'py, i64>,
-    pub illegal: Output<'py, bool>,
-    pub notes: Option<Output<'py, i64>>,
+/// The name of an entry of an info, and that of the flags which say in which rows it is real.
+struct Key {
+    name: Py<PyString>,
+    flags: Py<PyString>,
 }
 
-/// An observation and an info, being written.
-pub(super) struct Report<'py> {
-    observation: Room<'py>,
-    pub entries: Entries<'py>,
+impl Key {
+    fn new(py: Python, name: &str) -> Self {
+        let flags = PyString::intern(py, &format!("_{name}")).unbind();
+        Self { name: PyString::intern(py, name).unbind(), flags }
+    }
 }
 
 pub(super) struct Reporter {
-    pub layout: Layout,
-    /// The first axes of every array: the number of games, or none for a single environment.
-    pub axes: Vec<usize>,
     pub observer: Observer,
-    /// Each game has an opponent in a second slot, of which nothing is told.
-    pub opposed: bool,
-    /// True for each slot.
-    pub everyone: Vec<bool>,
-    /// The key of the game's note.
-    note: Option<[Py<PyString>; 2]>,
-    /// The keys of an info.
-    keys: Py<PyDict>,
+    /// The first axes of every array: the number of rows, or none for a single environment.
+    pub axes: Vec<usize>,
+    /// The user's rows in each game: two in self-play, and else one.
+    pub rows_a_game: usize,
+    /// True for each row.
+    everyone: Vec<bool>,
+    /// Those of the mask, the score, `illegal` and any note.
+    keys: Vec<Key>,
+    /// Those of the last observation and the last info.
+    final_keys: [Key; 2],
+    /// An info with no values. Copying it is quicker than growing a dict.
+    blank_info: Py<PyDict>,
 }
 
 impl Reporter {
     pub fn new(
         py: Python,
-        layout: Layout,
-        axes: Vec<usize>,
         observer: Observer,
-        opposed: bool,
+        axes: Vec<usize>,
+        rows_a_game: usize,
     ) -> PyResult<Self> {
-        let count = axes.iter().product();
-        let everyone = collect(count, std::iter::repeat_n(true, count))?;
-        let key =
-            |name| ["", "_"].map(|mark| PyString::intern(py, &format!("{mark}{name}")).unbind());
-        let (names, keys) = (["action_mask", "score", "illegal"].into_iter(), PyDict::new(py));
-        for both in names.chain(layout.note).map(key) {
-            both[..=axes.len()].iter().try_for_each(|key| keys.set_item(key, py.None()))?;
+        let rows = axes.iter().product();
+        let names = ["action_mask", "score", "illegal"].into_iter().chain(observer.layout.note);
+        let reporter = Self {
+            everyone: collect(rows, repeat_n(true, rows))?,
+            keys: names.map(|name| Key::new(py, name)).collect(),
+            final_keys: ["final_obs", "final_info"].map(|name| Key::new(py, name)),
+            blank_info: PyDict::new(py).unbind(),
+            observer,
+            axes,
+            rows_a_game,
+        };
+        for key in &reporter.keys {
+            reporter.set(reporter.blank_info.bind(py), key, py.None().into_bound(py), &[])?;
         }
-        let (note, keys) = (layout.note.map(key), keys.unbind());
-        Ok(Self { layout, axes, observer, opposed, everyone, note, keys })
+        Ok(reporter)
     }
 
-    pub fn count(&self) -> usize {
+    pub fn rows(&self) -> usize {
         self.everyone.len()
     }
 
-    /// The number of games.
-    pub fn games(&self) -> usize {
-        self.count() / if self.opposed { 1 } else { self.layout.seats }
-    }
-
-    /// The games as the user's seats see them.
-    pub fn seen<'a>(&self, view: View<'a>) -> View<'a> {
-        if self.opposed { view.seen_from(0) } else { view }
-    }
-
-    /// The user's rows of `len` items, out of those of every slot.
-    pub fn own<'a, T: Number>(&self, all: &'a [T], len: usize) -> Cow<'a, [T]> {
-        if !self.opposed {
-            return all.into();
-        }
-        let mut own = vec![T::default(); all.len() / 2];
-        one_seat(all, 0, len, &mut own);
-        own.into()
-    }
-
-    /// Room for a number for each game.
-    pub fn output<'py, T: Number>(&self, py: Python<'py>) -> PyResult<Output<'py, T>> {
-        Output::new(py, &self.axes, &[])
-    }
-
-    #[inline]
-    pub fn room<'py>(&self, py: Python<'py>) -> PyResult<Report<'py>> {
-        let observation = self.observer.room(py, self.observer.form, &self.axes)?;
-        Ok(Report { observation, entries: self.entries(py)? })
-    }
-
-    /// Writes the observation and the scores. This runs no Python code.
-    pub fn fill(&self, py: Python, report: &mut Report, view: View) -> crate::Result<()> {
-        report.entries.scores.slice().copy_from_slice(&self.own(view.scores, 1));
-        self.observer.fill(py, &mut report.observation, self.seen(view))
-    }
-
-    /// The observation and the info, which is real in the `chosen` slots, or in all.
-    #[inline]
-    pub fn finish<'a, 'py>(
-        &'a self,
-        py: Python<'py>,
-        Report { observation, mut entries }: Report<'py>,
-        chosen: Option<&'a [bool]>,
-    ) -> PyResult<(Object<'py>, Info<'a, 'py>)> {
-        let observation =
-            self.observer.observation(py, observation, entries.masks.slice(), &self.axes)?;
-        Ok((observation, self.info(py, entries, chosen.unwrap_or(&self.everyone))?))
-    }
-
-    /// Adds the last moment of restarted games to `info`.
-    pub fn add_finished(&self, info: &Info, finished: &Finished) -> PyResult<()> {
-        let (py, Self { layout, observer, .. }) = (info.dict.py(), self);
-        let (view, masks) = (self.seen(finished.view_as(layout)), cast_slice(&finished.masks));
-        let (masks, stride) = (&*self.own(masks, layout.actions), 1 + usize::from(self.opposed));
-        let slots =
-            &Vec::from_iter(finished.slots.iter().step_by(stride).map(|slot| slot / stride));
-        let observations = empty::<Py<PyAny>>(py, &[self.count()])?;
-        let mut observations = observations.try_into_readwrite()?;
-        let mut ended = zeros(self.count())?;
-        let mut room = observer.room(py, observer.form, &[slots.len()])?;
-        observer.fill(py, &mut room, view)?;
-        let all = observer.observation(py, room, masks, &[slots.len()])?;
-        let places = observations.as_slice_mut()?;
-        for (&slot, row) in slots.iter().zip(rows(&all, slots.len())?) {
-            places[slot] = row.unbind();
-            ended[slot] = true;
-        }
-        let mut last = self.entries(py)?;
-        spread(masks, slots, last.masks.slice());
-        spread(&self.own(view.scores, 1), slots, last.scores.slice());
-        spread(&self.own(&finished.illegal, 1), slots, last.illegal.slice());
-        last.notes
-            .iter_mut()
-            .for_each(|notes| spread(&self.own(&finished.notes, 1), slots, notes.slice()));
-
-        let info = info.only(&ended);
-        info.set(key!(py, "final_obs"), observations.as_any().clone())?;
-        info.set(key!(py, "final_info"), self.info(py, last, &ended)?.dict.into_any())
-    }
-
-    #[inline]
-    fn entries<'py>(&self, py: Python<'py>) -> PyResult<Entries<'py>> {
-        Ok(Entries {
-            masks: Output::new(py, &self.axes, &[self.layout.actions])?,
-            scores: self.output(py)?,
-            illegal: self.output(py)?,
-            notes: self.note.as_ref().map(|_| self.output(py)).transpose()?,
-        })
-    }
-
-    fn info<'a, 'py>(
+    /// What Gymnasium's `reset` returns. The info is real in the `chosen` rows, or in all.
+    pub fn reset<'py>(
         &self,
         py: Python<'py>,
-        Entries { masks, scores, illegal, notes }: Entries<'py>,
-        real: &'a [bool],
-    ) -> PyResult<Info<'a, 'py>> {
-        let arrays = [masks.finish()?, scores.finish()?, illegal.finish()?];
-        self.info_of(py, arrays, notes.map(Output::finish).transpose()?, real)
+        report: &mut Report,
+        room: Room<'py>,
+        chosen: Option<&[bool]>,
+    ) -> PyResult<Named<'py>> {
+        let Report { observation, masks, .. } = report;
+        let seen = self.observer.observation(py, observation, masks, room, &self.axes)?;
+        (seen, self.info(py, report, chosen.unwrap_or(&self.everyone))?).into_pyobject(py)
+    }
+
+    /// What Gymnasium's `step` returns.
+    #[inline]
+    pub fn step<'py>(
+        &self,
+        py: Python<'py>,
+        step: &mut Step,
+        room: Room<'py>,
+    ) -> PyResult<Named<'py>> {
+        let Report { observation, masks, .. } = &mut step.report;
+        let seen = self.observer.observation(py, observation, masks, room, &self.axes)?;
+        let rewards = hand_over(py, &mut step.rewards, &self.axes, &[])?;
+        let terminated = hand_over(py, &mut step.terminated, &self.axes, &[])?;
+        let truncated = hand_over(py, &mut step.truncated, &self.axes, &[])?;
+        let info = self.info(py, &mut step.report, &self.everyone)?;
+        if let Some(finished) = step.finished.take() {
+            self.add_finished(&info, finished)?;
+        }
+        (seen, rewards, terminated, truncated, info).into_pyobject(py)
     }
 
     #[inline]
-    pub fn info_of<'a, 'py>(
+    fn info<'py>(
         &self,
         py: Python<'py>,
-        [masks, scores, illegal]: [Object<'py>; 3],
-        notes: Option<Object<'py>>,
-        real: &'a [bool],
-    ) -> PyResult<Info<'a, 'py>> {
-        let info = Info::like(self.keys.bind(py), self.axes.first().map(|_| real))?;
-        info.set(key!(py, "action_mask"), masks)?;
-        info.set(key!(py, "score"), scores)?;
-        info.set(key!(py, "illegal"), illegal)?;
-        if let Some(([name, flags], notes)) = self.note.as_ref().zip(notes) {
-            info.set([name.bind(py), flags.bind(py)], notes)?;
+        report: &mut Report,
+        real: &[bool],
+    ) -> PyResult<Bound<'py, PyDict>> {
+        let Self { axes, keys, .. } = self;
+        let actions = self.observer.layout.actions;
+        let info = self.blank_info.bind(py).copy()?;
+        self.set(&info, &keys[0], hand_over(py, &mut report.masks, axes, &[actions])?, real)?;
+        self.set(&info, &keys[1], hand_over(py, &mut report.scores, axes, &[])?, real)?;
+        self.set(&info, &keys[2], hand_over(py, &mut report.illegal, axes, &[])?, real)?;
+        if let Some(note) = keys.get(3) {
+            self.set(&info, note, hand_over(py, &mut report.notes, axes, &[])?, real)?;
         }
         Ok(info)
     }
+
+    /// Sets an entry of an info, with the rows in which it is `real`. A single game has no rows.
+    #[inline]
+    fn set(&self, info: &Bound<PyDict>, key: &Key, value: Object, real: &[bool]) -> PyResult<()> {
+        info.set_item(&key.name, value)?;
+        if self.axes.is_empty() {
+            return Ok(());
+        }
+        info.set_item(&key.flags, Output::list(info.py(), real)?)
+    }
+
+    /// Adds the last moment of games that were replaced to `info`.
+    fn add_finished(&self, info: &Bound<PyDict>, finished: Finished) -> PyResult<()> {
+        let py = info.py();
+        let Finished { games, report: mut last } = finished;
+        let rows_of = |&game: &usize| game * self.rows_a_game..(game + 1) * self.rows_a_game;
+        let rows = collect(last.scores.len(), games.iter().flat_map(rows_of))?;
+
+        let batch = [rows.len()];
+        let room = self.observer.room(py, &batch)?;
+        let seen =
+            self.observer.observation(py, &mut last.observation, &last.masks, room, &batch)?;
+        let mut observations = empty::<Py<PyAny>>(py, &self.axes)?.try_into_readwrite()?;
+        let places = observations.as_slice_mut()?;
+        let mut ended = zeros(self.rows())?;
+        for (&row, observation) in izip!(&rows, split(&seen, rows.len())?) {
+            places[row] = observation.unbind();
+            ended[row] = true;
+        }
+
+        last.masks = self.scatter(&last.masks, &rows)?;
+        last.scores = self.scatter(&last.scores, &rows)?;
+        last.illegal = self.scatter(&last.illegal, &rows)?;
+        last.notes = self.scatter(&last.notes, &rows)?;
+        let [final_obs, final_info] = &self.final_keys;
+        self.set(info, final_obs, observations.as_any().clone(), &ended)?;
+        self.set(info, final_info, self.info(py, &mut last, &ended)?.into_any(), &ended)
+    }
+
+    /// An array with an equal share of `values` in each of these `rows`, and zeros in the others.
+    fn scatter<T: bytemuck::Zeroable + Copy>(
+        &self,
+        values: &[T],
+        rows: &[usize],
+    ) -> PyResult<Vec<T>> {
+        let len = values.len() / rows.len();
+        let mut all = zeros(self.rows() * len)?;
+        for (i, row) in rows.iter().enumerate() {
+            all[row * len..][..len].copy_from_slice(&values[i * len..][..len]);
+        }
+        Ok(all)
+    }
 }
 
-/// Each game's share of an observation of `count` games.
-fn rows<'py>(all: &Object<'py>, count: usize) -> PyResult<Vec<Object<'py>>> {
+/// Each row's share of an observation of `count` rows.
+fn split<'py>(all: &Object<'py>, count: usize) -> PyResult<Vec<Object<'py>>> {
     let mut shares = with_capacity(count)?;
     if let Ok(parts) = all.cast::<PyDict>() {
         shares.resize_with(count, || PyDict::new(all.py()).into_any());
         for (name, part) in parts {
-            izip!(&shares, rows(&part, count)?)
-                .try_for_each(|(dict, row)| dict.set_item(&name, row))?;
+            for (dict, share) in izip!(&shares, split(&part, count)?) {
+                dict.set_item(&name, share)?;
+            }
         }
     } else {
-        all.try_iter()?.take(count).try_for_each(|row| row.map(|row| shares.push(row)))?;
+        for share in all.try_iter()?.take(count) {
+            shares.push(share?);
+        }
     }
     Ok(shares)
-}
-
-/// Writes one of `rows` in each of `slots`, and zeros in the others.
-fn spread<T: Number>(rows: &[T], slots: &[usize], all: &mut [T]) {
-    let len = rows.len() / slots.len();
-    all.fill(T::default());
-    for (slot, row) in slots.iter().zip(rows.chunks(len)) {
-        all[slot * len..][..len].copy_from_slice(row);
-    }
 }

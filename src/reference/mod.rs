@@ -13,14 +13,14 @@ mod slide;
 mod twenty48;
 mod versus;
 
-pub use episode::{Episode, Twin};
+pub use episode::{Episode, Opening, Outcome, Seat, Twin};
 pub use expectimax::TwinSearch;
 pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
 pub use slide::{legal_moves, playout, slide, slide_with, spawn, spawn_outcomes, step, symmetries};
 pub use twenty48::Twin2048;
-pub use versus::{Side, TwinVersus};
+pub use versus::TwinVersus;
 
 /// A board as its rows, top first.
 pub type Grid = Vec<Vec<u8>>;

@@ -2,8 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{Grid, Twin, fall, settle};
-use crate::games::Puyo;
+use super::{Grid, Outcome, Twin, fall, settle};
+use crate::games::{Observation, Preview, Puyo};
 use crate::{Rng, SettleRules};
 
 /// The naive twin of [`Puyo`].
@@ -12,7 +12,6 @@ pub struct TwinPuyo {
     game: Puyo,
     field: Grid,
     sequence: Sequence,
-    links: usize,
 }
 
 /// The pairs that are dealt.
@@ -136,7 +135,8 @@ impl Sequence {
         Self { colours, puyos: puyos.into(), key }
     }
 
-    pub fn show(&mut self, preview: &[u8]) {
+    pub fn show(&mut self, preview: Preview) {
+        let preview = preview.as_flattened();
         let mut bag = full_bag(self.colours);
         for colour in preview {
             bag.remove(bag.binary_search(colour).expect("the game deals this colour"));
@@ -167,45 +167,38 @@ impl Sequence {
 impl Twin for TwinPuyo {
     type Game = Puyo;
 
-    fn start(game: Puyo, rng: &mut Rng, given: Option<&Grid>) -> Self {
-        let mut field = given.cloned().unwrap_or(vec![vec![0; game.columns]; game.rows]);
+    fn start(game: Puyo, rng: &mut Rng, given: Option<&[Grid]>, preview: Option<Preview>) -> Self {
+        let empty = vec![vec![0; game.columns]; game.rows];
+        let mut field = given.map_or(empty, |given| given[0].clone());
         chain(game, &mut field);
-        Self { game, field, sequence: Sequence::deal(game.colours, rng), links: 0 }
+        let mut sequence = Sequence::deal(game.colours, rng);
+        if let Some(preview) = preview {
+            sequence.show(preview);
+        }
+        Self { game, field, sequence }
     }
 
-    fn show(&mut self, preview: &[u8]) {
-        self.sequence.show(preview);
+    fn observe(&self, _: usize) -> Observation {
+        Observation {
+            parts: vec![self.field.concat(), self.sequence.preview()],
+            counts: Vec::new(),
+        }
+    }
+
+    fn legal(&self, _: usize) -> Vec<bool> {
+        reachable(&self.field)
+    }
+
+    fn play(&mut self, actions: &[Option<usize>], _: bool, _: &mut Rng) -> Vec<Outcome> {
+        let Some(action) = actions[0] else { return vec![Outcome::default()] };
+        self.field = land(&self.field, self.sequence.take(), action);
+        let links = chain(self.game, &mut self.field);
+        let points = links.iter().sum();
+        let reward = if self.game.reward_chains { links.len() as f64 } else { points as f64 };
+        vec![Outcome { points, reward, note: links.len() as i64, over: false }]
     }
 
     fn redraw(&mut self, rng: &mut Rng) {
         self.sequence.redraw(rng);
-    }
-
-    fn notes(&self) -> Vec<i64> {
-        vec![self.links as i64]
-    }
-
-    fn board(&self) -> &Grid {
-        &self.field
-    }
-
-    fn preview(&self) -> Vec<u8> {
-        self.sequence.preview()
-    }
-
-    fn legal(&self) -> Vec<bool> {
-        reachable(&self.field)
-    }
-
-    fn play(&mut self, action: usize, _: &mut Rng) -> (i64, f64) {
-        self.field = land(&self.field, self.sequence.take(), action);
-        let links = chain(self.game, &mut self.field);
-        self.links = links.len();
-        let points = links.iter().sum();
-        (points, if self.game.reward_chains { links.len() as f64 } else { points as f64 })
-    }
-
-    fn won(&self) -> bool {
-        false
     }
 }

@@ -1,61 +1,46 @@
 //! One game of 2048.
 
-use std::marker::PhantomData;
+use super::{Grid, Outcome, Twin, slide_with, spawn};
+use crate::games::{Game2048, Observation};
+use crate::{Direction, Rng};
 
-use super::{Grid, Twin, slide_with, spawn};
-use crate::games::{Game2048, Variant2048};
-use crate::{Direction, Merges, Rng};
-
-/// The naive twin of [`Game2048`], or of a [`Variant2048`].
+/// The naive twin of [`Game2048`].
 #[derive(Clone, Debug)]
-pub struct Twin2048<Settings = Game2048> {
-    settings: PhantomData<Settings>,
+pub struct Twin2048 {
     game: Game2048,
-    merges: Merges,
     board: Grid,
-    won: bool,
 }
 
-impl<Settings> Twin2048<Settings> {
+impl Twin2048 {
     fn moved(&self, action: usize) -> (Grid, i64) {
-        slide_with(&self.board, Direction::ALL[action], self.merges)
+        slide_with(&self.board, Direction::ALL[action], self.game.merges)
             .expect("a game stays within the limits")
     }
 }
 
-impl<Settings: Copy + Into<Variant2048>> Twin for Twin2048<Settings> {
-    type Game = Settings;
+impl Twin for Twin2048 {
+    type Game = Game2048;
 
-    fn start(settings: Settings, rng: &mut Rng, given: Option<&Grid>) -> Self {
-        let Variant2048 { game, merges } = settings.into();
+    fn start(game: Game2048, rng: &mut Rng, given: Option<&[Grid]>, _: Option<()>) -> Self {
         let mut board = vec![vec![0; game.columns]; game.rows];
         spawn(&mut board, rng, game.four_probability);
         spawn(&mut board, rng, game.four_probability);
-        Self {
-            settings: PhantomData,
-            game,
-            merges,
-            board: given.cloned().unwrap_or(board),
-            won: false,
-        }
+        Self { game, board: given.map_or(board, |given| given[0].clone()) }
     }
 
-    fn board(&self) -> &Grid {
-        &self.board
+    fn observe(&self, _: usize) -> Observation {
+        Observation { parts: vec![self.board.concat()], counts: Vec::new() }
     }
 
-    fn preview(&self) -> Vec<u8> {
-        Vec::new()
-    }
-
-    fn legal(&self) -> Vec<bool> {
+    fn legal(&self, _: usize) -> Vec<bool> {
         let changes: Vec<bool> = (0..4).map(|action| self.moved(action).0 != self.board).collect();
         let full = !self.board.concat().contains(&0);
         let lost = !changes.contains(&true) || (full && self.game.lose_when_full);
         changes.iter().map(|&changes| !lost && (changes || self.game.spawn_on_noop)).collect()
     }
 
-    fn play(&mut self, action: usize, rng: &mut Rng) -> (i64, f64) {
+    fn play(&mut self, actions: &[Option<usize>], _: bool, rng: &mut Rng) -> Vec<Outcome> {
+        let Some(action) = actions[0] else { return vec![Outcome::default()] };
         let (after, points) = self.moved(action);
         // Tiles of the winning size or more gain in sum when one is made from smaller tiles, and
         // fall in number when two of them merge.
@@ -65,13 +50,9 @@ impl<Settings: Copy + Into<Variant2048>> Twin for Twin2048<Settings> {
                 values.filter(|&value| self.game.win_tile.is_some_and(|win| value >= win));
             winners.fold((0, 0), |(count, sum), value| (count + 1, sum + value))
         };
-        self.won = winners(&after) != winners(&self.board);
+        let won = winners(&after) != winners(&self.board);
         self.board = after;
         spawn(&mut self.board, rng, self.game.four_probability);
-        (points, points as f64)
-    }
-
-    fn won(&self) -> bool {
-        self.won
+        vec![Outcome { points, reward: points as f64, note: 0, over: won }]
     }
 }

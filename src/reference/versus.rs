@@ -2,26 +2,23 @@
 
 use std::collections::VecDeque;
 
-use super::Grid;
 use super::puyo::{Sequence, chain, land, reachable, rules};
+use super::{Grid, Outcome, Twin};
 use crate::Rng;
-use crate::games::Puyo;
+use crate::games::{Observation, Puyo, Versus, VersusOpening};
 
 /// One seat of a [`TwinVersus`].
 #[derive(Clone, Debug, Default)]
-pub struct Side {
+struct Side {
     /// The field, as any chain will leave it.
-    pub field: Grid,
+    field: Grid,
     /// The puyos of the three pairs in sight.
-    pub pairs: Vec<u8>,
-    /// The points paid so far.
-    pub score: i64,
+    pairs: Vec<u8>,
+    /// The points paid in the last step.
+    points: i64,
     /// The length of the chain that the last step fired.
-    pub links: usize,
-    /// Whether the last action was illegal.
-    pub illegal: bool,
-    /// The garbage that is to fall.
-    pub released: i64,
+    links: usize,
+    released: i64,
     held: i64,
     carry: i64,
     all_clear: bool,
@@ -32,48 +29,80 @@ pub struct Side {
     placed: usize,
 }
 
-/// The naive twin of [`Versus`](crate::games::Versus).
+/// The naive twin of [`Versus`].
 #[derive(Clone, Debug)]
 pub struct TwinVersus {
-    /// The seats.
-    pub sides: [Side; 2],
+    sides: [Side; 2],
     /// The steps played.
-    pub clock: usize,
+    clock: usize,
     game: Puyo,
     link_steps: usize,
-    luck: u64,
+    garbage_seed: u64,
     sequence: Sequence,
     /// Every pair that has come into sight after the first three.
     dealt: Vec<Vec<u8>>,
 }
 
-impl TwinVersus {
-    /// Deals a game, perhaps with given fields and pairs.
-    pub fn start(
-        (game, link_steps): (Puyo, usize),
+impl Twin for TwinVersus {
+    type Game = Versus;
+
+    fn start(
+        Versus { puyo: game, link_steps }: Versus,
         rng: &mut Rng,
         fields: Option<&[Grid]>,
-        preview: Option<&[u8]>,
+        opening: Option<VersusOpening>,
     ) -> Self {
-        let (luck, mut sequence) = (rng.bits(), Sequence::deal(game.colours, rng));
-        preview.inspect(|preview| sequence.show(preview));
+        let garbage_seed = rng.bits();
+        let mut sequence = Sequence::deal(game.colours, rng);
+        if let Some(preview) = opening.and_then(|opening| opening.preview) {
+            sequence.show(preview);
+        }
         let sides = [0, 1].map(|seat| {
             let empty = vec![vec![0; game.columns]; game.rows];
             let mut field = fields.map_or(empty, |fields| fields[seat].clone());
             chain(game, &mut field);
-            Side { field, pairs: sequence.preview(), ..Side::default() }
+            let released = opening.map_or(0, |opening| opening.garbage[seat].into());
+            Side { field, pairs: sequence.preview(), released, ..Side::default() }
         });
-        Self { sides, clock: 0, game, link_steps, luck, sequence, dealt: Vec::new() }
+        Self { sides, clock: 0, game, link_steps, garbage_seed, sequence, dealt: Vec::new() }
     }
 
-    /// Draws afresh what neither seat has seen.
-    pub fn redraw(&mut self, rng: &mut Rng) {
-        self.luck = rng.bits();
+    fn observe(&self, seat: usize) -> Observation {
+        let order = [seat, 1 - seat];
+        let fields = order.map(|side| self.sides[side].field.concat()).concat();
+        let pairs = order.map(|side| self.sides[side].pairs.clone()).concat();
+        let statuses = order.map(|side| self.status(side)).concat();
+        Observation { parts: vec![fields, pairs], counts: vec![statuses, vec![self.clock as i32]] }
+    }
+
+    fn legal(&self, seat: usize) -> Vec<bool> {
+        let legal = reachable(&self.sides[seat].field).into_iter().enumerate();
+        legal.map(|(action, legal)| if self.ignores(seat) { action == 0 } else { legal }).collect()
+    }
+
+    fn ignores(&self, seat: usize) -> bool {
+        self.sides[seat].free_at > self.clock
+    }
+
+    fn play(&mut self, actions: &[Option<usize>], illegal_ends: bool, _: &mut Rng) -> Vec<Outcome> {
+        let lost = self.step(actions, illegal_ends);
+        let outcome = |seat: usize| Outcome {
+            points: self.sides[seat].points,
+            reward: f64::from(lost[1 - seat]) - f64::from(lost[seat]),
+            note: self.sides[seat].links as i64,
+            over: lost.contains(&true),
+        };
+        vec![outcome(0), outcome(1)]
+    }
+
+    fn redraw(&mut self, rng: &mut Rng) {
+        self.garbage_seed = rng.bits();
         self.sequence.redraw(rng);
     }
+}
 
-    /// A seat's row of the observation.
-    pub fn status(&self, seat: usize) -> [i32; 6] {
+impl TwinVersus {
+    fn status(&self, seat: usize) -> [i32; 6] {
         let side = &self.sides[seat];
         let busy = side.free_at.saturating_sub(self.clock) as i64;
         let unpaid = side.unpaid.iter().map(|link| link.1).sum();
@@ -81,19 +110,8 @@ impl TwinVersus {
             .map(|n| n as i32)
     }
 
-    /// Whether a seat's next action is ignored.
-    pub fn is_busy(&self, seat: usize) -> bool {
-        self.sides[seat].free_at > self.clock
-    }
-
-    /// Which of a seat's actions are legal.
-    pub fn legal(&self, seat: usize) -> Vec<bool> {
-        let legal = reachable(&self.sides[seat].field).into_iter().enumerate();
-        legal.map(|(action, legal)| if self.is_busy(seat) { action == 0 } else { legal }).collect()
-    }
-
     /// Plays a step, and tells which seats have lost.
-    pub fn step(&mut self, actions: [usize; 2], illegal_loses: bool) -> [bool; 2] {
+    fn step(&mut self, actions: &[Option<usize>], illegal_loses: bool) -> [bool; 2] {
         let quiet = [0, 1].map(|seat| self.place(seat, actions[seat], illegal_loses));
         let chaining = [0, 1].map(|seat| !self.sides[seat].unpaid.is_empty());
         let mut sent = [0, 1].map(|seat| self.pay(seat));
@@ -118,25 +136,25 @@ impl TwinVersus {
         }
         for seat in (0..2).filter(|&seat| chain_ended[seat]) {
             let other = &mut self.sides[1 - seat];
-            (other.released, other.held) = (other.released + other.held, 0);
+            other.released += other.held;
+            other.held = 0;
         }
         self.clock += 1;
         [0, 1].map(|seat| {
             let dead = turn_ended[seat] && !reachable(&self.sides[seat].field).contains(&true);
-            dead || (illegal_loses && self.sides[seat].illegal)
+            dead || (illegal_loses && actions[seat].is_none())
         })
     }
 
     /// Tells whether the seat has acted, and fired nothing.
-    fn place(&mut self, seat: usize, action: usize, illegal_loses: bool) -> bool {
-        let (busy, legal) = (self.is_busy(seat), self.legal(seat));
-        let side = &mut self.sides[seat];
-        (side.links, side.illegal) = (0, !busy && !legal[action]);
-        if busy {
+    fn place(&mut self, seat: usize, action: Option<usize>, illegal_loses: bool) -> bool {
+        self.sides[seat].links = 0;
+        if self.ignores(seat) {
             return false;
         }
-        let instead = legal.iter().position(|&legal| legal && !illegal_loses);
-        if let Some(action) = if side.illegal { instead } else { Some(action) } {
+        let instead = self.legal(seat).iter().position(|&legal| legal && !illegal_loses);
+        let side = &mut self.sides[seat];
+        if let Some(action) = action.or(instead) {
             side.field = land(&side.field, [side.pairs[0], side.pairs[1]], action);
         }
         for points in chain(self.game, &mut side.field) {
@@ -162,21 +180,25 @@ impl TwinVersus {
         for (i, later) in [52, 35, 26, 17, 13, 8, 6, 4, 3, 2, 1].into_iter().enumerate() {
             rate = if self.clock >= 120 + 20 * i { later } else { rate };
         }
-        let (side, mut sent) = (&mut self.sides[seat], 0);
+        let side = &mut self.sides[seat];
+        let mut sent = 0;
+        side.points = 0;
         while let Some(&(_, points)) = side.unpaid.front().filter(|link| link.0 == self.clock) {
             side.unpaid.pop_front();
-            side.score += points;
+            side.points += points;
             sent += (side.carry + points) / rate + if side.all_clear { 30 } else { 0 };
-            (side.carry, side.all_clear) = ((side.carry + points) % rate, false);
+            side.carry = (side.carry + points) % rate;
+            side.all_clear = false;
         }
         sent
     }
 
     fn fall(&mut self, seat: usize) {
-        let (side, columns) = (&mut self.sides[seat], self.game.columns);
+        let side = &mut self.sides[seat];
+        let columns = self.game.columns;
         let count = (side.released as usize).min(5 * columns);
-        let (mut order, mut rng) =
-            (Vec::from_iter(0..columns), Rng::for_slot(self.luck, self.clock));
+        let mut order = Vec::from_iter(0..columns);
+        let mut rng = Rng::for_slot(self.garbage_seed, self.clock);
         for i in 0..count % columns {
             order.swap(i, i + rng.below((columns - i) as u32) as usize);
         }

@@ -49,7 +49,6 @@ TILES = "np.resize(np.uint8([1, 0, 2, 0, 0, 3, 1]), {}), exponents=True"
         f"step(direction=0, boards={TILES.format((2, 128, 128))})",
         f"playouts(count=64, max_moves=1, boards={TILES.format((128, 128))})",
         f"players.expectimax({TILES.format((2, 7, 7))}, depth=4, prune=0, threads=2)",
-        "players.beam(np.zeros((13, 6), 'u1'), 'RG BY RB', width=1000, depth=3)",
         "settle(serpent(3000), 10**6)",
         "trace(tower(200, 1000), 2)",
         "puyo.afterstates(np.zeros((32, 1024, 32), 'u1'), 'RG')",
@@ -61,18 +60,10 @@ def test_with_no_memory_a_call_raises_and_never_aborts(call):
 
 
 @linux
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        "'2048', 30_000, threads=1, observation='flat', observation_key='seen', mask_key='legal'",
-        "'2048', 200, rows=100, columns=100, autoreset_mode='SameStep', max_episode_steps=1",
-        "'puyo', 20_000, autoreset_mode='SameStep', max_episode_steps=1, threads=2",
-    ],
-    ids=["flat", "large", "many"],
-)
-def test_with_no_memory_a_step_moves_no_game(arguments):
+def test_with_no_memory_for_its_results_a_step_moves_no_game():
     script = f"""{SQUEEZE}
-    envs = VectorEnv({arguments})
+    options = dict(threads=1, observation="flat", observation_key="seen", mask_key="legal")
+    envs = VectorEnv("2048", 30_000, **options)
     held = envs.reset(seed=0)  # Or else the step would find room where these were.
     before, actions = envs.save_state(), np.zeros(envs.num_envs, np.uint8)
     squeeze(lambda: envs.step(actions), lambda: envs.save_state() == before)
@@ -134,26 +125,6 @@ def test_free_memory_is_what_the_tightest_container_has_left(tmp_path, files, fr
     assert free_bytes(tmp_path) == free
 
 
-@linux
-def test_the_guard_budgets_a_whole_same_step_reset():
-    script = """
-        import re, tilefall._memory
-        def resident(field):
-            return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) * 1024
-        options = {"autoreset_mode": "SameStep", "max_episode_steps": 1}
-        make = partial(tilefall.envs.VectorEnv, "puyo", 100_000, **options)
-        before, envs = resident("VmRSS:"), make()
-        envs.reset()
-        envs.step(np.zeros(100_000, np.uint8))
-        tilefall._memory.free_bytes = lambda: 0
-        with pytest.raises(MemoryError) as refusal:
-            make()
-        budget = 1e9 * float(re.search("least (.*?) GB", str(refusal.value))[1])
-        print(budget / (resident("VmHWM:") - before))
-    """
-    assert 1 <= float(in_new_process(script)) < 2
-
-
 # Shutting down takes long enough for any other thread to ask for the GIL.
 SLOW_EXIT = """
     import atexit, os, threading, time
@@ -212,9 +183,10 @@ def test_a_child_forked_during_a_step_gets_an_error_and_does_not_wait():
         import os
         from threads import in_the_middle_of
 
-        # With few games, only the engine releases the GIL. NumPy does so to zero a large array.
+        # Only the engine releases the GIL, once a first step has set up what PyO3 makes lazily.
         envs = tilefall.envs.VectorEnv("puyo", 8, rows=1000, columns=30, threads=1)
         envs.reset(seed=0)
+        envs.step(np.zeros(8, np.uint8))
         stepped = in_the_middle_of(partial(envs.step, np.zeros(8, np.uint8)))
         if not os.fork():
             with pytest.raises(RuntimeError, match="forked"):

@@ -3,91 +3,95 @@
 use std::borrow::Cow;
 
 use fearless_simd::{prelude::*, u8x32};
+use itertools::izip;
 
-use super::chain::{ChainsOut, Links, Resolver};
-use super::place::Reach;
+use super::chain::{Chains, Resolver};
+use super::reach::Reach;
+use super::score::Scorer;
 use super::settings::{Puyo, with_shape};
 use crate::boards::{Boards, Shape};
 use crate::engine::{Clock, Engine};
-use crate::error::{Result, all_at_most};
-use crate::memory::zeros;
+use crate::error::{Error, Result, all_at_most};
 use crate::settle::Trace;
 
 /// The fields in a task.
 pub(super) const TASK: usize = 512;
-
-/// The result of [`Puyo::resolve`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Chains {
-    /// The fields once the chains have ended.
-    pub fields: Vec<u8>,
-    /// The number of links in each chain.
-    pub chains: Vec<i64>,
-    /// The score of each chain.
-    pub scores: Vec<i64>,
-}
-
-impl Chains {
-    pub(super) fn zeroed(shape: Shape, count: usize) -> Result<Self> {
-        Ok(Self {
-            fields: zeros(count * shape.cells())?,
-            chains: zeros(count)?,
-            scores: zeros(count)?,
-        })
-    }
-
-    pub(super) fn as_out(&mut self) -> ChainsOut<'_> {
-        ChainsOut { fields: &mut self.fields, chains: &mut self.chains, scores: &mut self.scores }
-    }
-}
+/// What an error calls a slice that is to be written.
+pub(super) const ROOM: &str = "the length of a result";
 
 impl Puyo {
     /// Lets floating puyos fall, and runs each field's chain to its end.
     ///
-    /// # Errors
-    /// If a setting is out of range, the cells do not make whole fields, or one is above garbage.
-    pub fn resolve(&self, engine: &Engine, fields: &[u8]) -> Result<Chains> {
-        let fields = Boards::new(fields, self.shape()?)?;
-        let mut out = Chains::zeroed(fields.shape(), fields.count())?;
-        self.resolve_into(engine, fields, out.as_out())?;
-        Ok(out)
-    }
-
-    /// For each field and action, whether a pair can get there. Floating puyos count as fallen.
+    /// ```
+    /// use tilefall::Engine;
+    /// use tilefall::games::{Chains, Puyo};
+    ///
+    /// let mut field = [0; 13 * 6];
+    /// field[..4].fill(1);
+    /// let (mut after, mut lengths, mut scores) = (field, [0], [0]);
+    /// let out = Chains { fields: &mut after, lengths: &mut lengths, scores: &mut scores };
+    /// Puyo::TSU.resolve(&Engine::default(), &field, out)?;
+    /// assert_eq!((lengths, scores), ([1], [40]));
+    /// # Ok::<(), tilefall::Error>(())
+    /// ```
     ///
     /// # Errors
-    /// As [`resolve`](Self::resolve).
-    pub fn legal_placements(&self, engine: &Engine, fields: &[u8]) -> Result<Vec<bool>> {
+    /// If a setting is out of range, the cells do not make whole fields, one is above garbage, or
+    /// the room for the results has another length than they do.
+    pub fn resolve(&self, engine: &Engine, fields: &[u8], mut out: Chains) -> Result<()> {
         let fields = Boards::new(fields, self.shape()?)?;
-        let mut legal = zeros(fields.count() * self.actions())?;
-        self.legal_into(engine, fields, &mut legal)?;
-        Ok(legal)
-    }
-
-    pub(crate) fn resolve_into(
-        &self,
-        engine: &Engine,
-        fields: Boards,
-        out: ChainsOut,
-    ) -> Result<()> {
-        let (cells, n) = (fields.shape().cells(), engine.task(TASK));
-        engine.working_in(Resolver::bytes(fields.shape(), n.min(fields.count()))).run(
+        let cells = fields.shape().cells();
+        out.check_room(fields.count(), cells)?;
+        let count = engine.task(TASK);
+        engine.run(
             fields.cells().len(),
-            fields.chunks(n).zip(out.chunks(n, cells)),
+            izip!(fields.chunks(count), out.chunks(count, cells)),
             || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
-            |(resolver, clock), task, (before, out)| {
+            |(resolver, clock), task, (before, mut out)| {
                 out.fields.copy_from_slice(before);
                 let checked = all_at_most("fields", out.fields, self.garbage());
-                checked.map_err(|error| error.at(task * n * cells))?;
-                resolver.resolve(out, clock)
+                checked.map_err(|error| error.at(task * count * cells))?;
+                resolver.resolve(&mut out, clock)
             },
         )
     }
 
-    /// Fields to start from: they come to rest, for no score.
-    pub(super) fn at_rest(&self, engine: &Engine, fields: Boards) -> Result<Vec<u8>> {
-        Ok(engine.settle(fields, self.settle_rules())?.boards)
+    /// Writes for each field and action whether a pair can get there. Floating puyos count as fallen.
+    ///
+    /// # Errors
+    /// As [`resolve`](Self::resolve).
+    pub fn legal_placements(&self, engine: &Engine, fields: &[u8], out: &mut [bool]) -> Result<()> {
+        let shape = self.shape()?;
+        let fields = Boards::new(fields, shape)?;
+        let actions = self.actions();
+        check_len(ROOM, out.len(), fields.count() * actions)?;
+        let count = engine.task(TASK);
+        let tasks = izip!(fields.chunks(count), out.chunks_mut(count * actions));
+        engine.each(fields.cells().len(), tasks, |task, (fields, legal)| {
+            let fields = self.fallen(engine, fields, task * count * shape.cells())?;
+            for (field, legal) in izip!(fields.chunks(shape.cells()), legal.chunks_mut(actions)) {
+                Reach::of(field, shape).write(legal);
+            }
+            Ok(())
+        })
+    }
+
+    /// One field's chain link by link, and the score of each link.
+    ///
+    /// # Errors
+    /// As [`resolve`](Self::resolve) and [`Engine::trace`].
+    pub fn trace(&self, engine: &Engine, field: &[u8]) -> Result<(Trace, Vec<i64>)> {
+        all_at_most("field", field, self.garbage())?;
+        let field = Boards::new(field, self.shape()?)?;
+        let mut scorer = Scorer::new(self.k, 1);
+        let mut scores = Vec::new();
+        let trace = engine.watch(field, self.settle_rules(), &mut |strip, clock| {
+            let mut score = [0];
+            scorer.score(strip, scores.len(), clock, &mut score)?;
+            scores.extend(score);
+            Ok(())
+        })?;
+        Ok((trace, scores))
     }
 
     /// Checks the cells of some fields that start at cell `offset`, and lets their puyos fall.
@@ -108,49 +112,26 @@ impl Puyo {
         }
         Ok(engine.threads(1).fall(Boards::new(cells, shape)?)?.into())
     }
+}
 
-    pub(crate) fn legal_into(
-        &self,
-        engine: &Engine,
-        fields: Boards,
-        legal: &mut [bool],
-    ) -> Result<()> {
-        let (shape, actions, n) = (fields.shape(), self.actions(), engine.task(TASK));
-        let tasks = fields.chunks(n).zip(legal.chunks_mut(n * actions));
-        engine.each(fields.cells().len(), tasks, |task, (fields, legal)| {
-            let fields = self.fallen(engine, fields, task * n * shape.cells())?;
-            for (field, legal) in fields.chunks(shape.cells()).zip(legal.chunks_mut(actions)) {
-                Reach::of(field, shape).write(legal);
-            }
-            Ok(())
-        })
+impl Chains<'_> {
+    /// Checks that there is room for just so many chains, on fields of so many `cells`.
+    pub(super) fn check_room(&self, count: usize, cells: usize) -> Result<()> {
+        check_len(ROOM, self.fields.len(), count * cells)?;
+        check_len(ROOM, self.lengths.len(), count)?;
+        check_len(ROOM, self.scores.len(), count)
     }
+}
 
-    /// One field's chain link by link, and the score of each link.
-    ///
-    /// # Errors
-    /// As [`resolve`](Self::resolve) and [`Engine::trace`].
-    pub fn trace(&self, engine: &Engine, field: &[u8]) -> Result<(Trace, Vec<i64>)> {
-        all_at_most("field", field, self.garbage())?;
-        let (mut scores, mut links) = (Vec::new(), Links::new(self.k, 1));
-        let trace = engine.watch(
-            Boards::new(field, self.shape()?)?,
-            self.settle_rules(),
-            &mut |strip, clock| {
-                let mut score = [0];
-                links.score(strip, clock, &mut score)?;
-                scores.extend(score);
-                Ok(())
-            },
-        )?;
-        Ok((trace, scores))
-    }
+pub(super) fn check_len(name: &'static str, len: usize, wanted: usize) -> Result<()> {
+    if len == wanted { Ok(()) } else { Err(Error::invalid(name, len, wanted)) }
 }
 
 /// The largest cell, and whether no puyo floats.
 #[inline(always)]
 fn survey<S: Simd>(simd: S, fields: &[u8], shape: Shape) -> (u8, bool) {
-    let (columns, zero) = (shape.columns(), u8x32::splat(simd, 0));
+    let columns = shape.columns();
+    let zero = u8x32::splat(simd, 0);
     let Some(last) = (shape.cells() - columns).checked_sub(32) else {
         let rests = |(&above, &below): (&u8, &u8)| above == 0 || below != 0;
         let at_rest = |field: &[u8]| field.iter().zip(&field[columns..]).all(rests);

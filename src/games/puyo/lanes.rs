@@ -6,8 +6,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::settings::Puyo;
-use crate::games::game::SKIP;
+use super::placement::Placement;
+use super::settings::{Pair, Puyo};
+use crate::games::SKIP;
 use crate::slide::{Bytes, Lanes, MAX_WIDTH, Size};
 
 /// A cell in each lane, and its new colour.
@@ -31,7 +32,8 @@ impl<S: Simd> Change<S> {
     }
 }
 
-pub(super) struct Fields<S: Simd, Z: Size, Actions: Size> {
+/// A field in each lane.
+pub(super) struct FieldLanes<S: Simd, Z: Size, Actions: Size> {
     pub cells: Lanes<S, Z>,
     /// A vector for each action, with 1 where it is legal.
     pub legal: Lanes<S, Actions>,
@@ -39,7 +41,7 @@ pub(super) struct Fields<S: Simd, Z: Size, Actions: Size> {
     links: [Z::Cells<u64>; 3],
 }
 
-impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
+impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
     #[inline(always)]
     pub fn new(simd: S, (size, actions): (Z, Actions)) -> Self {
         let links = [(); 3].map(|()| size.cells(0));
@@ -57,10 +59,11 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
         self.cells.board()[self.columns() + (self.columns() - 1) / 2]
     }
 
-    /// The rule that [`Reach`](super::place::Reach) draws, a column at a time from the entry.
+    /// The rule that [`Reach`](super::Reach) draws, a column at a time from the entry.
     #[inline(always)]
     pub fn find_legal(&mut self) {
-        let (columns, zero) = (self.columns(), self.cells.splat(0));
+        let columns = self.columns();
+        let zero = self.cells.splat(0);
         let (blocked, rest) = self.cells.board().split_at(columns);
         let (full, high) = rest.split_at(columns);
         let (open, rest) = self.legal.board_mut().split_at_mut(columns);
@@ -94,7 +97,7 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
         legal.simd_eq(0).select(self.cells.splat(SKIP), actions)
     }
 
-    /// As [`Reach::first`](super::place::Reach::first), or else [`SKIP`].
+    /// As [`Reach::first`](super::Reach::first), or else [`SKIP`].
     #[inline(always)]
     pub fn first_legal(&self) -> Bytes<S> {
         let mut first = self.cells.splat(SKIP);
@@ -106,8 +109,9 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
 
     /// The axes of some pairs, and their children.
     #[inline(always)]
-    pub fn halves(&self, pairs: &[[u8; 2]]) -> [Bytes<S>; 2] {
-        let (mut axes, mut children, width) = ([0; MAX_WIDTH], [0; MAX_WIDTH], self.cells.width());
+    pub fn halves(&self, pairs: &[Pair]) -> [Bytes<S>; 2] {
+        let width = self.cells.width();
+        let (mut axes, mut children) = ([0; MAX_WIDTH], [0; MAX_WIDTH]);
         izip!(&mut axes, &mut children, pairs)
             .for_each(|(axis, child, pair)| [*axis, *child] = *pair);
         [self.cells.vector(&axes[..width]), self.cells.vector(&children[..width])]
@@ -124,11 +128,12 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
         [axis, child]: [Bytes<S>; 2],
         touched: Range<usize>,
     ) -> [Change<S>; 2] {
-        let (columns, zero) = (self.columns(), self.cells.splat(0));
+        let columns = self.columns();
+        let zero = self.cells.splat(0);
         let mut changes =
             [Change::<S> { row: zero, column: zero, colour: self.cells.board()[0] }; 2];
-        // The four runs of `Placement::of`. A flat pair is numbered by its left column.
-        let [above, below, right, left] = [0, columns, 2 * columns, 3 * columns - 1];
+        // A flat pair is numbered by its left column.
+        let [above, below, right, left] = Placement::runs(columns).map(|run| run.start);
         for column in touched {
             macro_rules! is {
                 ($action:expr) => {
@@ -165,7 +170,8 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
     /// Makes the changes in the first lanes' own `fields`, which is quicker than storing every cell.
     #[inline(always)]
     pub fn write(&self, changes: [Change<S>; 2], fields: &mut [u8]) {
-        let (columns, mut cells) = (self.columns() as u16, [[0; MAX_WIDTH]; 2]);
+        let columns = self.columns() as u16;
+        let mut cells = [[0; MAX_WIDTH]; 2];
         for (cells, Change { row, column, .. }) in izip!(&mut cells, &changes) {
             for (cell, &row, &column) in izip!(cells, row.as_slice(), column.as_slice()) {
                 *cell = u16::from(row) * columns + u16::from(column);
@@ -187,7 +193,9 @@ impl<S: Simd, Z: Size, Actions: Size> Fields<S, Z, Actions> {
     /// linked cells with two. As bits, the links of several cells are counted in one vector.
     #[inline(always)]
     pub fn with_groups(&mut self, game: &Puyo) -> u64 {
-        let (columns, cells, garbage) = (self.columns(), self.cells.board(), game.garbage());
+        let columns = self.columns();
+        let cells = self.cells.board();
+        let garbage = game.garbage();
         let [east, south, two] =
             self.links.each_mut().map(|links| &mut links.as_mut()[..cells.len()]);
         // The hidden row has no links, nor has the last column any east, nor the last row any south.

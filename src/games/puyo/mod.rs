@@ -1,22 +1,31 @@
 //! Puyo Puyo Tsu for one or for two, and its extension to other sizes, colours and `k`.
+//!
+//! ```text
+//!   games                solo  versus      with queue (the pairs) and workspace
+//!   functions on fields  fields (resolve, trace)  afterstates (place one pair, or every way)
+//!   many fields at once  chain  score  landing  lanes
+//!   one field            placement (where a pair lands)  reach (where it can get to)
+//! ```
 
+mod afterstates;
 mod chain;
-mod drops;
 mod fields;
+mod landing;
 mod lanes;
-mod place;
-mod placing;
+mod placement;
 mod queue;
-mod scratch;
+mod reach;
+mod score;
 mod settings;
 mod solo;
 mod versus;
+mod workspace;
 
-#[cfg(feature = "python")]
-pub(crate) use chain::ChainsOut;
+pub use afterstates::Placed;
+pub use chain::Chains;
 pub(crate) use chain::Resolver;
-pub use fields::Chains;
-pub(crate) use place::{Placement, Reach, is_dead};
-pub use placing::{Placed, Placements};
-pub use settings::Puyo;
-pub use versus::{Standing, Status, Versus};
+pub(crate) use placement::Placement;
+pub use queue::Preview;
+pub(crate) use reach::{Reach, is_dead};
+pub use settings::{Pair, Puyo};
+pub use versus::{Standing, Status, Versus, VersusOpening};

@@ -7,6 +7,7 @@
 use bytemuck::{Pod, Zeroable};
 use itertools::{Itertools, chain, izip};
 
+use super::settings::Pair;
 use crate::backend::{Backend, dispatch};
 use crate::random::{Rng, mix_each, scale};
 
@@ -14,14 +15,17 @@ use crate::random::{Rng, mix_each, scale};
 pub(super) const PAIRS: u8 = 128;
 const MAX_COLOURS: usize = 9;
 
+/// The pair in hand, and the next two.
+pub type Preview = [Pair; 3];
+
 /// For each colour but the last, the puyos of that colour or a lower one. Then zeros.
 type Bounds = [u8; MAX_COLOURS - 1];
 
-/// Saved games hold these bytes as they are.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+/// The pairs in sight, and the bag. Saved games hold these bytes as they are.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Queue {
-    preview: [[u8; 2]; Queue::IN_SIGHT],
+pub struct Queue {
+    pub(super) preview: Preview,
     /// The pairs drawn in this lap.
     drawn: u8,
     key: [u8; 8],
@@ -30,11 +34,10 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    /// The pairs that a player sees, which are a queue's first bytes.
-    pub const IN_SIGHT: usize = 3;
+    const IN_SIGHT: usize = size_of::<Preview>() / size_of::<Pair>();
 
     /// A shuffle whose first two pairs have at most three colours.
-    pub fn deal(colours: u8, rng: &mut Rng) -> Self {
+    pub(super) fn deal(colours: u8, rng: &mut Rng) -> Self {
         loop {
             let mut queue = Self { key: rng.bits().to_le_bytes(), ..Self::zeroed() };
             let [mut front, key, mut bounds] = queue.words();
@@ -51,9 +54,10 @@ impl Queue {
     }
 
     /// Starts the lap again with these pairs, whose puyos leave the bag.
-    pub fn open_with(&mut self, preview: [[u8; 2]; Self::IN_SIGHT], colours: u8) {
-        (self.preview, self.drawn, self.bounds) =
-            (preview, Self::IN_SIGHT as u8, full_bag(colours));
+    pub(super) fn open_with(&mut self, preview: Preview, colours: u8) {
+        self.preview = preview;
+        self.drawn = Self::IN_SIGHT as u8;
+        self.bounds = full_bag(colours);
         for &colour in preview.as_flattened() {
             let bounds = &mut self.bounds[usize::from(colour - 1)..usize::from(colours - 1)];
             bounds.iter_mut().for_each(|bound| *bound -= 1);
@@ -61,12 +65,12 @@ impl Queue {
     }
 
     /// Gives what is left in the bag, and every later lap, a new order.
-    pub fn reshuffle(&mut self, rng: &mut Rng) {
+    pub(super) fn reshuffle(&mut self, rng: &mut Rng) {
         self.key = rng.bits().to_le_bytes();
     }
 
     /// Whether the pairs are of the game's colours, and the bag holds what is left of a full one.
-    pub fn is_sound(&self, colours: u8) -> bool {
+    pub(super) fn is_sound(&self, colours: u8) -> bool {
         let shares = |bounds: Bounds, total: i32| {
             let bounds = bounds.into_iter().take(usize::from(colours - 1)).map(i32::from);
             chain!([0], bounds, [total]).tuple_windows().map(|(low, high)| high - low)
@@ -80,35 +84,30 @@ impl Queue {
             && shares.all(|(left, full)| (0..=full).contains(&left))
     }
 
-    /// The pair in hand, and the next two.
-    pub fn in_sight(&self) -> [[u8; 2]; Self::IN_SIGHT] {
-        self.preview
-    }
-
-    /// Advances the queues that are `wanted`, each at `offset` in an equal share of `extras`. As
-    /// words in arrays, they go a vector at a time.
-    pub fn advance_each(
+    /// Advances the `queue` in each of the `states` that is `wanted`. As words in arrays, they go a
+    /// vector at a time.
+    pub(super) fn advance_each<State>(
         backend: Backend,
-        extras: &mut [u8],
-        offset: usize,
+        states: &mut [State],
+        queue: impl Fn(&mut State) -> &mut Self,
         wanted: &[bool],
         colours: u8,
     ) {
         const RUN: usize = 128;
-        let ([mut fronts, mut keys, mut bounds], step) =
-            ([[0; RUN]; 3], extras.len() / wanted.len());
-        let place = offset..offset + size_of::<Self>();
-        for (extras, wanted) in izip!(extras.chunks_mut(RUN * step), wanted.chunks(RUN)) {
-            for (extra, front, key, bounds) in
-                izip!(extras.chunks_exact(step), &mut fronts, &mut keys, &mut bounds)
+        let [mut fronts, mut keys, mut bounds] = [[0; RUN]; 3];
+        for (states, wanted) in izip!(states.chunks_mut(RUN), wanted.chunks(RUN)) {
+            for (state, front, key, bounds) in
+                izip!(&mut *states, &mut fronts, &mut keys, &mut bounds)
             {
-                [*front, *key, *bounds] =
-                    bytemuck::from_bytes::<Self>(&extra[place.clone()]).words();
+                [*front, *key, *bounds] = queue(state).words();
             }
             dispatch!(backend, _simd => {
                 // Copies that no store can change, and masks for choices, keep the loops in vectors.
-                let (draws, colours, full) = (&mut keys[..wanted.len()], colours, full_word(colours));
-                izip!(&mut *draws, &fronts).for_each(|(key, &front)| *key = Rng(*key).skip(drawn(front) + 1));
+                let (colours, full) = (colours, full_word(colours));
+                let draws = &mut keys[..wanted.len()];
+                for (key, &front) in izip!(&mut *draws, &fronts) {
+                    *key = Rng(*key).skip(drawn(front) + 1);
+                }
                 mix_each(draws);
                 for (&wanted, front, &bits, bounds) in izip!(wanted, &mut fronts, &*draws, &mut bounds) {
                     let [new_front, new_bounds] = advanced(*front, bits, *bounds, colours, full);
@@ -116,8 +115,8 @@ impl Queue {
                     *bounds = choose(wanted, new_bounds, *bounds);
                 }
             });
-            for (extra, &front, &bounds) in izip!(extras.chunks_exact_mut(step), &fronts, &bounds) {
-                bytemuck::from_bytes_mut::<Self>(&mut extra[place.clone()]).set([front, bounds]);
+            for (state, &front, &bounds) in izip!(states, &fronts, &bounds) {
+                queue(state).set([front, bounds]);
             }
         }
     }
@@ -159,8 +158,8 @@ fn advanced(front: u64, bits: u64, bounds: u64, colours: u8, full: u64) -> [u64;
     let mut bounds = choose(drawn == 0, full, bounds);
     let axis = u64::from(colours) - take(&mut bounds, scale(bits, left));
     let child = u64::from(colours) - take(&mut bounds, scale(bits << 32, left - 1));
-    let (kept, drawn) =
-        (front >> 16 & 0xffff_ffff | front & 0xff << 56, (drawn + 1) % u64::from(PAIRS));
+    let kept = front >> 16 & 0xffff_ffff | front & 0xff << 56;
+    let drawn = (drawn + 1) % u64::from(PAIRS);
     [kept | axis << 32 | child << 40 | drawn << 48, bounds]
 }
 
@@ -180,7 +179,8 @@ fn take(bounds: &mut u64, place: u32) -> u64 {
 #[inline(always)]
 fn full_bag(colours: u8) -> Bounds {
     const BAGS: [Bounds; 16] = {
-        let (mut bags, mut i) = ([[0; MAX_COLOURS - 1]; 16], 0);
+        let mut bags = [[0; MAX_COLOURS - 1]; 16];
+        let mut i = 0;
         while i < 16 * (MAX_COLOURS - 1) {
             let (colours, colour) = (i % 16, i / 16 + 1);
             if colour < colours {

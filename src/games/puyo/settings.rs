@@ -3,8 +3,17 @@
 use std::ops::RangeInclusive;
 
 use crate::boards::Shape;
-use crate::error::{Result, within};
+use crate::error::{Result, all_within, within};
 use crate::settle::SettleRules;
+
+/// The colours of a pair's axis and of its child.
+pub type Pair = [u8; 2];
+
+/// The number of actions on a field of so many columns.
+#[inline(always)]
+pub(super) const fn action_count(columns: usize) -> usize {
+    4 * columns - 2
+}
 
 /// The settings of Puyo.
 ///
@@ -38,16 +47,26 @@ impl Puyo {
         self.colours.max(5).saturating_add(1)
     }
 
-    /// The number of actions.
-    pub fn actions(&self) -> usize {
-        self.columns.saturating_mul(4).saturating_sub(2)
+    /// The number of actions, if the number of columns is in range.
+    pub const fn actions(&self) -> usize {
+        action_count(self.columns)
     }
 
+    /// Checks the settings.
     pub(crate) fn shape(&self) -> Result<Shape> {
         within("colours", self.colours.into(), Self::COLOURS)?;
         within("k", self.k, 1..=usize::MAX)?;
         let rows = within("the number of rows", self.rows, Self::ROWS)?;
         Shape::new(rows, within("the number of columns", self.columns, Self::COLUMNS)?)
+    }
+
+    /// The shape of a field, once the settings have been checked.
+    pub(super) fn known_shape(&self) -> Shape {
+        Shape::known(self.rows, self.columns)
+    }
+
+    pub(crate) fn check_pairs(&self, pairs: &[Pair]) -> Result<()> {
+        all_within("pairs", pairs.as_flattened(), 1..=self.garbage() - 1)
     }
 
     pub(crate) fn settle_rules(&self) -> SettleRules {

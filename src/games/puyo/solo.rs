@@ -1,114 +1,126 @@
 //! The game for one player, a turn at a time.
 
+use std::ops::Range;
+
 use itertools::izip;
 
-use super::chain::Resolver;
-use super::drops::Drops;
-use super::place::Reach;
-use super::queue::Queue;
-use super::scratch::Scratch;
-use super::settings::Puyo;
+use super::landing::Landing;
+use super::queue::{Preview, Queue};
+use super::reach::Reach;
+use super::settings::{Puyo, action_count, with_shape};
+use super::workspace::Workspaces;
 use crate::boards::Boards;
-use crate::engine::{Clock, Engine, Spares};
-use crate::error::Result;
-use crate::games::game::{Game, Layout, Part, Rules, Turn};
+use crate::engine::{Clock, Engine};
+use crate::error::{Result, all_within};
+use crate::games::{Game, Layout, Observation, Part, Turn};
 use crate::random::Rng;
 
-struct Checked {
-    game: Puyo,
-    layout: Layout,
-    spares: Spares<Scratch>,
-}
+impl Game for Puyo {
+    const SEATS: usize = 1;
+    type State = Queue;
+    type Opening = Preview;
+    type Scratch = Workspaces;
 
-impl Puyo {
-    /// What the game for one keeps and shows.
-    pub(super) fn layout(&self) -> Result<Layout> {
-        let Self { rows, columns, colours, k, .. } = self;
-        let shape = self.shape()?;
+    fn layout(&self) -> Result<Layout> {
+        let Self { rows, columns, colours, k, .. } = *self;
         Ok(Layout {
             label: format!("Puyo {rows}x{columns} with colours={colours}, k={k}"),
-            seats: 1,
-            shape,
+            shape: self.shape()?,
             actions: self.actions(),
             channels: usize::from(self.garbage()) + 1,
-            extra: size_of::<Queue>(),
-            parts: vec![
-                Part::board("field", shape),
-                Part::extra("pairs", 0, &[Queue::IN_SIGHT, 2]),
-            ],
+            state_bytes: size_of::<Queue>(),
+            parts: vec![Part::new("field", &[rows, columns]), Part::new("pairs", &[3, 2])],
             counts: Vec::new(),
-            preview_kinds: self.colours,
             note: Some("chains"),
         })
     }
-}
 
-impl Game for Puyo {
-    fn rules(&self) -> Result<Box<dyn Rules>> {
-        Ok(Box::new(Checked { game: *self, layout: self.layout()?, spares: Spares::new() }))
-    }
-}
-
-impl Rules for Checked {
-    fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    fn working_bytes(&self, count: usize) -> usize {
-        Resolver::bytes(self.layout.shape, count)
-    }
-
-    fn deal(&self, field: &mut [u8], extra: &mut [u8], rng: &mut Rng) {
+    fn deal(&self, field: &mut [u8], queue: &mut Queue, rng: &mut Rng) {
         field.fill(0);
-        *bytemuck::from_bytes_mut(extra) = Queue::deal(self.game.colours, rng);
+        *queue = Queue::deal(self.colours, rng);
     }
 
+    /// The fields come to rest, for no score.
     fn admit(&self, engine: &Engine, fields: Boards, _: usize) -> Result<Vec<u8>> {
-        self.game.at_rest(engine, fields)
+        Ok(engine.settle(fields, self.settle_rules())?.boards)
     }
 
-    fn could_keep(&self, extra: &[u8]) -> bool {
-        bytemuck::from_bytes::<Queue>(extra).is_sound(self.game.colours)
+    fn check_openings(&self, previews: &[Preview]) -> Result<()> {
+        all_within("pairs", previews.as_flattened().as_flattened(), 1..=self.colours)
     }
 
-    fn show(&self, extra: &mut [u8], preview: &[u8]) {
-        let queue: &mut Queue = bytemuck::from_bytes_mut(extra);
-        queue.open_with(*bytemuck::from_bytes(preview), self.game.colours);
+    fn open(&self, queue: &mut Queue, preview: Preview) {
+        queue.open_with(preview, self.colours);
     }
 
-    fn redraw(&self, extra: &mut [u8], rng: &mut Rng) {
-        bytemuck::from_bytes_mut::<Queue>(extra).reshuffle(rng);
+    fn masks(&self, engine: &Engine, fields: &[u8], _: &[Queue], masks: &mut [u8]) {
+        with_shape!(engine.backend, self.known_shape(), _simd, shape => {
+            let masks = masks.chunks_exact_mut(action_count(shape.columns()));
+            for (field, mask) in izip!(fields.chunks_exact(shape.cells()), masks) {
+                Reach::of(field, shape).write(mask);
+            }
+        });
     }
 
-    fn masks(&self, _: &Engine, fields: &[u8], _: &[u8], masks: &mut [u8]) {
-        let Layout { shape, actions, .. } = self.layout;
-        for (field, mask) in izip!(fields.chunks(shape.cells()), masks.chunks_mut(actions)) {
-            Reach::of(field, shape).write(mask);
+    fn play(&self, engine: &Engine, workspaces: &Workspaces, turn: Turn<Queue>) -> Result<()> {
+        let count = turn.actions.len();
+        let mut space = workspaces.take(engine, self, count)?;
+        let pairs = &mut space.pairs[..count];
+        let legal = &mut space.legal[..count];
+        let points = &mut space.points[..count];
+        for (pair, queue) in izip!(&mut *pairs, &*turn.states) {
+            *pair = queue.preview[0];
         }
-    }
+        let landing = Landing {
+            from: None,
+            fields: turn.boards,
+            pairs,
+            actions: turn.actions,
+            replaces_illegal: false,
+            legal,
+            masks: turn.masks,
+            dead: turn.over,
+        };
+        let lengths = turn.notes;
+        let clock = &mut Clock::new(engine);
+        let candidates = space.resolver.place(landing, lengths, points, clock, |_| ())?;
+        Queue::advance_each(engine.backend, turn.states, |queue| queue, legal, self.colours);
 
-    fn play(&self, engine: &Engine, turn: Turn) -> Result<()> {
-        let Turn { actions, boards: fields, notes: chains, illegal, masks, .. } = turn;
-        let mut scratch = Scratch::take(&self.spares, engine, &self.game, actions.len())?;
-        let queues: &[Queue] = bytemuck::cast_slice(turn.extras);
-        let (pairs, points) =
-            (&mut scratch.pairs[..actions.len()], &mut scratch.points[..actions.len()]);
-        izip!(&mut *pairs, queues).for_each(|(pair, queue)| *pair = queue.in_sight()[0]);
-
-        // For now, `illegal` says the opposite.
-        let (legal, dead) = (&mut *illegal, turn.over);
-        let drops =
-            Drops { from: None, fields, pairs, actions, legal, insists: false, masks, dead };
-        let suspects =
-            scratch.resolver.place(drops, [chains, points], &mut Clock::new(engine), |_| ())?;
-        Queue::advance_each(engine.backend, turn.extras, 0, illegal, self.game.colours);
-        illegal.iter_mut().for_each(|illegal| *illegal = !*illegal);
+        for (illegal, &legal) in izip!(turn.illegal, &*legal) {
+            *illegal = !legal;
+        }
         turn.rewards.fill(0.0);
-        for i in suspects {
+        for i in candidates {
             turn.scores[i] = turn.scores[i].wrapping_add(points[i]);
-            turn.rewards[i] = if self.game.reward_chains { chains[i] } else { points[i] } as f64;
+            turn.rewards[i] = if self.reward_chains { lengths[i] } else { points[i] } as f64;
         }
-        self.spares.keep(scratch);
+        workspaces.keep(space);
         Ok(())
+    }
+
+    fn observe(
+        &self,
+        _: &Engine,
+        fields: &[u8],
+        queues: &[Queue],
+        _: Range<usize>,
+        seen: &mut Observation,
+    ) {
+        seen.parts[0].extend_from_slice(fields);
+        let previews = queues.iter().map(|queue| bytemuck::cast::<Preview, [u8; 6]>(queue.preview));
+        seen.parts[1].extend(previews.flatten());
+    }
+
+    fn redraw(&self, queue: &mut Queue, rng: &mut Rng) {
+        queue.reshuffle(rng);
+    }
+
+    fn write_state(&self, queue: &Queue, row: &mut [u8]) {
+        row.copy_from_slice(bytemuck::bytes_of(queue));
+    }
+
+    fn read_state(&self, row: &[u8]) -> Option<Queue> {
+        let queue: Queue = *bytemuck::try_from_bytes(row).ok()?;
+        queue.is_sound(self.colours).then_some(queue)
     }
 }

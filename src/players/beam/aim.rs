@@ -19,7 +19,8 @@ impl Aim {
 
     /// For a seat of the game for two, unless it is busy.
     pub fn of(standing: &Standing) -> Option<Self> {
-        let ([own, other], threat) = (standing.sides, standing.threat());
+        let [own, other] = standing.sides;
+        let threat = standing.threat();
         // A chain cancels garbage before that falls, even if it is already released.
         let pairs = if own.released > 0 { 1 } else { 1 + other.busy as usize };
         let answer = ANSWERS.into_iter().find(|&(garbage, _)| threat >= garbage);

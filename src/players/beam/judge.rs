@@ -5,7 +5,7 @@
 
 use itertools::{Itertools, izip};
 
-use super::sketch::{Cells, Sketch, VISIBLE, around, count, left, up};
+use super::bitboards::{Bitboards, Cells, VISIBLE, around, count, left, up};
 use super::{COLOURS, COLUMNS, Field, GAME};
 use crate::backend::{Backend, dispatch};
 use crate::boards::Shape;
@@ -62,8 +62,14 @@ pub(super) struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(engine: &'a Engine) -> Result<Self> {
         let resolver = Resolver::new(engine.backend, &GAME, BATCH)?;
-        let (backend, clock) = (engine.backend, Clock::new(engine));
-        Ok(Self { backend, resolver, clock, probes: Vec::new(), triggers: Vec::new() })
+        let clock = Clock::new(engine);
+        Ok(Self {
+            backend: engine.backend,
+            resolver,
+            clock,
+            probes: Vec::new(),
+            triggers: Vec::new(),
+        })
     }
 
     /// The value of each field. All must be at rest.
@@ -78,9 +84,9 @@ impl<'a> Judge<'a> {
         for fields in fields.chunks(BATCH) {
             self.probes.clear();
             self.triggers.clear();
-            let sketches = fields.iter().map(Sketch::of).collect_vec();
-            for (index, (field, sketch)) in izip!(fields, &sketches).enumerate() {
-                self.probe(index, field, sketch);
+            let all_bits = fields.iter().map(Bitboards::of).collect_vec();
+            for (index, (field, bits)) in izip!(fields, &all_bits).enumerate() {
+                self.probe(index, field, bits);
             }
             let chains = self.resolver.lengths(self.probes.as_flattened_mut(), &mut self.clock)?;
 
@@ -92,8 +98,8 @@ impl<'a> Judge<'a> {
                     best[index] = (chain, rest);
                 }
             }
-            for (sketch, (chain, rest)) in izip!(&sketches, best) {
-                values.push(chain + spare(&Sketch::of(rest)) + bonds(sketch) + skyline(sketch));
+            for (bits, (chain, rest)) in izip!(&all_bits, best) {
+                values.push(chain + spare(&Bitboards::of(rest)) + bonds(bits) + skyline(bits));
             }
         }
         Ok(values)
@@ -101,19 +107,20 @@ impl<'a> Judge<'a> {
 
     /// Adds a probe for each group that a short stack of its colour would complete.
     #[inline(always)]
-    fn probe(&mut self, index: usize, field: &Field, sketch: &Sketch) {
+    fn probe(&mut self, index: usize, field: &Field, bits: &Bitboards) {
         let reach = Reach::of(field, Shape::PUYO);
         // For each number of puyos and each column: a stack of them, and the cells that it touches.
         let mut stacks = [(0, 0); MAX_MISSING * COLUMNS];
         for column in (0..COLUMNS).filter(|&column| reach.allows(Placement::of(column, COLUMNS))) {
-            let mut added = sketch.landing(column);
+            let mut added = bits.landing(column);
             for stack in stacks[column..].iter_mut().step_by(COLUMNS) {
                 *stack = (added, around(added));
                 added |= up(added) & VISIBLE;
             }
         }
         for colour in 1..=COLOURS {
-            let (own, mut tried) = (sketch.colour(colour), 0);
+            let own = bits.colour(colour);
+            let mut tried = 0;
             // Which stacks touch the colour cannot be guessed, so they are listed without a branch.
             let mut waiting = 0u32;
             for (i, (_, beside)) in stacks.iter().enumerate() {
@@ -121,7 +128,8 @@ impl<'a> Judge<'a> {
             }
             while waiting != 0 {
                 let i = waiting.trailing_zeros() as usize;
-                let (missing, column, (added, beside)) = (1 + i / COLUMNS, i % COLUMNS, stacks[i]);
+                let (missing, column) = (1 + i / COLUMNS, i % COLUMNS);
+                let (added, beside) = stacks[i];
                 waiting &= waiting - 1;
                 // No group at rest has more than three puyos, so two steps find them all.
                 let touched = beside & own;
@@ -133,8 +141,8 @@ impl<'a> Judge<'a> {
                 tried |= group;
                 waiting &= !(TALLER << i);
                 // With nothing on top of it, a group has no second link.
-                if up(group) & sketch.filled & !group != 0 {
-                    let worth = MISSING * missing as i32 + TRIGGER_HEIGHT * sketch.height(column);
+                if up(group) & bits.filled & !group != 0 {
+                    let worth = MISSING * missing as i32 + TRIGGER_HEIGHT * bits.height(column);
                     self.probes.push(painted(*field, added, colour));
                     self.triggers.push((index, worth));
                 }
@@ -153,20 +161,20 @@ fn painted(mut field: Field, mut cells: Cells, colour: u8) -> Field {
 }
 
 #[inline(always)]
-fn spare(rest: &Sketch) -> i32 {
+fn spare(rest: &Bitboards) -> i32 {
     SPARE * count(rest.coloured) + SPARE_BOND * (count(rest.alike(left)) + count(rest.alike(up)))
 }
 
 #[inline(always)]
-fn bonds(sketch: &Sketch) -> i32 {
-    ACROSS * count(sketch.alike(left))
-        + UPRIGHT * count(sketch.alike(up))
-        + DEAD_WEIGHT * count(sketch.filled & !sketch.coloured)
+fn bonds(bits: &Bitboards) -> i32 {
+    ACROSS * count(bits.alike(left))
+        + UPRIGHT * count(bits.alike(up))
+        + DEAD_WEIGHT * count(bits.filled & !bits.coloured)
 }
 
 #[inline(always)]
-fn skyline(sketch: &Sketch) -> i32 {
-    let heights @ [a, _, c, d, _, f] = std::array::from_fn(|column| sketch.height(column));
+fn skyline(bits: &Bitboards) -> i32 {
+    let heights @ [a, _, c, d, _, f] = std::array::from_fn(|column| bits.height(column));
     let steps = heights.windows(2).map(|pair| (pair[0] - pair[1]).abs());
     let excess = izip!(heights, SAFE_HEIGHTS).map(|(height, safe)| (height - safe).max(0));
     steps.map(|step| STEP * step + CLIFF * step * step).sum::<i32>()

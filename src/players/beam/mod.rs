@@ -1,10 +1,10 @@
 //! A Puyo player: it builds a long chain, and fires it when waiting promises no more.
 
 mod aim;
+mod bitboards;
 mod judge;
 mod ledger;
 mod search;
-mod sketch;
 
 use itertools::izip;
 
@@ -12,19 +12,17 @@ use super::{Choice, best};
 use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within};
-use crate::games::{Puyo, Standing};
-use crate::memory::SUNDRIES;
+use crate::games::{Pair, Puyo, Standing};
 use aim::Aim;
 use search::Search;
 
 const GAME: Puyo = Puyo::TSU;
 const COLUMNS: usize = GAME.columns;
-const ACTIONS: usize = 22;
+const ACTIONS: usize = GAME.actions();
 /// A field may hold one colour more than a standard game deals. Garbage comes after it.
 const COLOURS: u8 = 5;
 
 type Field = [u8; GAME.rows * COLUMNS];
-type Pair = [u8; 2];
 
 /// The settings of [`Engine::beam`]. Time grows in step with the width and with the depth.
 ///
@@ -70,37 +68,26 @@ impl Engine<'_> {
     /// bonus for firing ten or more. It ranks the placements on one field, and predicts no score.
     /// The answer for a field depends only on that field, its pairs and the settings.
     ///
+    /// For seats of [`Versus::TSU`](crate::games::Versus::TSU), `standings` has one for each field,
+    /// and otherwise it is empty. The more garbage is on its way, the shorter a chain the player will
+    /// fire in answer. A busy seat gets action 0, with a value of 0.
+    ///
     /// ```
-    /// use tilefall::games::{Batch, Episodes, Puyo, Seeds};
     /// use tilefall::{Beam, Engine};
     ///
-    /// let engine = Engine::default();
-    /// let mut game = Batch::new(&Puyo::TSU, 1, Episodes::default(), 0)?;
-    /// game.reset(&engine, Seeds::One(7), None, None)?;
-    ///
-    /// let seen = game.view();
-    /// let choice = engine.beam(seen.boards, seen.preview(0).as_chunks().0, Beam::default())?;
+    /// let empty = [0; 13 * 6];
+    /// let choice = Engine::default().beam(&empty, &[[1, 2], [3, 3]], &[], Beam::default())?;
     /// assert!(choice.values[0].iter().all(|value| value.is_finite()));
-    /// game.step(&engine, &choice.actions)?;
     /// # Ok::<(), tilefall::Error>(())
     /// ```
     ///
     /// # Errors
-    /// As [`Puyo::resolve`], and if a setting, a colour or the number of pairs is out of range.
-    pub fn beam(&self, fields: &[u8], previews: &[[u8; 2]], settings: Beam) -> Result<Choice<22>> {
-        self.beam_versus(fields, previews, &[], settings)
-    }
-
-    /// Like [`beam`](Self::beam), for seats of [`Versus::TSU`](crate::games::Versus::TSU), with a
-    /// standing for each field, or none at all. The more garbage is on its way, the shorter a chain
-    /// it will fire in answer. A busy seat gets action 0, with a value of 0.
-    ///
-    /// # Errors
-    /// As [`beam`](Self::beam), and if the standings do not match the fields in number.
-    pub fn beam_versus(
+    /// As [`Puyo::resolve`], and if a setting, a colour, or the number of pairs or of standings is
+    /// out of range.
+    pub fn beam(
         &self,
         fields: &[u8],
-        previews: &[[u8; 2]],
+        previews: &[Pair],
         standings: &[Standing],
         settings: Beam,
     ) -> Result<Choice<22>> {
@@ -130,8 +117,7 @@ impl Engine<'_> {
         }
         all_at_most("fields", fields.cells(), GAME.garbage())?;
         GAME.check_pairs(previews)?;
-        // Each field of a beam that is twice as wide is copied a few times for each action.
-        self.working_in(2 * settings.width * ACTIONS * 8 * size_of::<Field>() + SUNDRIES).run(
+        self.run(
             settings.nanos(fields.count()),
             izip!(fields.chunks(1), previews.chunks(each), actions, values),
             || Search::new(self, settings),

@@ -6,7 +6,7 @@
 //! ```
 
 use crate::boards::Shape;
-use crate::games::puyo::place::floor;
+use crate::games::puyo::placement::floor;
 use crate::games::puyo::settings::Puyo;
 use crate::random::Rng;
 
@@ -18,7 +18,6 @@ const MAX_ROWS: i32 = 5;
 
 /// The garbage and the chain of one seat of [`Versus`](super::Versus).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Status {
     /// The garbage for this seat that waits for the other's chain to end.
     pub held: i32,
@@ -51,7 +50,6 @@ impl From<Status> for [i32; 6] {
 
 /// What a seat of [`Versus`](super::Versus) sees besides fields and pairs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Standing {
     /// Its own status, then the other seat's.
     pub sides: [Status; 2],
@@ -91,9 +89,11 @@ impl Status {
             return 0;
         }
         let all = self.carry.saturating_add(points);
-        (self.unpaid, self.carry) = (self.unpaid - points, all % rate);
-        (all / rate)
-            .saturating_add(ALL_CLEAR_BONUS * i32::from(std::mem::take(&mut self.all_clear)))
+        let bonus = if self.all_clear { ALL_CLEAR_BONUS } else { 0 };
+        self.all_clear = false;
+        self.unpaid -= points;
+        self.carry = all % rate;
+        (all / rate).saturating_add(bonus)
     }
 
     /// Cancels held and then released garbage with what is `sent`, and returns the rest of that.
@@ -101,7 +101,8 @@ impl Status {
     fn cancel(&mut self, mut sent: i32) -> i32 {
         for due in [&mut self.held, &mut self.released] {
             let cancelled = sent.min(*due);
-            (*due, sent) = (*due - cancelled, sent - cancelled);
+            *due -= cancelled;
+            sent -= cancelled;
         }
         sent
     }
@@ -116,7 +117,8 @@ impl Status {
     pub(super) fn fall(&mut self, field: &mut [u8], shape: Shape, garbage: u8, mut rng: Rng) {
         let columns = shape.columns();
         let count = self.released.min(MAX_ROWS * columns as i32) as usize;
-        (self.released, self.busy) = (self.released - count as i32, 1);
+        self.released -= count as i32;
+        self.busy = 1;
         let mut order: [u8; *Puyo::COLUMNS.end()] = std::array::from_fn(|column| column as u8);
         for i in 0..count.min(columns) {
             let extra = i < count % columns;
@@ -124,9 +126,8 @@ impl Status {
                 order.swap(i, i + rng.below((columns - i) as u32) as usize);
             }
             let column = usize::from(order[i]);
-            for row in
-                (0..=floor(field, shape, column)).rev().take(count / columns + usize::from(extra))
-            {
+            let height = count / columns + usize::from(extra);
+            for row in (0..=floor(field, shape, column)).rev().take(height) {
                 let cell = &mut field[row * columns + column];
                 *cell = if *cell == 0 { garbage } else { *cell };
             }

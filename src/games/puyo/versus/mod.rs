@@ -1,24 +1,29 @@
 //! The game for two, in turns. `docs/versus.md` numbers the phases of a step.
 
 mod garbage;
+mod saved;
+mod state;
 mod step;
-mod table;
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
+use bytemuck::cast_slice_mut;
 use itertools::izip;
 
-use super::chain::Resolver;
-use super::place::Reach;
-use super::scratch::Scratch;
-use super::settings::Puyo;
+use super::queue::Preview;
+use super::settings::{Puyo, with_shape};
+use super::workspace::Workspaces;
+use crate::backend::{prefetch, prefetch_at};
 use crate::boards::Boards;
-use crate::engine::{Engine, Spares};
+use crate::engine::Engine;
 use crate::error::{Result, within};
-use crate::games::game::{Game, Layout, Part, Rules, Turn};
+use crate::games::{Game, Layout, Observation, Part, Turn};
 use crate::random::Rng;
 pub use garbage::{Standing, Status};
-use table::{Count, Table};
+use state::VersusState;
+
+/// How many bytes ahead of the copying its memory is prefetched.
+const AHEAD: usize = 2048;
 
 /// The settings of Puyo for two, who send each other garbage.
 ///
@@ -26,123 +31,176 @@ use table::{Count, Table};
 /// winner's reward is 1, and the loser's -1. An illegal action that is
 /// [ignored](crate::games::IllegalAction::Ignore) is replaced by the first legal one.
 ///
+/// A seat sees both fields, both previews and both [statuses](Status), its own first, and the clock.
+///
 /// ```
 /// use tilefall::Engine;
-/// use tilefall::games::{Batch, Episodes, Seeds, Start, Versus};
+/// use tilefall::games::{Batch, Episodes, Seeds, Start, Step, Versus, VersusOpening};
 ///
 /// let engine = Engine::default();
-/// let mut game = Batch::new(&Versus::TSU, 2, Episodes::default(), 0)?;
-/// game.reset_from(&engine, Seeds::One(7), None, Start::default().garbage(&[[45, 0]]))?;
-/// game.step(&engine, &[0, 0])?;
-/// assert_eq!(game.view().standing(0).unwrap().sides[0].released, 15); // 30 have fallen.
+/// let mut game = Batch::new(Versus::TSU, 1, Episodes::default(), 0)?;
+/// let opening = VersusOpening { preview: None, garbage: [45, 0] };
+/// game.reset(&engine, Start { openings: Some(&[opening]), ..Start::new(Seeds::One(7)) })?;
+/// let mut step = Step::default();
+/// game.step(&engine, &[0, 0], &mut step)?;
+/// let statuses = &step.report.observation.counts[0];
+/// assert_eq!(statuses[..2], [0, 15]); // None is held, 15 are released, and 30 have fallen.
 /// # Ok::<(), tilefall::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Versus {
-    pub(crate) puyo: Puyo,
-    pub(crate) link_steps: usize,
+    /// The fields and the pairs. Its kind of reward does not matter.
+    pub puyo: Puyo,
+    /// The steps that each link takes, up to 1000.
+    pub link_steps: usize,
 }
 
 impl Versus {
     pub(crate) const LINK_STEPS: RangeInclusive<usize> = 0..=1000;
 
     /// The standard game.
-    pub const TSU: Self = Self::new(Puyo::TSU);
-
-    /// The game on the fields and pairs of a solo one, whose kind of reward does not matter.
-    pub const fn new(puyo: Puyo) -> Self {
-        Self { puyo, link_steps: 2 }
-    }
-
-    /// Sets the steps that each link takes: 2 by default, and up to 1000.
-    #[must_use]
-    pub const fn link_steps(self, link_steps: usize) -> Self {
-        Self { link_steps, ..self }
-    }
+    pub const TSU: Self = Self { puyo: Puyo::TSU, link_steps: 2 };
 }
 
-struct Checked {
-    game: Puyo,
-    link_steps: i32,
-    layout: Layout,
-    spares: Spares<Scratch>,
+/// What a game of [`Versus`] may start with, besides its fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct VersusOpening {
+    /// The first pairs of both seats, in place of those dealt.
+    pub preview: Option<Preview>,
+    /// The garbage that is released to each seat: up to a million.
+    pub garbage: [u32; 2],
 }
 
 impl Game for Versus {
-    fn rules(&self) -> Result<Box<dyn Rules>> {
-        let (game, solo) = (self.puyo, self.puyo.layout()?);
-        let link_steps = within("link_steps", self.link_steps, Self::LINK_STEPS)? as i32;
-        let most_links = solo.shape.cells() / game.k;
-        let layout = Layout {
+    const SEATS: usize = 2;
+    type State = VersusState;
+    type Opening = VersusOpening;
+    type Scratch = Workspaces;
+
+    fn layout(&self) -> Result<Layout> {
+        let solo = self.puyo.layout()?;
+        let link_steps = within("link_steps", self.link_steps, Self::LINK_STEPS)?;
+        let for_both = |part: &Part| Part::new(part.name, &[&[2], &part.dims[..]].concat());
+        Ok(Layout {
             label: format!("the seats of versus {}, link_steps={link_steps}", solo.label),
-            seats: 2,
-            extra: size_of::<Table>().div_ceil(2) + most_links * size_of::<Count>(),
-            parts: solo.parts.into_iter().map(Part::for_both).collect(),
-            counts: Table::counts(),
+            state_bytes: saved::row_bytes(self),
+            parts: solo.parts.iter().map(for_both).collect(),
+            counts: vec![Part::new("status", &[2, 6]), Part::new("clock", &[1])],
             ..solo
-        };
-        Ok(Box::new(Checked { game, link_steps, layout, spares: Spares::new() }))
+        })
+    }
+
+    fn deal(&self, fields: &mut [u8], state: &mut VersusState, rng: &mut Rng) {
+        fields.fill(0);
+        *state = VersusState::deal(self.puyo.colours, rng);
+    }
+
+    fn admit(&self, engine: &Engine, fields: Boards, first: usize) -> Result<Vec<u8>> {
+        self.puyo.admit(engine, fields, first)
+    }
+
+    fn check_openings(&self, openings: &[VersusOpening]) -> Result<()> {
+        for (i, opening) in openings.iter().enumerate() {
+            let checked = self.puyo.check_openings(opening.preview.as_slice());
+            checked.map_err(|error| error.at(i * size_of::<Preview>()))?;
+            for garbage in opening.garbage {
+                within("garbage", garbage, 0..=1_000_000)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn open(&self, state: &mut VersusState, opening: VersusOpening) {
+        if let Some(preview) = opening.preview {
+            self.puyo.open(&mut state.queue, preview);
+            state.previews = [preview; 2];
+        }
+        for (side, garbage) in izip!(&mut state.standing.sides, opening.garbage) {
+            side.released = garbage as i32;
+        }
+    }
+
+    fn masks(&self, engine: &Engine, fields: &[u8], states: &[VersusState], masks: &mut [u8]) {
+        self.puyo.masks(engine, fields, &[], masks);
+        for (state, masks) in izip!(states, masks.chunks_mut(2 * self.puyo.actions())) {
+            state.mask_busy(masks);
+        }
+    }
+
+    fn ignores(&self, state: &VersusState, seat: usize) -> bool {
+        state.is_busy(seat)
+    }
+
+    fn play(
+        &self,
+        engine: &Engine,
+        workspaces: &Workspaces,
+        mut turn: Turn<VersusState>,
+    ) -> Result<()> {
+        let mut space = workspaces.take(engine, &self.puyo, turn.actions.len())?;
+        self.place(engine, &mut turn, &mut space)?;
+        self.exchange(engine, turn, &space.points);
+        workspaces.keep(space);
+        Ok(())
+    }
+
+    fn observe(
+        &self,
+        engine: &Engine,
+        fields: &[u8],
+        states: &[VersusState],
+        seats: Range<usize>,
+        seen: &mut Observation,
+    ) {
+        with_shape!(engine.backend, self.puyo.known_shape(), simd, shape => {
+            let cells = shape.cells();
+            let out = &mut seen.parts[0];
+            for fields in fields.chunks_exact(2 * cells) {
+                prefetch(simd, fields, AHEAD);
+                for seat in seats.clone() {
+                    out.extend_from_slice(&fields[seat * cells..][..cells]);
+                    out.extend_from_slice(&fields[(1 - seat) * cells..][..cells]);
+                    prefetch(simd, &out[out.len() - 2 * cells..], AHEAD);
+                }
+            }
+            // The rest comes in pieces too small to append one by one.
+            let rows = states.len() * seats.len();
+            let [statuses, clocks] = &mut seen.counts[..] else { panic!("a count is missing") };
+            let previews: &mut [[Preview; 2]] = cast_slice_mut(grow(&mut seen.parts[1], 12 * rows));
+            let statuses: &mut [[[i32; 6]; 2]] = cast_slice_mut(grow(statuses, 12 * rows));
+            let mut rows = izip!(previews, statuses, grow(clocks, rows));
+            for state in states {
+                prefetch(simd, &state.previews, 4 * AHEAD);
+                prefetch_at(simd, std::ptr::from_ref(state).wrapping_byte_add(4 * AHEAD));
+                for (seat, (previews, statuses, clock)) in izip!(seats.clone(), &mut rows) {
+                    for (place, side) in [(0, seat), (1, 1 - seat)] {
+                        previews[place] = state.previews[side];
+                        statuses[place] = state.standing.sides[side].into();
+                    }
+                    *clock = state.standing.clock;
+                }
+            }
+        });
+    }
+
+    /// What either seat has seen stays, since the other is to be dealt the same.
+    fn redraw(&self, state: &mut VersusState, rng: &mut Rng) {
+        state.garbage_seed = rng.bits();
+        state.queue.reshuffle(rng);
+    }
+
+    fn write_state(&self, state: &VersusState, row: &mut [u8]) {
+        saved::write(state, row);
+    }
+
+    fn read_state(&self, row: &[u8]) -> Option<VersusState> {
+        saved::read(row).filter(|state| saved::is_sound(self, state))
     }
 }
 
-impl Rules for Checked {
-    fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    fn working_bytes(&self, count: usize) -> usize {
-        Resolver::bytes(self.layout.shape, count)
-    }
-
-    fn deal(&self, fields: &mut [u8], extra: &mut [u8], rng: &mut Rng) {
-        fields.fill(0);
-        extra.fill(0);
-        *Table::split(extra).0 = Table::deal(self.game.colours, rng);
-    }
-
-    fn admit(&self, engine: &Engine, fields: Boards, _: usize) -> Result<Vec<u8>> {
-        self.game.at_rest(engine, fields)
-    }
-
-    fn could_keep(&self, extra: &[u8]) -> bool {
-        Table::is_sound(extra, self.game.colours, self.link_steps)
-    }
-
-    fn show(&self, extra: &mut [u8], preview: &[u8]) {
-        let (table, _) = Table::split(extra);
-        table.queue.open_with(*bytemuck::from_bytes(preview), self.game.colours);
-        table.pairs = [table.queue.in_sight(); 2];
-    }
-
-    fn release(&self, extra: &mut [u8], garbage: [u32; 2]) {
-        for (seat, count) in izip!(0.., garbage) {
-            Table::split(extra).0.set(seat, Status { released: count as i32, ..Status::default() });
-        }
-    }
-
-    fn waits(&self, extra: &[u8], seat: usize) -> bool {
-        Table::of(extra).is_busy(seat)
-    }
-
-    fn redraw(&self, extra: &mut [u8], rng: &mut Rng) {
-        Table::split(extra).0.redraw(rng);
-    }
-
-    fn masks(&self, _: &Engine, fields: &[u8], extras: &[u8], masks: &mut [u8]) {
-        let Layout { shape, actions, extra, .. } = self.layout;
-        for (field, mask) in izip!(fields.chunks(shape.cells()), masks.chunks_mut(actions)) {
-            Reach::of(field, shape).write(mask);
-        }
-        for (extra, masks) in izip!(extras.chunks(2 * extra), masks.chunks_mut(2 * actions)) {
-            Table::of(extra).mask_busy(masks);
-        }
-    }
-
-    fn play(&self, engine: &Engine, mut turn: Turn) -> Result<()> {
-        let mut scratch = Scratch::take(&self.spares, engine, &self.game, turn.actions.len())?;
-        self.place(engine, &mut turn, &mut scratch)?;
-        self.exchange(engine, turn, &scratch.points);
-        self.spares.keep(scratch);
-        Ok(())
-    }
+/// Appends `len` zeros, and returns them to be written.
+fn grow<T: Copy + Default>(array: &mut Vec<T>, len: usize) -> &mut [T] {
+    let start = array.len();
+    array.resize(start + len, T::default());
+    &mut array[start..]
 }

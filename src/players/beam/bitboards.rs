@@ -1,4 +1,4 @@
-//! A field as sets of cells, in which patterns are quick to count.
+//! A field as bitboards, in which patterns are quick to count.
 
 use super::{COLOURS, COLUMNS, Field};
 
@@ -43,7 +43,7 @@ pub(super) fn count(cells: Cells) -> i32 {
 }
 
 /// A field that has no gaps.
-pub(super) struct Sketch {
+pub(super) struct Bitboards {
     /// Plane `b` holds the cells whose value has bit `b` set.
     planes: [Cells; 3],
     pub filled: Cells,
@@ -51,7 +51,7 @@ pub(super) struct Sketch {
     pub coloured: Cells,
 }
 
-impl Sketch {
+impl Bitboards {
     #[inline(always)]
     pub fn of(field: &Field) -> Self {
         let mut padded = [0; size_of::<Field>().next_multiple_of(8)];

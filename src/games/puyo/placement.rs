@@ -1,0 +1,82 @@
+//! What an action means, and where its pair lands on one field.
+
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use super::settings::{Pair, action_count};
+use crate::boards::Shape;
+
+/// The columns of a pair's halves.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    pub(super) axis: usize,
+    pub(super) child: usize,
+    pub(super) child_below: bool,
+}
+
+impl Placement {
+    /// The actions are four runs, by where the child `c` is from the axis `A`. With six columns:
+    ///
+    /// ```text
+    ///   above     below     right     left
+    ///     c         A
+    ///     A         c        A c       c A
+    ///   0..6      6..12     12..17    17..22
+    /// ```
+    #[inline(always)]
+    pub(super) fn runs(columns: usize) -> [Range<usize>; 4] {
+        let [below, right, left] = [columns, 2 * columns, 3 * columns - 1];
+        [0..below, below..right, right..left, left..action_count(columns)]
+    }
+
+    /// The placement of an action that is in range.
+    #[inline(always)]
+    pub fn of(action: usize, columns: usize) -> Self {
+        let [_, below, right, left] = Self::runs(columns).map(|run| run.start);
+        let past = |first: usize| usize::from(action >= first);
+        let axis = action - (past(below) + past(right)) * columns - past(left) * (columns - 2);
+        let child = axis + past(right) - 2 * past(left);
+        Self { axis, child, child_below: (below..right).contains(&action) }
+    }
+
+    /// The one or two columns that it fills.
+    #[inline(always)]
+    pub fn columns(self) -> Range<usize> {
+        self.axis.min(self.child)..self.axis.max(self.child) + 1
+    }
+
+    /// Drops both halves on a field that has no gaps and [allows](super::Reach::allows) it.
+    #[inline(always)]
+    pub fn land(self, field: &mut [u8], shape: Shape, pair: Pair) {
+        let floors = [self.axis, self.child].map(|column| floor(field, shape, column));
+        for (cell, colour) in self.changes(floors, shape, pair) {
+            field[cell] = colour;
+        }
+    }
+
+    /// Two cells and their new colours, given the [`floor`] under each half. An upper half that
+    /// has no room is written over.
+    #[inline(always)]
+    pub(super) fn changes(self, floors: [usize; 2], shape: Shape, pair: Pair) -> [(usize, u8); 2] {
+        let lower = usize::from(self.child_below);
+        let row = floors[1].saturating_sub((self.axis == self.child).into());
+        [
+            (row * shape.columns() + self.child, pair[1 - lower]),
+            (floors[0] * shape.columns() + self.axis, pair[lower]),
+        ]
+    }
+}
+
+/// The lowest empty row of a column that has no gaps, by bisection, or row 0 if there is none.
+#[inline(always)]
+pub(super) fn floor(field: &[u8], shape: Shape, column: usize) -> usize {
+    let mut row = 0;
+    let mut len = shape.rows();
+    while len > 1 {
+        let half = len / 2;
+        let empty = field[(row + half) * shape.columns() + column] == 0;
+        row = select_unpredictable(empty, row + half, row);
+        len -= half;
+    }
+    row
+}
