@@ -15,17 +15,24 @@ Name = str | os.PathLike[str]
 
 
 def write_whole(name: Name, data: bytes) -> None:
+    with writing(name) as file:
+        file.write(data)
+
+
+@contextmanager
+def writing(name: Name) -> Iterator[BinaryIO]:
     """Give a file new contents. After an error, a kill or a power cut it has the old or the new.
 
     A symbolic link is followed. The file keeps its permissions and, where allowed, its owner.
     """
     with _errors_naming(name):
         if is_stream(name):
-            Path(name).write_bytes(data)
+            with Path(name).open("wb") as stream:
+                yield stream
             return
         target = _target(name)
         with _draft(target) as draft:
-            draft.write(data)
+            yield draft
             draft.flush()
             os.fsync(draft.fileno())
             draft.close()  # Windows renames no open file.
@@ -34,7 +41,7 @@ def write_whole(name: Name, data: bytes) -> None:
 
 
 def check_writable(name: Name) -> None:
-    """Raise what `write_whole` would raise before its first byte, and change nothing."""
+    """Raise what `writing` would raise before its first byte, and change nothing."""
     with _errors_naming(name), _draft(_target(name)):
         pass
 

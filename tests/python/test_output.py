@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tilefall._files import remove_drafts, write_whole
+from tilefall._files import remove_drafts, write_whole, writing
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 
@@ -133,3 +133,14 @@ def test_the_name_of_a_picture_gets_one_or_is_refused(shell, tmp_path):
         assert (film.n_frames, still.format) == (3, "PNG")
     assert shell("tilefall settle small -o c.jpg").returncode == 2
     assert not (tmp_path / "c.jpg").exists()
+
+
+def test_a_file_written_in_parts_is_replaced_only_at_the_end(tmp_path):
+    (path := tmp_path / "file").write_bytes(b"old")
+    with writing(path) as file:
+        file.write(b"ne")
+        file.flush()
+        assert path.read_bytes() == b"old"
+        file.write(b"w")
+    assert path.read_bytes() == b"new"
+    assert list(tmp_path.iterdir()) == [path]

@@ -1,5 +1,7 @@
 """The links of Puyo simulators. Cells run left to right, and end at the bottom right."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable
 from reprlib import repr as brief
