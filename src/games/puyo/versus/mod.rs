@@ -13,7 +13,7 @@ use itertools::izip;
 use super::queue::Preview;
 use super::settings::{Puyo, with_shape};
 use super::workspace::Workspaces;
-use crate::backend::{prefetch, prefetch_at};
+use crate::backend::prefetch;
 use crate::boards::Boards;
 use crate::engine::Engine;
 use crate::error::{Result, within};
@@ -152,32 +152,31 @@ impl Game for Versus {
         seats: Range<usize>,
         seen: &mut Observation,
     ) {
+        let ([seen_fields, previews], [statuses, clocks]) =
+            (&mut seen.parts[..], &mut seen.counts[..])
+        else {
+            panic!("the observation is not one of this game");
+        };
+        // All but the fields come in pieces too small to append one by one.
+        let count = states.len() * seats.len();
+        let previews: &mut [[Preview; 2]] = cast_slice_mut(grow(previews, 12 * count));
+        let statuses: &mut [[[i32; 6]; 2]] = cast_slice_mut(grow(statuses, 12 * count));
+        let clocks = grow(clocks, count);
         with_shape!(engine.backend, self.puyo.known_shape(), simd, shape => {
             let cells = shape.cells();
-            let out = &mut seen.parts[0];
-            for fields in fields.chunks_exact(2 * cells) {
+            let mut rows = izip!(previews, statuses, clocks);
+            for (fields, state) in izip!(fields.chunks_exact(2 * cells), states) {
                 prefetch(simd, fields, AHEAD);
-                for seat in seats.clone() {
-                    out.extend_from_slice(&fields[seat * cells..][..cells]);
-                    out.extend_from_slice(&fields[(1 - seat) * cells..][..cells]);
-                    prefetch(simd, &out[out.len() - 2 * cells..], AHEAD);
-                }
-            }
-            // The rest comes in pieces too small to append one by one.
-            let rows = states.len() * seats.len();
-            let [statuses, clocks] = &mut seen.counts[..] else { panic!("a count is missing") };
-            let previews: &mut [[Preview; 2]] = cast_slice_mut(grow(&mut seen.parts[1], 12 * rows));
-            let statuses: &mut [[[i32; 6]; 2]] = cast_slice_mut(grow(statuses, 12 * rows));
-            let mut rows = izip!(previews, statuses, grow(clocks, rows));
-            for state in states {
-                prefetch(simd, &state.previews, 4 * AHEAD);
-                prefetch_at(simd, std::ptr::from_ref(state).wrapping_byte_add(4 * AHEAD));
+                prefetch(simd, std::slice::from_ref(&state.standing), 2 * AHEAD);
+                prefetch(simd, &state.previews, 2 * AHEAD);
                 for (seat, (previews, statuses, clock)) in izip!(seats.clone(), &mut rows) {
                     for (place, side) in [(0, seat), (1, 1 - seat)] {
+                        seen_fields.extend_from_slice(&fields[side * cells..][..cells]);
                         previews[place] = state.previews[side];
                         statuses[place] = state.standing.sides[side].into();
                     }
                     *clock = state.standing.clock;
+                    prefetch(simd, &seen_fields[seen_fields.len() - 2 * cells..], AHEAD);
                 }
             }
         });
