@@ -9,10 +9,23 @@ VERSION: str
 BEAM_WIDTH: int
 BEAM_DEPTH: int
 EXPECTIMAX_PRUNE: float
+RULES_2048: dict[str, _Rules2048]
+SIZE_2048: tuple[int, int]
+TSU: dict[str, int]
+LINK_STEPS: int
+GARBAGE_RATE: int
+MAX_GARBAGE: int
 
 _Seeds = int | NDArray[np.uint64]
 _Rules = tuple[int, int]
 """Puyo's `k` and `colours`."""
+
+class _Rules2048(TypedDict):
+    four_probability: float
+    spawn_on_noop: bool
+    win_tile: int | None
+    lose_when_full: bool
+    chain_merges: bool
 
 class _Rounds(TypedDict):
     start: NDArray[np.uint8]
@@ -84,7 +97,15 @@ def beam(
 
 def greedy(
     fields: ArrayLike, pairs: ArrayLike, rules: _Rules, seed: int, threads: int | None
-) -> Any: ...
+) -> ArrayLike: ...
+def greedy_values(fields: ArrayLike, pairs: ArrayLike, rules: _Rules) -> NDArray[np.float64]: ...
+def puyo_garbage(colours: int) -> int:
+    """Give the number that stands for garbage in a game of so many colours."""
+
+def puyo_entry_column(columns: int) -> int: ...
+def puyo_placements(columns: int) -> list[tuple[int, int]]:
+    """List each action's column of the axis, and clockwise quarter turns of the child."""
+
 def puyo_resolve(fields: ArrayLike, rules: _Rules, threads: int | None) -> tuple[Any, ...]: ...
 def puyo_legal_placements(fields: ArrayLike, rules: _Rules) -> NDArray[np.bool_]: ...
 def puyo_afterstates(
@@ -164,6 +185,9 @@ class Batch:
 
     def other_side(self, plain: bool) -> tuple[Any, NDArray[np.int8]]:
         """Return the opponent's observations, in the default form if `plain`, and its masks."""
+
+    def random_actions(self) -> NDArray[np.uint8]:
+        """Return what an opponent that plays at random would do in the next step."""
 
     def masks(self) -> NDArray[np.bool_]: ...
     def scores(self) -> Any: ...

@@ -62,7 +62,8 @@ impl<G: Game> Batch<G> {
         Seats::First.select::<G, _>(&mut report.notes, 1);
     }
 
-    fn random_actions(&self, engine: &Engine) -> Result<Vec<u8>> {
+    /// What [`Opponent::Random`] would do in each game.
+    pub(crate) fn random_actions(&self, engine: &Engine) -> Result<Vec<u8>> {
         let masks = self.masks(engine, Seats::Second)?;
         let choose = |(game, mask): (usize, &[i8])| {
             let steps = self.slots.steps[game * G::SEATS];

@@ -155,6 +155,12 @@ impl PyBatch {
         Ok([seen, hand_over(py, &mut masks, &axes, &[self.actions()])?])
     }
 
+    fn random_actions<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let _busy = Busy::enter(py);
+        let mut actions = self.batch.random_actions(py)??;
+        hand_over(py, &mut actions, &[self.games()], &[])
+    }
+
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
         let masks = self.batch.masks(py, self.seats)??;

@@ -1,7 +1,7 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
 //!
 //! ```text
-//!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  batch
+//!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  batch  rules
 //!   one kind of call     call  tiles  options  report  observer  shared
 //!   in and out           scalars  input  nested  output  memory  run  process  lock
 //! ```
@@ -20,6 +20,7 @@ mod players;
 mod process;
 mod puyo;
 mod report;
+mod rules;
 mod run;
 mod scalars;
 mod settle;
@@ -42,11 +43,13 @@ mod extension {
     #[pymodule_export]
     use super::ntuple::Network;
     #[pymodule_export]
-    use super::players::{beam, expectimax, greedy, value_depth};
+    use super::players::{beam, expectimax, greedy, greedy_values, value_depth};
     #[pymodule_export]
     use super::puyo::{
         puyo_afterstates, puyo_land, puyo_legal_placements, puyo_place, puyo_resolve, puyo_trace,
     };
+    #[pymodule_export]
+    use super::rules::{puyo_entry_column, puyo_garbage, puyo_placements};
     #[pymodule_export]
     use super::settle::{fall, groups, settle, trace};
     #[pymodule_export]
@@ -66,6 +69,7 @@ mod extension {
 
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
+        super::rules::add_constants(module)?;
         super::process::watch(module.py())
     }
 

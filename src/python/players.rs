@@ -170,3 +170,24 @@ pub(super) fn greedy<'py>(
     out.slice().copy_from_slice(&chosen);
     out.finish()
 }
+
+#[pyfunction]
+pub(super) fn greedy_values<'py>(
+    fields: &Object<'py>,
+    pairs: &Object<'py>,
+    rules: Rules,
+) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(fields.py());
+    let mut fields = Fields::new(fields, &rules, None)?;
+    let pairs = Input::new("pairs", pairs)?;
+    fields.call.broadcast(&pairs, &[2])?;
+    let pairs = fields.pairs(&pairs, 1)?;
+    let Fields { call, game } = &fields;
+    let mut out = call.output(&[game.actions()])?;
+    let cells = call.copy(fields.domain())?;
+    let values = out.slice();
+    call.run(&cells, cells.len() * game.actions(), |engine, fields| {
+        engine.greedy_values(game, fields.cells(), pairs.as_chunks().0, values)
+    })?;
+    out.finish()
+}

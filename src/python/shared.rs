@@ -30,6 +30,7 @@ pub(super) trait AnyBatch: Send + Sync {
     ) -> Outcome<()>;
     /// What an opponent needs to choose: its observations and its masks.
     fn other_side(&self, py: Python) -> Outcome<(Observation, Vec<i8>)>;
+    fn random_actions(&self, py: Python) -> Outcome<Vec<u8>>;
     fn observe(&self, py: Python, seats: Seats) -> Outcome<Observation>;
     fn masks(&self, py: Python, seats: Seats) -> Outcome<Vec<i8>>;
     fn scores(&self, py: Python, seats: Seats) -> Outcome<Vec<i64>>;
@@ -101,6 +102,10 @@ impl<G: FromPython> AnyBatch for Shared<G> {
             let seen = batch.observe(&self.engine, Seats::Second)?;
             Ok((seen, batch.masks(&self.engine, Seats::Second)?))
         })
+    }
+
+    fn random_actions(&self, py: Python) -> Outcome<Vec<u8>> {
+        self.batch.with(py, |batch| batch.random_actions(&self.engine))
     }
 
     fn observe(&self, py: Python, seats: Seats) -> Outcome<Observation> {

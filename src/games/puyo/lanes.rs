@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use itertools::izip;
 
 use super::placement::Placement;
-use super::settings::{Pair, Puyo};
+use super::settings::{Pair, Puyo, entry_column};
 use crate::games::SKIP;
 use crate::slide::{Bytes, Lanes, MAX_WIDTH, Size};
 
@@ -56,7 +56,7 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
     /// The cell in which a pair enters.
     #[inline(always)]
     pub fn entry(&self) -> Bytes<S> {
-        self.cells.board()[self.columns() + (self.columns() - 1) / 2]
+        self.cells.board()[self.columns() + entry_column(self.columns())]
     }
 
     /// The rule that [`Reach`](super::Reach) draws, a column at a time from the entry.
@@ -67,7 +67,7 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
         let (blocked, rest) = self.cells.board().split_at(columns);
         let (full, high) = rest.split_at(columns);
         let (open, rest) = self.legal.board_mut().split_at_mut(columns);
-        let entry = (columns - 1) / 2;
+        let entry = entry_column(columns);
         open[entry] = full[entry].simd_eq(zero).select(zero + 1, zero);
         for step in 1..columns {
             let column = if entry + step < columns { entry + step } else { columns - 1 - step };

@@ -1,9 +1,10 @@
 //! What an action means, and where its pair lands on one field.
 
+use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::settings::{Pair, action_count};
+use super::settings::{Pair, Puyo, action_count};
 use crate::boards::Shape;
 
 /// The columns of a pair's halves.
@@ -64,6 +65,23 @@ impl Placement {
             (row * shape.columns() + self.child, pair[1 - lower]),
             (floors[0] * shape.columns() + self.axis, pair[lower]),
         ]
+    }
+}
+
+impl Puyo {
+    /// For each action, the column of the axis and the clockwise quarter turns of the child from
+    /// above it.
+    pub fn placements(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.actions()).map(|action| {
+            let Placement { axis, child, child_below } = Placement::of(action, self.columns);
+            let turns = match child.cmp(&axis) {
+                Ordering::Equal if child_below => 2,
+                Ordering::Equal => 0,
+                Ordering::Greater => 1,
+                Ordering::Less => 3,
+            };
+            (axis, turns)
+        })
     }
 }
 

@@ -3,13 +3,13 @@
 use std::hint::select_unpredictable;
 
 use super::placement::Placement;
-use super::settings::action_count;
+use super::settings::{action_count, entry_column};
 use crate::boards::Shape;
 
 /// Whether no pair can enter a field that has no gaps.
 #[inline(always)]
 pub(crate) fn is_dead(field: &[u8], shape: Shape) -> bool {
-    field[shape.columns() + (shape.columns() - 1) / 2] != 0
+    field[shape.columns() + entry_column(shape.columns())] != 0
 }
 
 /// The columns that a pair can get to, a bit each from the left. `lanes.rs` has the same in vectors.
@@ -85,7 +85,7 @@ impl Reach {
 #[inline(always)]
 fn open(columns: usize, blocked: u64, full: u64, high: u64) -> u64 {
     let wall = 1 << columns;
-    let entry = 1u64 << ((columns - 1) / 2);
+    let entry = 1u64 << entry_column(columns);
     let (kicks_right, kicks_left) = (high << 1 | full << 2, high >> 1 | full >> 2);
     let (left_of_entry, right_of_entry) = (entry - 1, !(2 * entry - 1));
     let stops_right = (blocked | full & !kicks_right | wall) & right_of_entry;

@@ -15,6 +15,12 @@ pub(super) const fn action_count(columns: usize) -> usize {
     4 * columns - 2
 }
 
+/// The column at which pairs enter a field of so many columns.
+#[inline(always)]
+pub(super) const fn entry_column(columns: usize) -> usize {
+    (columns - 1) / 2
+}
+
 /// The settings of Puyo.
 ///
 /// A field's top row is hidden. Its cells are 0 for empty, the colours from 1 up, and
@@ -50,6 +56,11 @@ impl Puyo {
     /// The number of actions, if the number of columns is in range.
     pub const fn actions(&self) -> usize {
         action_count(self.columns)
+    }
+
+    /// The column at which pairs enter. The game is lost once it is full.
+    pub const fn entry_column(&self) -> usize {
+        entry_column(self.columns)
     }
 
     /// Checks the settings.

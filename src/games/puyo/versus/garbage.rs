@@ -11,7 +11,7 @@ use crate::games::puyo::settings::Puyo;
 use crate::random::Rng;
 
 /// The points for one garbage: at first, after 120 steps, and after each 20 more.
-const RATES: [i32; 12] = [70, 52, 35, 26, 17, 13, 8, 6, 4, 3, 2, 1];
+pub(super) const RATES: [i32; 12] = [70, 52, 35, 26, 17, 13, 8, 6, 4, 3, 2, 1];
 const ALL_CLEAR_BONUS: i32 = 30;
 /// The most rows that fall at a time.
 const MAX_ROWS: i32 = 5;

@@ -58,6 +58,11 @@ pub struct Versus {
 impl Versus {
     pub(crate) const LINK_STEPS: RangeInclusive<usize> = 0..=1000;
 
+    /// The points that make one garbage, until a long game lowers the rate.
+    pub const GARBAGE_RATE: i32 = garbage::RATES[0];
+    /// The most garbage that a seat may start with.
+    pub const MAX_GARBAGE: u32 = 1_000_000;
+
     /// The standard game.
     pub const TSU: Self = Self { puyo: Puyo::TSU, link_steps: 2 };
 }
@@ -104,7 +109,7 @@ impl Game for Versus {
             let checked = self.puyo.check_openings(opening.preview.as_slice());
             checked.map_err(|error| error.at(i * size_of::<Preview>()))?;
             for garbage in opening.garbage {
-                within("garbage", garbage, 0..=1_000_000)?;
+                within("garbage", garbage, 0..=Self::MAX_GARBAGE)?;
             }
         }
         Ok(())
