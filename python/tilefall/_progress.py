@@ -18,7 +18,8 @@ def progress_bar(label: str, total: int, *, shown: bool = True) -> Any:
 
     class Bar(tqdm):  # type: ignore[type-arg]
         # With tqdm's own thread and its lock between processes, forking would be unsafe.
-        monitor_interval, _lock = 0, RLock()
+        monitor_interval = 0
+        _lock = RLock()
 
     # A notebook paints standard error red.
     file = sys.stdout if notebook() else sys.stderr

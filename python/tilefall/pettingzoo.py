@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import NDArray
 
-from tilefall._games.game import DEFAULT_FORM
 from tilefall._games.observations import observation_space, row
 from tilefall._games.versus.game import Versus
+from tilefall._pictures import Picture
 from tilefall.envs import VectorEnv
 
 try:
@@ -109,11 +109,12 @@ class parallel_env(pettingzoo.ParallelEnv):
 
     @cached_property
     def _default_space(self) -> Space[Any]:
-        return observation_space(self._game._batch, DEFAULT_FORM)
+        return observation_space(self._game._batch, Versus())
 
-    def _picture(self) -> Any:
+    def _picture(self) -> Picture:
         batch = self._game._batch
-        return self._game._draw(row(batch.boards(), 0), "scores {} and {}".format(*batch.scores()))
+        first, second = batch.scores()
+        return self._game._game.picture(row(batch.boards(), 0), f"scores {first} and {second}")
 
     def _by_agent(self, rows: Any) -> _ByAgent:
         return {agent: row(rows, seat) for seat, agent in enumerate(self.possible_agents)}

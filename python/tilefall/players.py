@@ -1,5 +1,7 @@
 """Built-in players: a baseline to beat, a teacher to imitate and a source of hints."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from functools import partial
@@ -13,20 +15,17 @@ from tilefall._errors import ArgumentError
 from tilefall._formats import publish
 from tilefall._ntuple import NTuple
 from tilefall._ntuple.network import floats
-from tilefall._results import Curve
+from tilefall._results import Curve, PerBoard
 from tilefall._seeds import seed_bits
 from tilefall.puyo._pairs import as_pairs
 
-__all__ = ["Choice", "Curve", "NTuple", "beam", "expectimax"]
-
-RULES = ("classic", "console")
-"""The named rules of 2048."""
+__all__ = ["Choice", "Curve", "NTuple", "beam", "expectimax", "greedy"]
 
 
 class Choice(NamedTuple):
     """What a player makes of each position."""
 
-    action: Any
+    action: PerBoard
     """The first action with the highest value (int64), or 0 if none is legal."""
     values: NDArray[np.float64]
     """The value of each action, on a last axis: finite if it is legal, else minus infinity."""
@@ -82,8 +81,8 @@ def expectimax(
         if name not in rules:
             raise TypeError(f"expectimax() got an unexpected keyword argument {name!r}")
     rules |= options
-    search = search_settings(value, rules, depth=depth, prune=prune, downgrade=downgrade)
-    rate: Any = None
+    search = search_settings(value, rules["win_tile"], depth, prune, downgrade)
+    rate: _core.Network | Callable[[NDArray[np.uint8]], NDArray[np.float64]] | None = None
     if isinstance(value, NTuple):
         rate = value._network
     elif value is not None:
@@ -95,34 +94,29 @@ def expectimax(
 def default_rules(given: dict[str, Any]) -> dict[str, Any]:
     """Return the options of 2048, but for its size, as the `rules` that were given have them."""
     rules = given.get("rules", "classic")
-    if rules not in RULES:
-        raise ArgumentError("rules", f"is {rules!r}, but must be 'classic' or 'console'")
-    console = rules == "console"
-    return {
-        "rules": rules,
-        "four_probability": 0.5 if console else 0.1,
-        "spawn_on_noop": console,
-        "win_tile": 1024 if console else None,
-        "lose_when_full": console,
-        "chain_merges": False,
-    }
+    names = list(_core.RULES_2048)
+    if rules not in names:
+        raise ArgumentError("rules", f"is {rules!r}, but must be {' or '.join(map(repr, names))}")
+    return {"rules": rules, **_core.RULES_2048[str(rules)]}
 
 
 def search_settings(
-    value: object, rules: dict[str, Any], *, depth: int | None, prune: float, downgrade: bool | None
+    value: object, win_tile: int | None, depth: int | None, prune: float, downgrade: bool | None
 ) -> dict[str, Any]:
     """Fill in the settings of `expectimax` that a network has defaults of its own for."""
     is_network = isinstance(value, NTuple)
     if isinstance(value, NTuple) and depth is None:
         depth = _core.value_depth(math.prod(value._shape))
     if downgrade is None:
-        downgrade = bool(is_network and depth != 1 and prune != 0 and rules["win_tile"] is None)
+        downgrade = bool(is_network and depth != 1 and prune != 0 and win_tile is None)
     return {"depth": depth, "prune": prune, "downgrade": downgrade}
 
 
-def _values(function: Callable[[Any], ArrayLike], boards: Any) -> Any:
+def _values(
+    function: Callable[[NDArray[np.uint8]], ArrayLike], boards: NDArray[np.uint8]
+) -> NDArray[np.float64]:
     count = len(boards)
-    values = floats(function(boards), "the value function's result")
+    values: NDArray[np.float64] = floats(function(boards), "the value function's result")
     if values.shape not in ((count,), (count, 1)):
         raise ValueError(
             f"the value function returned shape {values.shape}, but must return shape ({count},): "
@@ -163,6 +157,26 @@ def beam(
     """
     pairs = as_pairs(pairs)
     return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads, []))
+
+
+def greedy(fields: ArrayLike, pairs: ArrayLike, *, k: int = 4, colours: int = 4) -> Choice:
+    """Choose for each field the Puyo placement that scores most at once, and does not lose.
+
+    Among equals it joins colours and keeps the field low. The value of a legal placement is the
+    number of others that it beats. A lost field gets action 0, and every value is minus infinity.
+
+    Args:
+        fields: Shape `(..., rows, columns)`, as in `tilefall.puyo`.
+        pairs: The pair to place, shape `(..., 2)`. Its batch axes broadcast against the fields'.
+        k: Groups of this many puyos or more vanish.
+        colours: The number of colours. With more than five, garbage is the next number.
+
+    >>> greedy([[0, 0, 0], [0, 0, 0], [0, 0, 0], [1, 1, 0]], "RR").action
+    0
+    """
+    values = _core.greedy_values(fields, as_pairs(pairs), (k, colours))
+    actions = values.argmax(axis=-1)
+    return Choice(actions if actions.ndim else int(actions), values)
 
 
 publish(__name__)

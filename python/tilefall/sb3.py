@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common import vec_env
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from tilefall._games import Options
+from tilefall._games.game import Info, Keywords, Observation
 from tilefall.envs._vector import single
 
 __all__ = ["VecEnv"]
@@ -39,7 +39,7 @@ class VecEnv(vec_env.VecEnv):
         self._seeds = [seed] * self.num_envs
         return self._seeds
 
-    def reset(self) -> Any:
+    def reset(self) -> Observation:
         """Start new games, each from what `set_options` gave it."""
         groups = self._start_groups()
         if len(groups) > 1:
@@ -54,7 +54,7 @@ class VecEnv(vec_env.VecEnv):
         self._reset_options()
         return observations
 
-    def _start_groups(self) -> list[Options]:
+    def _start_groups(self) -> list[Keywords]:
         """Turn the slots' options into those of a masked reset for each set of names."""
         starts = self._game_starts()
         seats = self.num_envs // len(starts)
@@ -64,12 +64,12 @@ class VecEnv(vec_env.VecEnv):
             # A reset wants an entry for every game, even for those that it leaves alone.
             filler = starts[chosen.index(True)]
             entries = [start if start.keys() == names else filler for start in starts]
-            options: Options = {name: [entry[name] for entry in entries] for name in names}
+            options: Keywords = {name: [entry[name] for entry in entries] for name in names}
             options["reset_mask"] = np.repeat(chosen, seats)
             groups.append(options)
         return groups
 
-    def _game_starts(self) -> list[Options]:
+    def _game_starts(self) -> list[Keywords]:
         """Return what `set_options` gave each game. In self-play a game has two slots."""
         if len(self._options) != self.num_envs:
             raise ValueError(
@@ -89,10 +89,10 @@ class VecEnv(vec_env.VecEnv):
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[Any, NDArray[np.float32], NDArray[np.bool_], list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Observation, NDArray[np.float32], NDArray[np.bool_], list[Info]]:
         observations, rewards, terminated, truncated, info = self._envs.step(self._actions)
         dones = terminated | truncated
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        infos: list[Info] = [{} for _ in range(self.num_envs)]
         if "final_info" in info:
             ended = np.flatnonzero(dones)
             last_infos = _split_info(info["final_info"], ended)
@@ -118,7 +118,7 @@ class VecEnv(vec_env.VecEnv):
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self._envs, single(attr_name)) for _ in self._get_indices(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ValueError(f"indices is {indices!r}, but the games share their attributes")
         owner = self if self._is_option(attr_name) else self._envs
@@ -152,7 +152,7 @@ class VecEnv(vec_env.VecEnv):
             super().__setattr__(name, value)
 
     def _is_option(self, name: str) -> bool:
-        return "_envs" in vars(self) and name in self._envs._options
+        return "_envs" in vars(self) and name in self._envs._option_names
 
     def __repr__(self) -> str:
         return f"VecEnv of {self._envs!r}"
@@ -164,13 +164,13 @@ class VecEnv(vec_env.VecEnv):
         return self._envs._repr_svg_()
 
 
-def _same_start(first: Options, second: Options) -> bool:
+def _same_start(first: Keywords, second: Keywords) -> bool:
     if first.keys() != second.keys():
         return False
     return all(np.array_equal(first[name], second[name]) for name in first)
 
 
-def _split_info(info: dict[str, Any], slots: NDArray[np.intp]) -> list[dict[str, Any]]:
+def _split_info(info: Info, slots: NDArray[np.intp]) -> list[Info]:
     """Return the info of each of these slots, as a single environment gives it."""
     columns = {
         key: list(rows[slots]) if rows.ndim > 1 else rows[slots].tolist()

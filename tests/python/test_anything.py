@@ -87,6 +87,7 @@ def test_so_do_any_arrays_for_the_players(boards, pairs):
     for player in [
         partial(tilefall.players.expectimax, boards, depth=1),
         partial(tilefall.players.beam, boards, pairs, width=2, depth=2),
+        partial(tilefall.players.greedy, boards, pairs),
     ]:
         try:
             action, values = player()

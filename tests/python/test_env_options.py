@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playing import GAME_2048, PUYO, VERSUS, plain, play, started
 
-from tilefall._games import GAMES
+from tilefall._games.catalogue import GAMES
 from tilefall.envs import Env, VectorEnv
 
 
@@ -94,7 +94,7 @@ def test_a_refused_opponent_changes_nothing(old, new, message):
 @pytest.mark.parametrize("kind", [Env, VectorEnv])
 def test_every_option_can_be_read_and_none_is_set_in_vain(kind, game):
     env = kind(game)
-    options = GAMES[game].options({})
+    options = GAMES[game]().options()
     if kind is VectorEnv:
         options |= {"num_envs": 1, "autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
     for name, value in options.items():
@@ -135,4 +135,4 @@ def test_an_option_does_not_hide_a_subclasses_method():
 def test_help_lists_the_options(kind):
     text = pydoc.render_doc(kind)
     for game in GAMES.values():
-        assert all(f"{name}={value!r}" in text for name, value in game.options({}).items())
+        assert all(f"{name}={value!r}" in text for name, value in game().options().items())

@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from gymnasium.utils.env_checker import check_env
-from playing import OBSERVATIONS, plain, play, started
+from playing import OBSERVATIONS, legal_actions, plain, play, started
 
 import tilefall
 from tilefall import _cli
-from tilefall._games import GAMES
+from tilefall._cli.variants import FLAGS
+from tilefall._games.catalogue import EPISODES, GAMES, PLAYERS, SESSIONS
+from tilefall._games.observations import row
 
 pytestmark = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
 
@@ -48,19 +50,51 @@ def test_each_player_beats_random_play_at_its_headline(game):
     limits = {"games": 8, "max_episode_steps": game.evaluation_steps or 400}
     chance = tilefall.evaluate("random", game.name, **limits)
     assert game.headline in repr(chance)
-    for name, player in game.players.items():
-        hasty = {"depth": 2} if "depth" in player.settings else {}
+    for name in game.players.keys() - {"random"}:
+        hasty = {"depth": 2} if "depth" in game.players[name].setting_names() else {}
         result = tilefall.evaluate(name, game.name, **hasty, **limits)
         assert result.largest.mean() > chance.largest.mean()
 
 
-def test_its_hint_is_legal(game):
-    env, options = started(game.id), game.options({})
-    seen, _ = env.reset(seed=0)
+def test_each_player_plays_some_game_unless_told_otherwise(game):
+    assert all(name in PLAYERS[name].players for name in game.players)
+
+
+@pytest.mark.parametrize("size", [{}, {"rows": 6, "columns": 5}])
+def test_its_hint_is_legal(game, size):
+    session = SESSIONS[game.name](0, size)
     for _ in range(5):
-        action = game.hint(seen, env.action_masks(), options)
-        assert env.action_masks()[action]
-        seen, *_ = env.step(action)
+        action = session.best_action()
+        assert session.now.mask[action]
+        session.play(action)
+
+
+def test_a_person_plays_the_environments_game_and_can_undo_and_pickle_it(game):
+    options = {"opponent": "random", "link_steps": 0} if game.seats == 2 else {}
+    env = gymnasium.make(game.id, **options)
+    seen, _ = env.reset(seed=3)
+    session = SESSIONS[game.name](3, options)
+    for _ in range(12):
+        session.play(int(session.now.mask.argmax()))
+        session.press("u")
+        session = pickle.loads(pickle.dumps(session))
+        assert plain(session.now.observation) == plain(seen)
+        action = session.best_action()
+        session.play(action)
+        seen, _, _, _, info = env.step(action)
+        assert session.now.score == info["score"]
+
+
+def test_an_episode_follows_one_game_of_a_batch(game):
+    options = {"opponent": "self"} if game.seats == 2 else {}
+    envs = started(game.id, 3 * game.seats, seed=7, **options)
+    episode = EPISODES[game.name](game(illegal_action="raise"), 7, number=2)
+    for turn in range(10):
+        actions = legal_actions(envs.action_masks(), turn)
+        seen, *_ = envs.step(actions)
+        episode.step(*actions[-game.seats :])
+        assert plain(episode.now.observation) == plain(row(seen, -game.seats))
+    assert len(episode.replay()) >= 11
 
 
 def test_it_plays_in_a_terminal(game):
@@ -71,19 +105,16 @@ def test_it_plays_in_a_terminal(game):
 
 
 def test_its_flags_are_its_options_and_no_others_are_taken(game):
-    for other in GAMES.values():
-        for add in other.flags:
-            [flag] = click.command()(add(lambda: None)).params
-            value = getattr(flag.type, "choices", ["random" if flag.name == "opponent" else "3"])[
-                -1
-            ]
-            given = [flag.opts[0]] if flag.is_flag else [flag.opts[0], value]
-            status, output = command("evaluate", "random", game.name, "--games", "2", *given)
-            assert (status == 0) == (add in game.flags), output
-            assert (flag.name in game.defaults({})) == (add in game.flags)
+    for add in FLAGS:
+        [flag] = click.command()(add(lambda: None)).params
+        values = getattr(flag.type, "choices", ["random" if flag.name == "opponent" else "3"])
+        given = [flag.opts[0]] if flag.is_flag else [flag.opts[0], values[-1]]
+        status, output = command("evaluate", "random", game.name, "--games", "2", *given)
+        assert (status == 0) == (flag.name in game().options()), output
+        assert any(flag.name in each().options() for each in GAMES.values())
 
 
 def test_every_option_reaches_the_engine(game):
-    for name in game.defaults({}):
+    for name in game().own_options():
         with pytest.raises((TypeError, ValueError), match=name):
             gymnasium.make_vec(game.id, **{name: np.str_("wrong")})

@@ -1,13 +1,15 @@
 """Imports point one way, as docs/architecture.md draws them."""
 
 import ast
+import pydoc
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from boundary import in_new_process
 
 import tilefall
-from tilefall._games import GAMES
+from tilefall._games.catalogue import GAMES
 
 PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
@@ -49,10 +51,24 @@ def imported_parts(path):
 
 @every_file
 def test_a_file_imports_only_from_below(path):
-    own = "_play" if path.name == "session.py" else path.parts[0].removesuffix(".py")
+    own = path.parts[0].removesuffix(".py")
     # A result imports the pictures when it is asked to show itself.
     allowed = {own, "_pictures"} if own == "_results" else {own}
     assert {part for part in imported_parts(path) if HEIGHT[part] >= HEIGHT[own]} <= allowed
+
+
+def test_each_part_has_one_layer():
+    parts = {path.name.split(".")[0] for path in PACKAGE.iterdir()} - {"__pycache__", "py"}
+    assert sorted(part for layer in LAYERS for part in layer) == sorted(parts)
+
+
+def test_the_library_does_not_load_the_command_lines_parser():
+    assert in_new_process("import sys, tilefall; print('click' in sys.modules)") == "False"
+
+
+@pytest.mark.parametrize("module", [tilefall, tilefall.envs, tilefall.players, tilefall.puyo])
+def test_help_does_not_spell_out_numpys_types(module):
+    assert "_SupportsArray" not in pydoc.render_doc(module)
 
 
 def test_puyos_kernels_import_no_pictures():

@@ -12,7 +12,7 @@ from playing import GAME_2048, PUYO, started
 from terminal import Terminal
 
 import tilefall
-from tilefall._play import SESSIONS
+from tilefall._games.catalogue import SESSIONS
 
 ARROWS = ["\x1b[A", "\x1b[C", "\x1b[B", "\x1b[D"]
 COMMAND = [sys.executable, "-m", "tilefall", "play"]
@@ -171,7 +171,9 @@ def test_the_terminal_is_restored(ending, status):
 
 
 def test_the_terminal_is_restored_before_an_error_is_printed():
-    broken = "import tilefall._cli as c, tilefall.envs as e; e.Env.step = None; c.main()"
+    broken = (
+        "import tilefall._cli as c, tilefall._games.episode as e; e.Episode.step = None; c.main()"
+    )
     with Terminal("-c", broken, "play", "puyo") as terminal:
         terminal.type(" ")
         assert terminal.finish() == 1

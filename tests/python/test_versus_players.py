@@ -10,6 +10,8 @@ from playing import VERSUS, started
 
 import tilefall
 from tilefall import _cli, puyo
+from tilefall._games.versus.episode import VersusEpisode
+from tilefall._games.versus.game import Versus
 from tilefall._games.versus.session import VersusSession
 
 EMPTY = np.zeros((13, 6), np.uint8)
@@ -99,6 +101,29 @@ def test_a_match_replays_with_both_fields_and_the_garbage():
         match.replay(3)
 
 
+@pytest.mark.parametrize("action", [0, 1, 2, 14])
+def test_a_replay_shows_the_placement_played_where_others_end_alike(action):
+    field = puyo.parse("RR....")
+    start = {"board": [field, EMPTY], "pairs": "RR BY YB"}
+    episode = VersusEpisode(Versus(), 0, [(action, 0)], start)
+    assert not episode.now.observation["field"][0].any()
+    assert (episode.panel(1).cells == puyo.trace(field, "RR", action).start).all()
+
+
+def test_a_replay_shows_the_chain_of_the_action_that_replaced_an_illegal_one():
+    walled = STAIRS.copy()
+    walled[:, 4] = 6
+    start = {"board": [EMPTY, walled], "pairs": "RG BY YB"}
+    assert not puyo.legal_placements(walled)[5]
+    replays = [
+        VersusEpisode(Versus(), 0, [(3, action), (3, 0), (4, 0)], start).replay()
+        for action in (0, 5)
+    ]
+    legal, replaced = ([frame.text() for frame in replay] for replay in replays)
+    assert replaced == legal
+    assert "Opponent: link 1 of 4" in legal[2]
+
+
 def test_the_command_matches_two_policies(tmp_path):
     page = tmp_path / "match.html"
     arguments = ["evaluate", "greedy", "--opponent", "random", "--games", "9", "--link-steps", "1"]
@@ -122,7 +147,7 @@ def test_a_person_fires_a_chain_while_the_opponent_plays_on():
     assert (session.now.score, session.now.moves) == (2280, 1)
     assert not session.position()["board"].any()
     assert session.scene().board.rival.waiting > 0
-    assert len(session.replay()) == 10
+    assert len(session.episode.replay()) == 10
     session.press("u")
     assert session.picture().text() == start
 

@@ -8,20 +8,21 @@ import numpy as np
 
 from tilefall import _evaluation
 from tilefall._evaluation import Evaluation, Match, game_for
-from tilefall._games import GAMES, PLAYERS
-from tilefall._games.catalogue import DEFAULT
+from tilefall._games.catalogue import DEFAULT_GAME, GAMES, PLAYERS
 
 from .options import json_option, seed_option
 from .policies import named_policy
 from .variants import GAME_NAMES, env_options, game_choice, variant_options
 
+_SETTINGS = ("games", "seed", "depth", "width", "prune", "downgrade")
+"""The flags that are no options of a game."""
 _POSITIVE = click.IntRange(min=1)
 _HELP = f"""Play seeded games with a policy, and print how it did.
 
 POLICY is {", ".join(PLAYERS)}, a file from 'tilefall train', or module:function for a
 function from observations and action masks to actions.
 
-GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT.name}. With
+GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT_GAME.name}. With
 --opponent, which names a second policy, it is versus, and the win rate is printed.
 """
 _LIMITS = ", ".join(
@@ -38,6 +39,7 @@ _LIMITS = ", ".join(
 @seed_option(0, "Another number gives other games.")
 @click.option(
     "--max-steps",
+    "max_episode_steps",
     type=_POSITIVE,
     metavar="COUNT",
     help=f"Stop each game after so many actions.  [default: {_LIMITS}]",
@@ -61,41 +63,19 @@ _LIMITS = ", ".join(
 )
 @json_option
 def evaluate(
-    policy: str,
-    game: str | None,
-    games: int,
-    seed: int,
-    max_steps: int | None,
-    depth: int | None,
-    width: int | None,
-    prune: float | None,
-    downgrade: bool | None,
-    threads: int | None,
-    replay: str | None,
-    as_json: bool,
-    **variant: Any,
+    policy: str, game: str | None, replay: str | None, as_json: bool, **flags: Any
 ) -> None:
-    played = game_for(policy, game, variant)
-    options = env_options(played, **variant)
-    if replay and "opponent" not in played.defaults({}):
+    settings = {name: flags.pop(name) for name in _SETTINGS}
+    played = game_for(policy, game, flags)
+    options = env_options(played, flags)
+    if replay and played.seats == 1:
         raise click.UsageError(f"--replay is no option of {played.name}")
     if replay and not replay.lower().endswith((".html", ".htm", ".gif")):
         raise click.UsageError(f"--replay is {replay!r}, but must end in .html or .gif")
-    if max_steps:
-        options["max_episode_steps"] = max_steps
     player = named_policy(policy)
     try:
         result: Evaluation | Match = _evaluation.evaluate(
-            player,
-            played.name,
-            games=games,
-            seed=seed,
-            depth=depth,
-            width=width,
-            prune=prune,
-            downgrade=downgrade,
-            threads=threads,
-            **options,
+            player, played.name, **settings, **options
         )
     except TypeError as error:  # The function returned something other than numbers.
         raise click.ClickException(str(error)) from None

@@ -1,10 +1,9 @@
 """`tilefall play`."""
 
-from typing import Any
-
 import click
 
-from tilefall._play import SESSIONS, terminal
+from tilefall._games.catalogue import GAMES, SESSIONS
+from tilefall._play import terminal
 
 from .files import read_source
 from .options import seed_option
@@ -29,12 +28,17 @@ arrow keys, wasd or hjkl. ? gives a hint, u undoes a move, r restarts and q quit
     help="2048: hints and --auto search over this file from 'tilefall train'.",
 )
 def play(
-    game: str, start: str | None, seed: int | None, auto: bool, network: str | None, **variant: Any
+    game: str,
+    start: str | None,
+    seed: int | None,
+    auto: bool,
+    network: str | None,
+    **variant: object,
 ) -> None:
-    kind, board = SESSIONS[game], None if start is None else read_source(start)
-    options = env_options(kind.game, **variant)
+    board = None if start is None else read_source(start)
+    options = env_options(GAMES[game], variant)
     if network is not None:
-        if "expectimax" not in kind.game.players:
+        if "expectimax" not in GAMES[game].players:
             raise click.UsageError(f"--network is no option of {game}")
         options["network"] = network
-    terminal.run(kind(seed, options, board), auto)
+    terminal.run(SESSIONS[game](seed, options, board), auto)

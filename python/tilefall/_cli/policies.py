@@ -3,12 +3,12 @@
 import pkgutil
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
+from numpy.typing import ArrayLike
 
 from tilefall._evaluation import policy_name
-from tilefall._games import Policy
+from tilefall._games.game import Flags, Observation, Policy
 
 
 def named_policy(name: str) -> str | Policy:
@@ -20,13 +20,13 @@ def _imported(name: str) -> Policy:
     """Import a function. What it raises keeps its traceback, and is not taken for bad input."""
     sys.path.insert(0, "")  # As `python -m` does, which an installed command does not.
     try:
-        policy = pkgutil.resolve_name(name)
+        policy: Policy = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise click.UsageError(f"cannot import {name} as module:function: {error}") from None
     if not callable(policy):
         raise click.UsageError(f"{name} is not a function")
 
-    def guarded(observations: Any, masks: Any) -> Any:
+    def guarded(observations: Observation, masks: Flags) -> ArrayLike:
         try:
             return policy(observations, masks)
         except Exception as error:

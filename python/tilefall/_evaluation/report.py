@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._errors import printable
-from tilefall._games import GAMES, Options
+from tilefall._games.catalogue import GAMES
+from tilefall._games.game import Keywords
 from tilefall._pictures.charts import Bar, Comparison
 from tilefall._pictures.panel import one_line
 
-from .settings import brief
+from .games import Games
 
 _BAR = 30
 
@@ -36,8 +37,13 @@ class Evaluation(NamedTuple):
     """Whether a limit stopped the game before it was won or lost."""
     seconds: float
     """The time spent in the policy: the only field that differs between runs."""
-    settings: Options = {}  # noqa: RUF012
+    settings: Keywords = {}  # noqa: RUF012
     """All that decided the result, as `evaluate` takes it. Empty if that was not recorded."""
+
+    @classmethod
+    def _of(cls, run: Games) -> "Evaluation":
+        figures = run.scores, run.largest, run.steps, run.illegal, run.truncated
+        return cls(run.seats[0].name, run.game.name, *figures, run.seconds[0], run.settings())
 
     @property
     def mean(self) -> float:
@@ -65,7 +71,8 @@ class Evaluation(NamedTuple):
         return int(self.steps.sum()) / self.seconds
 
     def __repr__(self) -> str:
-        games, (low, high) = len(self.scores), self.interval
+        games = len(self.scores)
+        low, high = self.interval
         spread = f"  (95% interval {low:,.0f} to {high:,.0f})" if games > 1 else ""
         figures = {
             "Policy": f"{self.policy}, playing {self.game}",
@@ -123,6 +130,27 @@ class Evaluation(NamedTuple):
     @property
     def _headline(self) -> str:
         return GAMES[self.game].headline if self.game in GAMES else "Largest"
+
+
+def brief(settings: Keywords, game: str) -> str:
+    """List a result's settings, without the options of the game that go without saying.
+
+    >>> brief({"seed": 1, "depth": None, "rows": 4, "rules": "console", "win_tile": 1024}, "2048")
+    'seed=1, depth=auto, rules=console'
+    """
+    shown: Keywords = {}
+    variant: Keywords = {}
+    for name, value in settings.items():
+        # One option can set the defaults of those that follow it.
+        usual = GAMES[game].configure(variant).options() if game in GAMES else {}
+        if name in ("games", "opponent", "opponent_settings"):  # These are printed elsewhere.
+            continue
+        if name not in usual:
+            shown[name] = "auto" if value is None else value
+        elif value != usual[name]:
+            shown[name] = value
+            variant[name] = value
+    return ", ".join(f"{name}={value}" for name, value in shown.items())
 
 
 def labelled(figures: dict[str, str]) -> list[str]:

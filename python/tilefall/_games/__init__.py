@@ -1,7 +1,10 @@
-"""All that Python knows of each game, a file for each. No other code compares a game's name."""
+"""All that Python knows of each game, in a folder for each. No other code compares a game's name.
 
-from .catalogue import GAMES, find
-from .game import Game, Options, Policy
-from .policies import PLAYERS, built_in, home_game
+| Module | Holds |
+|---|---|
+| `game` | Its options, its built-in players and its picture. |
+| `episode` | One game from its seed and actions, and the replay of that. |
+| `session` | The keys with which a person plays it, and what the person sees. |
 
-__all__ = ["GAMES", "PLAYERS", "Game", "Options", "Policy", "built_in", "find", "home_game"]
+The base classes are in the modules of those names here, and the `catalogue` lists the games.
+"""

@@ -1,26 +1,29 @@
 """The forms that an observation takes: an array, or a dict of observations."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium import Space, spaces
+from numpy.typing import NDArray
 
 from tilefall import _core
 
+from .game import Game, Observation
 
-def observation_space(batch: _core.Batch, options: Mapping[str, Any]) -> Space[Any]:
+
+def observation_space(batch: _core.Batch, game: Game) -> Space[Any]:
     """Describe what one game of a batch shows.
 
     The bounds are the true ones: trainers take a uint8 box that reaches 255 for an image.
     """
-    space = _game_space(batch, options["observation"])
-    if (key := options["observation_key"]) is None:
+    space = _game_space(batch, game.observation)
+    if game.observation_key is None:
         return space
-    if (mask_key := options["mask_key"]) is None:
-        return spaces.Dict({key: space, "action_mask": spaces.Box(0, 1, (batch.actions,), np.int8)})
-    return spaces.Dict({key: space, mask_key: spaces.Box(0, 1, (batch.actions,), np.bool_)})
+    dtype: Any = np.int8 if game.mask_key is None else np.bool_
+    mask_key = "action_mask" if game.mask_key is None else game.mask_key
+    mask = spaces.Box(0, 1, (batch.actions,), dtype)
+    return spaces.Dict({game.observation_key: space, mask_key: mask})
 
 
 def _game_space(batch: _core.Batch, form: str) -> Space[Any]:
@@ -41,7 +44,7 @@ def _game_space(batch: _core.Batch, form: str) -> Space[Any]:
     return spaces.Dict(boxes) if len(boxes) > 1 else next(iter(boxes.values()))
 
 
-def row(batch: Any, index: Any) -> Any:
+def row(batch: Observation, index: int | NDArray[np.intp]) -> Observation:
     """Pick the observations of one game, or of some, from a batch."""
     if isinstance(batch, dict):
         return {key: row(part, index) for key, part in batch.items()}

@@ -1,26 +1,18 @@
-"""What the games that people play share: an environment, its history, and the keys for both."""
+"""What the games that people play share: an episode, and the keys that undo and restart it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
 
-from tilefall._games import Game, Options
-from tilefall._pictures import Picture, Replay
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tilefall._pictures import Picture
 from tilefall._pictures.panel import Panel
-from tilefall.envs import Env
+from tilefall._seeds import seed_bits
 
-
-class Position(NamedTuple):
-    """A moment of a game, as shown and as saved."""
-
-    observation: Any
-    score: int
-    moves: int
-    over: bool
-    action: int | None
-    """The one that led here."""
-    state: bytes
+from .episode import Episode, Step
+from .game import SHARED_OPTIONS, Game, Keywords, Player
 
 
 class Scene(NamedTuple):
@@ -36,14 +28,16 @@ class Scene(NamedTuple):
 
 
 class Session(ABC):
-    """A game that answers to keys. Every rule is its environment's.
+    """A game that answers to keys. Every rule is the engine's.
 
     Args:
+        seed: Play this game after each restart, or with None a new one.
         options: Those of the environment, and of its `reset` but for the board.
         board: Where the game starts, in any form that the subclass takes, or None.
     """
 
-    game: ClassVar[Game]
+    game_type: ClassVar[type[Game]]
+    episode_type: ClassVar[type[Episode]] = Episode
     auto_seconds: ClassVar[float]
     """The pause before each move of the built-in player."""
     controls: ClassVar[Mapping[str, str]]
@@ -54,32 +48,32 @@ class Session(ABC):
     """How else a mouse plays."""
     commands: ClassVar[Mapping[str, str]] = {"?": "hint", "u": "undo", "r": "restart"}
 
-    def __init__(self, seed: int | None, options: Options, board: Any = None) -> None:
+    def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
         options = dict(options) if board is None else self._starting(board, dict(options))
-        self._start = {name: options.pop(name, None) for name in self.game.start_options}
-        self._env = Env(self.game.name, **options)
         self._seed = seed
-        self._rules = self.game.options(options)
+        self._start = {name: options.pop(name, None) for name in self.game_type.start_options}
+        self.game = self.game_type.configure(options)
         for name in ("observation", "observation_key", "max_episode_steps"):
-            if self._rules[name] != self.game.options({})[name]:
+            if getattr(self.game, name) != SHARED_OPTIONS[name]:
                 raise ValueError(f"{name} is an option for agents, and not for play")
-        self._history: list[Position] = []
+        self._earlier_episodes: list[Episode] = []
         self._unshown: list[Scene] = []
-        self._restart()
+        self.episode = self._new_episode()
+        self._begin_turn()
 
     @property
-    def now(self) -> Position:
-        return self._history[-1]
+    def now(self) -> Step:
+        return self.episode.now
 
     def press(self, key: str) -> None:
         """Obey a key, or ignore it. Even a restart can be undone."""
         self._note = ""
         if key == "r":
-            self._restart()
-        elif key == "u" and len(self._history) > 1:
-            self._history.pop()
-            self._env.restore_state(self.now.state, same_future=True)
+            self._earlier_episodes.append(self.episode)
+            self.episode = self._new_episode()
             self._begin_turn()
+        elif key == "u":
+            self._undo()
         elif key == "?" and not self.now.over:
             self._hint(self.best_action())
         elif not self.now.over:
@@ -90,15 +84,13 @@ class Session(ABC):
 
     def play(self, action: int) -> None:
         """Make a legal move."""
-        before = self._env._batch.scores()
-        moves = self.now.moves + 1
-        seen, _, over, _, info = self._env.step(action)
-        score = self.now.score + info["score"] - before
-        self._record(seen if over else self._dealt(seen, moves), score, moves, over, action)
+        self.episode.step(action)
+        self._begin_turn()
 
     def best_action(self) -> int:
-        """Ask the built-in player."""
-        return self.game.hint(self.now.observation, self._env.action_masks(), self._rules)
+        """Ask the built-in player, which is told neither the seed nor the random state."""
+        action = self._adviser()(self.now.observation, self.now.mask)
+        return int(np.asarray(action))
 
     def scene(self) -> Scene:
         """Show the game as it stands."""
@@ -112,22 +104,14 @@ class Session(ABC):
         return scenes
 
     def picture(self) -> Picture:
-        return self._picture(self.now)
-
-    def replay(self) -> Replay:
-        """Replay the game since its start, without the moves that were undone."""
-        positions = self._history[-1 - self.now.moves :]
-        replay = Replay([self._picture(positions[0])])
-        for before, after in pairwise(positions):
-            self._replay_move(replay, before, after)
-        return replay
+        return self.episode.picture(self.now)
 
     @abstractmethod
-    def position(self) -> dict[str, Any]:
+    def position(self) -> dict[str, NDArray[Any]]:
         """Name the parts of the position, in the form that the game's functions take."""
 
     @abstractmethod
-    def _starting(self, board: Any, options: Options) -> Options:
+    def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """Add to the options what it takes to start from a board: at least itself and its size."""
 
     @abstractmethod
@@ -142,16 +126,18 @@ class Session(ABC):
     @abstractmethod
     def _ending(self) -> str: ...
 
-    def _dealt(self, seen: Any, moves: int) -> Any:
-        """Change what the environment dealt after so many moves, if the start says otherwise."""
-        return seen
+    def _adviser(self) -> Player:
+        return self.game.adviser(seed=0)
 
-    def _replay_move(self, replay: Replay, before: Position, after: Position) -> None:
-        replay.add(self._picture(after))
+    def _new_episode(self) -> Episode:
+        return self.episode_type(self.game, seed_bits(self._seed), start=self._start)
 
-    def _picture(self, position: Position) -> Picture:
-        caption = f"move {position.moves:,}, score {position.score:,}"
-        return self._env._draw(position.observation, caption)
+    def _undo(self) -> None:
+        if self.now.moves:
+            self.episode = self.episode.without_last_move()
+        elif self._earlier_episodes:
+            self.episode = self._earlier_episodes.pop()
+        self._begin_turn()
 
     def _heading(self, score: int) -> tuple[str, int, int]:
         return self.game.name.title(), score, self.now.moves
@@ -159,16 +145,8 @@ class Session(ABC):
     def _begin_turn(self) -> None:
         self._note = ""
 
-    def _restart(self) -> None:
-        seen, info = self._env.reset(seed=self._seed, options={"board": self._start["board"]})
-        self._record(self._dealt(seen, 0), 0, 0, not info["action_mask"].any(), None)
 
-    def _record(self, seen: Any, score: int, moves: int, over: bool, action: int | None) -> None:
-        self._history.append(Position(seen, score, moves, over, action, self._env.save_state()))
-        self._begin_turn()
-
-
-def sized(board: Any) -> Options:
+def sized(board: NDArray[Any]) -> Keywords:
     """Give the options that start a game from one board."""
     if board.ndim != 2:
         raise ValueError(f"board has shape {board.shape}, but must be one board")

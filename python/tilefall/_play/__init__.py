@@ -1,5 +1,5 @@
-"""Games for people. A `session` answers keys with scenes, for the `terminal` or a `notebook`."""
+"""Games for people. A game's session is shown by the `terminal` or a `notebook`."""
 
-from .start import SESSIONS, Play, play
+from .start import Play, play
 
-__all__ = ["SESSIONS", "Play", "play"]
+__all__ = ["Play", "play"]

@@ -29,8 +29,10 @@ class Widget(AnyWidget):
     """Any that lead up to the present one, and then that."""
 
     def __init__(self, session: Session) -> None:
-        self._session, scene = session, session.scene()
-        plan, columns = layout([scene.board]), scene.board.cells.shape[1]
+        self._session = session
+        scene = session.scene()
+        plan = layout([scene.board])
+        columns = scene.board.cells.shape[1]
         legend = [f"{keys}: {effect}" for keys, effect in session.controls.items()]
         setup = {
             "look": f"--width:{plan.width}px;{page.COLOURS}",
@@ -57,8 +59,10 @@ class Widget(AnyWidget):
         self.scenes = [*map(_drawn, [*self._session.animation(), self._session.scene()])]
 
 
-def _drawn(scene: Scene) -> dict[str, Any]:
-    plan, hand, top = layout([scene.board]), "", 0
+def _drawn(scene: Scene) -> dict[str, str]:
+    plan = layout([scene.board])
+    hand = ""
+    top = 0
     if scene.hand is not None:
         # The hand stands on the field's own first slots, and the field moves down to make room.
         above = plan._replace(slots=plan.slots[: scene.hand.cells.size])

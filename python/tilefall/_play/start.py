@@ -1,22 +1,18 @@
 """Starting a game wherever the person is, and reading it afterwards."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tilefall._games import find
-from tilefall._games.puyo.session import PuyoSession
+from tilefall._games.catalogue import SESSIONS, find
 from tilefall._games.session import Session
-from tilefall._games.twenty48.session import Twenty48Session
-from tilefall._games.versus.session import VersusSession
 from tilefall._pictures import Picture, Replay
 from tilefall._progress import notebook
 
 from . import terminal
-
-_KINDS: list[type[Session]] = [Twenty48Session, PuyoSession, VersusSession]
-SESSIONS = {kind.game.name: kind for kind in _KINDS}
 
 
 class Play:
@@ -52,7 +48,7 @@ class Play:
     @property
     def replay(self) -> Replay:
         """The game so far, without the moves that were undone."""
-        return self._session.replay()
+        return self._session.episode.replay()
 
     def __repr__(self) -> str:
         return self._picture().text()

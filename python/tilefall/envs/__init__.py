@@ -13,8 +13,8 @@ import inspect
 import gymnasium
 
 from tilefall._formats import publish
-from tilefall._games import GAMES
-from tilefall._games.game import SHARED_OPTIONS
+from tilefall._games.catalogue import GAMES
+from tilefall._games.game import SHARED_OPTIONS, Keywords
 
 from ._single import Env
 from ._vector import VectorEnv
@@ -26,8 +26,8 @@ publish(__name__)
 
 def _options_help() -> str:
     """List the options with their defaults."""
-    sections = {"all games": SHARED_OPTIONS}
-    sections |= {repr(name): game.defaults({}) for name, game in GAMES.items()}
+    sections: dict[str, Keywords] = {"all games": SHARED_OPTIONS}
+    sections |= {repr(name): game().own_options() for name, game in GAMES.items()}
     lines = ["These are the options with their defaults. docs/environments.md explains each."]
     for games, defaults in sections.items():
         lines += ["", f"Options of {games}:"]

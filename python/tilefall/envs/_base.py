@@ -2,8 +2,7 @@
 
 import pickle
 import zlib
-from collections.abc import Mapping
-from types import MappingProxyType
+from collections.abc import Set
 from typing import Any
 
 import cloudpickle
@@ -13,11 +12,13 @@ from gymnasium.utils import seeding
 from numpy.typing import NDArray
 
 from tilefall._formats import Format
-from tilefall._games import GAMES, Options, find
-from tilefall._games.game import RENDER_MODES, Caption, with_defaults
+from tilefall._games.catalogue import GAMES, find
+from tilefall._games.game import RENDER_MODES, Flags, Info, Keywords, Observation
 from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
 from tilefall._seeds import EngineSeeds, SlotSeed
+
+Frame = str | NDArray[np.uint8]
 
 METADATA: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 4}
 
@@ -33,7 +34,7 @@ _CHECKED |= {f"{each}{use}_space" for each in ("", "single_") for use in ("actio
 _CHECKED |= {"_np_random", "_np_random_seed"}
 
 
-def _sealed(arguments: tuple[Any, ...], games: bytes, attributes: Options) -> Options:
+def _sealed(arguments: tuple[object, ...], games: bytes, attributes: Keywords) -> Keywords:
     own = {name: value for name, value in attributes.items() if name in _CHECKED}
     settings = cloudpickle.dumps((arguments, own), protocol=4)  # A `spec` may hold a lambda.
     return {
@@ -44,13 +45,13 @@ def _sealed(arguments: tuple[Any, ...], games: bytes, attributes: Options) -> Op
     }
 
 
-def _opened(state: Options, part: str) -> Any:
+def _opened(state: Keywords, part: str) -> Any:
     if zlib.crc32(state[part]) != state["checksum"]:
         raise ValueError("the pickle is damaged: its options are not as they were saved")
     return pickle.loads(state[part])
 
 
-def _seal_attributes(state: Options) -> Options:
+def _seal_attributes(state: Keywords) -> Keywords:
     """Format 1 had a checksum over the arguments alone."""
     arguments = _opened(state, "arguments")
     attributes = state["attributes"]
@@ -73,17 +74,16 @@ class Base:
     render_mode: str | None
     _np_random: np.random.Generator | None
     _np_random_seed: int | None
-    _options: Mapping[str, Any] = MappingProxyType({})
-    _rebuilt: tuple[str, ...] = ("_arguments", "_game", "_options", "_batch")
+    _option_names: Set[str] = frozenset()
+    _rebuilt: tuple[str, ...] = ("_arguments", "_game", "_option_names", "_batch")
     """Left out of a pickle, so that its format does not depend on private attributes."""
 
-    def __init__(self, game: str, given: Options, num_envs: int, autoreset: str | None) -> None:
+    def __init__(self, game: str, given: Keywords, num_envs: int, autoreset: str | None) -> None:
         self._arguments = game, given, num_envs, autoreset
-        self._game = find(game)
-        options = self._game.options(given)
-        self._batch = self._game.batch(options, num_envs, autoreset)
-        self.render_mode = options["render_mode"]
-        self._options = options
+        self._game = find(game).configure(given)
+        self._batch = self._game.env_batch(num_envs, autoreset)
+        self.render_mode = self._game.render_mode
+        self._option_names = frozenset(vars(self._game))
         self._seed_generator(None)
         self._started = False
 
@@ -148,20 +148,20 @@ class Base:
         self.restore_state(games, same_future=True)
         vars(self).update(self._not_rebuilt(attributes))
 
-    def _not_rebuilt(self, attributes: Options) -> Options:
+    def _not_rebuilt(self, attributes: Keywords) -> Keywords:
         """Leave out the attributes that follow from the constructor's arguments."""
-        rebuilt = {*self._rebuilt, *(self._options.keys() - _CHECKED)}
+        rebuilt = {*self._rebuilt, *(self._option_names - _CHECKED)}
         return {name: value for name, value in attributes.items() if name not in rebuilt}
 
     def _is_option(self, name: str) -> bool:
-        return name in self._options
+        return name in self._option_names
 
     def _change_option(self, name: str, value: object) -> None:
         game, given, num_envs, autoreset = self._arguments
         given = given | {name: value}
-        options = self._game.options(given)
-        self._game.update(self._batch, options)
-        self._options = options
+        changed = self._game.configure(given)
+        changed.update(self._batch)
+        self._game = changed
         self._arguments = game, given, num_envs, autoreset
 
     def _seeds(self, seed: Any) -> EngineSeeds:
@@ -199,27 +199,19 @@ class Base:
         return self._fill_seeds(seeds)
 
     def _start(
-        self, seeds: EngineSeeds, options: Options, mask: NDArray[np.bool_] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+        self, seeds: EngineSeeds, options: Keywords, mask: Flags | None = None
+    ) -> tuple[Observation, Info]:
         """Reset the engine's games."""
-        parts = [read(options[name]) for name, read in self._game.start_options.items()]
-        start = self._batch.reset(seeds, mask, *parts)
+        start = self._game.reset(self._batch, seeds, options, mask)
         if not self._started:
             self._started = True
         return start
 
-    def _reset_options(self, options: Options | None, *more: str) -> Options:
-        """Put None for each absent option of a reset. The caller's dict stays whole."""
-        return with_defaults(options or {}, dict.fromkeys([*self._game.start_options, *more]))
-
     def _spaces(self) -> tuple[Space[Any], Space[Any]]:
         """Return one game's observation space and action space."""
-        return observation_space(self._batch, self._options), spaces.Discrete(self._batch.actions)
+        return observation_space(self._batch, self._game), spaces.Discrete(self._batch.actions)
 
-    def _draw(self, observations: Any, caption: Caption) -> Picture:
-        return self._game.picture(observations, self._batch.channels, caption)
-
-    def _frame(self, picture: Picture) -> Any:
+    def _frame(self, picture: Picture) -> Frame:
         return picture.text() if self.render_mode == "ansi" else picture.rgb()
 
     def _picture(self) -> Picture:
@@ -241,11 +233,11 @@ class _Option:
     def __get__(self, env: Base | None, owner: type[Base]) -> object:
         if env is None:
             return self
-        if self._name not in env._options:
+        if self._name not in env._option_names:
             raise AttributeError(f"{owner.__name__!r} object has no attribute {self._name!r}")
-        return env._options[self._name]
+        return getattr(env._game, self._name)
 
 
 for _game in GAMES.values():
-    for _name in _game.options({}).keys() - _CHECKED:
+    for _name in _game().options().keys() - _CHECKED:
         setattr(Base, _name, _Option(_name))

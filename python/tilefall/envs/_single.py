@@ -1,11 +1,13 @@
 """One game as a Gymnasium environment."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import gymnasium
-import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
+from tilefall._games.game import Flags, Info, Keywords, Observation, refuse_unknown
 from tilefall._pictures import Picture
 from tilefall._seeds import EngineSeeds, seed_bits
 
@@ -23,19 +25,21 @@ class Env(Base, gymnasium.Env[Any, Any]):
         self.observation_space, self.action_space = self._spaces()
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Any, dict[str, Any]]:
+        self, *, seed: int | None = None, options: Keywords | None = None
+    ) -> tuple[Observation, Info]:
         """Start a new game, from any `board`, `pairs` and `garbage` that `options` gives."""
-        start = self._start(self._reset_seeds(seed), self._reset_options(options))
+        options = options or {}
+        refuse_unknown(options, self._game.start_options)
+        start = self._start(self._reset_seeds(seed), options)
         if seed is not None:
             self._seed_generator(int(seed))
         return start
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         """Play one action. A finished game stays as it is."""
         return self._batch.step(action)
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def action_masks(self) -> Flags:
         """Tell which actions are legal."""
         return self._batch.masks()
 
@@ -47,4 +51,4 @@ class Env(Base, gymnasium.Env[Any, Any]):
         return None if seed is None else [seed_bits(seed)]
 
     def _picture(self) -> Picture:
-        return self._draw(self._batch.boards(), f"score {self._batch.scores()}")
+        return self._game.picture(self._batch.boards(), f"score {self._batch.scores()}")

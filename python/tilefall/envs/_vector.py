@@ -1,5 +1,7 @@
 """Many games as a Gymnasium vector environment, stepped in one call to the engine."""
 
+from __future__ import annotations
+
 import inspect
 from collections.abc import Mapping
 from functools import cached_property
@@ -12,14 +14,12 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall._games.game import Flags, Info, Keywords, Observation, refuse_unknown
 from tilefall._games.observations import row
 from tilefall._pictures import Picture
 from tilefall._seeds import EngineSeeds, SlotSeed, slot_seeds
 
 from ._base import CHANGEABLE, METADATA, Base
-
-Info = dict[str, Any]
-Flags = NDArray[np.bool_]
 
 
 class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
@@ -62,8 +62,8 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self,
         *,
         seed: SlotSeed = None,
-        options: dict[str, Any] | None = None,
-    ) -> tuple[Any, Info]:
+        options: Keywords | None = None,
+    ) -> tuple[Observation, Info]:
         """Start new games: in the slots of `options["reset_mask"]`, or in all.
 
         They start from any `board`, `pairs` and `garbage` that `options` gives.
@@ -71,8 +71,9 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         A list of seeds gives each slot the single environment's games for its seed. One seed is
         hashed with each slot's number.
         """
-        options = self._reset_options(options, "reset_mask")
-        if (mask := options["reset_mask"]) is not None:
+        options = options or {}
+        refuse_unknown(options, [*self._game.start_options, "reset_mask"])
+        if (mask := options.get("reset_mask")) is not None:
             _check_mask(mask, self.num_envs)
         seeds = self._reset_seeds(seed)
         reseeded = mask if self._started else None  # The first reset starts every slot.
@@ -83,7 +84,9 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
             self._record_shared_seed(np.asarray(seed).item(), reseeded)
         return start
 
-    def step(self, actions: ArrayLike) -> tuple[Any, NDArray[np.float64], Flags, Flags, Info]:
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[Observation, NDArray[np.float64], Flags, Flags, Info]:
         """Play one action in each game. If any action is refused, no game has moved."""
         return self._batch.step(actions)
 
@@ -97,7 +100,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
             return None
         boards = self._batch.boards()
         return tuple(
-            self._frame(self._draw(row(boards, slot), f"score {score}"))
+            self._frame(self._game.picture(row(boards, slot), f"score {score}"))
             for slot, score in enumerate(self._batch.scores())
         )
 
@@ -113,7 +116,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
             values = self._slot_attributes[name]
             return tuple(each(*args, **kwargs) if callable(each) else each for each in values)
         value = getattr(self, single(name))
-        if inspect.ismethod(value) and name not in self._options:
+        if inspect.ismethod(value) and name not in self._option_names:
             raise AttributeError(f"method is {name!r}, but must be 'action_masks' or 'render'")
         if name == "np_random_seed" and isinstance(value, tuple):
             return value
@@ -123,7 +126,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
         """Return each game's value of an attribute or option."""
         return self.call(name)
 
-    def set_attr(self, name: str, values: Any) -> None:
+    def set_attr(self, name: str, values: object) -> None:
         """Set an attribute of your own: one value, or a list or tuple with one for each game.
 
         `opponent` and `render_mode` can be set too, to one value for all games.
@@ -148,7 +151,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def _seeds(self, seed: SlotSeed) -> EngineSeeds:
         return slot_seeds(seed)
 
-    def _check_starts(self, starts: list[dict[str, Any]]) -> None:
+    def _check_starts(self, starts: list[Keywords]) -> None:
         """Raise what resets with these options would raise, by trying them on other games."""
         game, given, num_envs, _ = self._arguments
         trial = VectorEnv(game, num_envs, autoreset_mode=self.autoreset_mode, **given)
@@ -190,7 +193,7 @@ class VectorEnv(Base, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _picture(self) -> Picture:
         scores = self._batch.scores()
-        return self._draw(self._batch.boards(), lambda slot: f"score {scores[slot]}")
+        return self._game.picture(self._batch.boards(), lambda slot: f"score {scores[slot]}")
 
 
 def single(name: str) -> str:

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
-from tilefall._pictures.panel import puyo_garbage
 from tilefall._placements import in_words
 
 from ._fields import legal_placements
@@ -51,7 +50,7 @@ def trace(
         preview = dealt[1:]
     links = _core.puyo_trace(field, (k, colours))
     caption = "Start" if action is None else f"Action {action}"
-    given = draw(field, "puyo", caption=caption, pairs=preview, garbage=puyo_garbage(int(colours)))
+    given = draw(field, "puyo", caption=caption, pairs=preview, garbage=_core.puyo_garbage(colours))
     return Trace(**links, _given=given._frame(), _hidden_rows=1)
 
 

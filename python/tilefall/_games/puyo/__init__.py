@@ -1,1 +1,1 @@
-"""Puyo for one: the `game` with its options and players, and a person's `session`."""
+"""Puyo for one, and what Puyo for two shares with it."""

@@ -1,78 +1,93 @@
-"""Puyo, for one player."""
+"""The options and the players of Puyo."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
-import click
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._pictures import Picture, Trace, draw
+from tilefall._pictures import Trace
+from tilefall._pictures.picture import Caption, Picture, draw
 from tilefall.players import beam
 from tilefall.puyo import trace
 from tilefall.puyo._pairs import as_pairs
 
-from ..game import Caption, Game, Options, Player
-
-TSU = {"rows": 13, "columns": 6, "colours": 4, "k": 4}
+from ..game import Flags, Game, Observation, Player, RandomPlayer
 
 
-def _beam(
-    seen: Any,
-    options: Options,
-    seed: int,
-    width: int = _core.BEAM_WIDTH,
-    depth: int = _core.BEAM_DEPTH,
-    threads: int | None = None,
-) -> Any:
-    field, pairs = seen["field"], seen["pairs"]
-    return beam(field, pairs, width=width, depth=depth, seed=seed, threads=threads).action
+class Side(NamedTuple):
+    """One seat's part of default observations."""
+
+    field: NDArray[np.uint8]
+    pairs: NDArray[np.uint8]
 
 
-class Puyo(Game):
-    name, id, headline = "puyo", "tilefall/Puyo-v0", "Longest chain"
-    players: ClassVar[Mapping[str, Player]] = {"beam": Player(_beam, ("depth", "width"), (*TSU,))}
-    flags = (
-        click.option(
-            "--colours", type=int, metavar="COUNT", help="Puyo: from 2 to 9.  [default: 4]"
-        ),
-        click.option(
-            "-k",
-            type=int,
-            metavar="SIZE",
-            help="Puyo: the smallest group that vanishes.  [default: 4]",
-        ),
-    )
+@dataclass(frozen=True, kw_only=True)
+class PuyoGame(Game):
+    """What Puyo for one and for two share."""
+
+    headline = "Longest chain"
     start_options: ClassVar = {**Game.start_options, "pairs": as_pairs}
+
+    rows: int = _core.TSU["rows"]
+    columns: int = _core.TSU["columns"]
+    colours: int = _core.TSU["colours"]
+    k: int = _core.TSU["k"]
+
+    @property
+    def garbage_colour(self) -> int:
+        return _core.puyo_garbage(self.colours)
+
+    def side(self, observations: Observation) -> Side:
+        """Pick the player's own field and pairs."""
+        return Side(observations["field"], observations["pairs"])
+
+    def trace(self, side: Side, action: int) -> Trace:
+        """Trace what an action would set off."""
+        return trace(side.field, side.pairs, action, colours=self.colours, k=self.k)
+
+    def figure(self, observations: Observation, chains: NDArray[np.int64]) -> NDArray[np.int64]:
+        return chains
+
+
+@dataclass(frozen=True)
+class Beam(Player):
+    requires: ClassVar = {**Player.requires, **_core.TSU}
+
+    game: PuyoGame
+    depth: int = _core.BEAM_DEPTH
+    width: int = _core.BEAM_WIDTH
+
+    def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
+        field, pairs = self.game.side(observations)
+        choice = beam(field, pairs, seed=self.seed, threads=self.game.threads, **self.settings())
+        return np.asarray(choice.action)
+
+
+@dataclass(frozen=True)
+class Greedy(Player):
+    game: PuyoGame
+
+    def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
+        field, pairs = self.game.side(observations)
+        rules = self.game.k, self.game.colours
+        return _core.greedy(field, pairs[..., 0, :], rules, self.seed, self.game.threads)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Puyo(PuyoGame):
+    name = "puyo"
+    id = "tilefall/Puyo-v0"
+    players: ClassVar = {
+        "beam": Beam,
+        "greedy": Greedy,
+        "random": RandomPlayer,
+    }
     evaluation_steps = 60  # A good player never dies.
 
-    def defaults(self, given: Options) -> Options:
-        return TSU | {"reward": "score"}
+    reward: str = "score"
 
-    def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
-        field, pairs = observations["field"], observations["pairs"]
-        return draw(field, "puyo", caption=caption, pairs=pairs, garbage=channels - 1)
-
-    def figure(self, observations: Any, longest_chains: NDArray[np.int64]) -> NDArray[Any]:
-        return longest_chains
-
-    def hint(self, observation: Any, mask: NDArray[np.bool_], options: Options) -> int:
-        if TSU.items() <= options.items():
-            return super().hint(observation, mask, options)
-        legal: list[int] = np.flatnonzero(mask).tolist()
-        return max(legal, key=lambda action: _greed(chain(observation, action, options).board))
-
-
-def chain(observation: Any, action: int, options: Options) -> Trace:
-    """Trace what an action would set off."""
-    field, pairs = observation["field"], observation["pairs"]
-    return trace(field, pairs, action, colours=options["colours"], k=options["k"])
-
-
-def _greed(field: NDArray[np.uint8]) -> float:
-    """Rate a field where the beam cannot play: clear tiles, join colours, stay low."""
-    neighbours = (field[1:], field[:-1]), (field[:, 1:], field[:, :-1])
-    joins = sum(((one == other) & (one > 0)).sum() for one, other in neighbours)
-    heights = np.count_nonzero(field, axis=0)
-    return float(joins - 2 * heights.sum() - (heights**2).sum() / len(field))
+    def picture(self, observations: Observation, caption: Caption) -> Picture:
+        field, pairs = self.side(observations)
+        return draw(field, "puyo", caption=caption, pairs=pairs, garbage=self.garbage_colour)

@@ -1,104 +1,101 @@
 """Puyo for a person, a turn at a time: steer the pair above the field, then drop it."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from tilefall._games import Game, Options
-from tilefall._games.puyo.game import Puyo, chain
-from tilefall._pictures import Replay, draw
+from tilefall import _core
+from tilefall._pictures import draw
 from tilefall._pictures.cells import as_boards
 from tilefall._pictures.panel import Panel
-from tilefall._placements import ABOVE, BELOW, CLOCKWISE, Side, entry_column, placements
-from tilefall.envs import Env
-from tilefall.puyo._pairs import as_pairs
 from tilefall.puyo._text import GARBAGE, read_game
 from tilefall.puyo._trace import trace_moves
 
-from ..session import Position, Scene, Session, sized
+from ..episode import Episode
+from ..game import Game, Keywords
+from ..session import Scene, Session, sized
+from .episode import PuyoEpisode
+from .game import Puyo, PuyoGame, Side
 
-_SHIFTS, _TURNS = {"left": -1, "right": 1}, {"up": 1, "x": 1, "z": -1}
+_SHIFTS = {"left": -1, "right": 1}
+_TURNS = {"up": 1, "x": 1, "z": -1}
 _DROPS = ("down", " ", "\r", "\n")
+_CHILD_OFFSETS = (-1, 0), (0, 1), (1, 0), (0, -1)
+"""Rows down and columns right from the axis, after each number of turns."""
 
 
 class PuyoSession(Session):
-    game: ClassVar[Game] = Puyo()
+    game_type: ClassVar[type[Game]] = Puyo
+    episode_type: ClassVar[type[Episode]] = PuyoEpisode
     auto_seconds = 0.3
     mouse = "click to drop, right-click to turn"
-    controls: ClassVar[Mapping[str, str]] = {
+    controls: ClassVar = {
         "left, right": "move",
         "up, x, z": "turn",
         "down, space": "drop",
     }
-    buttons: ClassVar[Mapping[str, str]] = {
+    buttons: ClassVar = {
         "left": "left",
         "up": "turn",
         "down": "drop",
         "right": "right",
     }
 
+    game: PuyoGame
     _column: int
-    _side: Side
-    """Where the axis of the pair in hand is, and on which side its child."""
+    _turns: int
+    """Where the axis of the pair in hand is, and its clockwise quarter turns."""
 
     @property
-    def _own(self) -> Any:
-        """The player's field and pairs."""
-        return self.now.observation
+    def _own(self) -> Side:
+        return self.game.side(self.now.observation)
 
-    def position(self) -> dict[str, Any]:
-        return {"board": self._own["field"].copy(), "pairs": self._own["pairs"].copy()}
+    def position(self) -> dict[str, NDArray[Any]]:
+        return {"board": self._own.field.copy(), "pairs": self._own.pairs.copy()}
 
     def point(self, column: int) -> None:
-        fitting = (column for column, side in self._placements if side == self._side)
+        fitting = [each for each, turns in self._placements if turns == self._turns]
         self._column = min(fitting, key=lambda each: abs(each - column))
 
     def play(self, action: int) -> None:
-        links, before = chain(self.now.observation, action, self._rules), self.now.score
+        links = self.game.trace(self._own, action)
+        before = self.now.score
         super().play(action)
         if links.scores is not None and len(links):
-            # Each link has two frames, a flash and a fall, and scores with the first.
-            totals = (before + links.scores.cumsum()).repeat(2).tolist()
+            # After the landing, each link has a flash and a fall, and scores with the first.
+            scores = [before, *(before + links.scores.cumsum()).repeat(2).tolist()]
             landed, *panels, last = links._frames()
             panels.insert(0, landed._replace(caption=""))
             self._unshown = [
-                Scene(self._heading(score), in_play(panel), self._hand(False), panel.caption)
-                for panel, score in zip(panels, [before, *totals], strict=False)
+                Scene(self._heading(score), in_play(panel), self._empty_hand(), panel.caption)
+                for panel, score in zip(panels, scores, strict=False)
             ]
             self._note = last.caption
 
-    def _starting(self, board: Any, options: Options) -> Options:
+    def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """The board may be text or a link. Play goes on from a link's last move."""
         if not isinstance(board, str | bytes):
             return sized(as_boards(board).copy()) | options
         game = read_game(board)
-        field = [game.field, *(links.board for links in trace_moves(game))][-1]
-        colours = max({4, *np.ravel(game.field).tolist(), *game.pairs.ravel().tolist()} - {GARBAGE})
-        options = {"colours": colours, "pairs": game.pairs[len(game.actions) :]} | options
-        garbage = Env(Puyo.name, colours=options["colours"])._batch.channels - 1
+        field = game.field
+        for links in trace_moves(game):
+            field = links.board
+        used = np.union1d(game.field, game.pairs)
+        options.setdefault("colours", int(used[used != GARBAGE].max(initial=Puyo.colours)))
+        options.setdefault("pairs", game.pairs[len(game.actions) :])
+        garbage = _core.puyo_garbage(options["colours"])
         return sized(np.where(field == GARBAGE, garbage, field)) | options
-
-    def _dealt(self, seen: Any, moves: int) -> Any:
-        """Deal the pairs that were given, for as long as they last."""
-        given = self._given_pairs()
-        if len(given) <= (moves + 2 if moves else 0):
-            return seen
-        pairs = [*given[moves:], *seen["pairs"]][:3]
-        return self._env.reset(options={"board": seen["field"], "pairs": pairs})[0]
-
-    def _given_pairs(self) -> Any:
-        given = self._start["pairs"]
-        return np.reshape([] if given is None else as_pairs(given), (-1, 2))
 
     def _begin_turn(self) -> None:
         super()._begin_turn()
-        self._placements = placements(self._rules["columns"])
-        self._column, self._side = entry_column(self._rules["columns"]), ABOVE
+        self._placements = _core.puyo_placements(self.game.columns)
+        self._column = _core.puyo_entry_column(self.game.columns)
+        self._turns = 0
 
     def _steer(self, key: str) -> None:
         if key not in _DROPS:
-            self._side = CLOCKWISE[(CLOCKWISE.index(self._side) + _TURNS.get(key, 0)) % 4]
+            self._turns = (self._turns + _TURNS.get(key, 0)) % 4
             self.point(self._column + _SHIFTS.get(key, 0))
         elif (action := self._aimed()) is None:
             self._note = "The pair cannot get there."
@@ -107,41 +104,40 @@ class PuyoSession(Session):
 
     def _aimed(self) -> int | None:
         """The action that a drop would take, if it is legal."""
-        action = self._placements.index((self._column, self._side))
-        return action if self._env.action_masks()[action] and not self.now.over else None
+        action = self._placements.index((self._column, self._turns))
+        return action if self.now.mask[action] and not self.now.over else None
 
     def _hint(self, action: int) -> None:
-        self._column, self._side = self._placements[action]
+        self._column, self._turns = self._placements[action]
         self._note = "Hint: drop it here."
 
     def _panels(self) -> tuple[Panel, Panel]:
-        seen = self._own
-        field = in_play(self._draw(seen["field"], pairs=seen["pairs"][1:]))
+        board = self._board()
         if (action := self._aimed()) is not None:
-            landed = chain(seen, action, self._rules)._given.cells
-            field = field._replace(shadow=landed * (field.cells == 0))
-        return field, self._hand(not self.now.over)
+            landed = self.game.trace(self._own, action)._given.cells
+            board = board._replace(shadow=landed * (board.cells == 0))
+        return board, self._empty_hand() if self.now.over else self._hand()
 
-    def _hand(self, holding: bool) -> Panel:
+    def _board(self) -> Panel:
+        panel = self.game.picture(self.now.observation, "")._frame()
+        return in_play(panel._replace(pairs=panel.pairs[1:]))
+
+    def _hand(self) -> Panel:
         """Draw the two rows in which the pair is steered."""
-        cells = np.zeros((2, self._rules["columns"]), np.uint8)
-        if holding:
-            (down, right), row = self._side, int(self._side != BELOW)
-            places = [row, row + down], [self._column, self._column + right]
-            cells[places] = self._own["pairs"][0]
-        return self._draw(cells, hidden_rows=0)
+        axis, child = self._own.pairs[0]
+        down, right = _CHILD_OFFSETS[self._turns]
+        row = 0 if down > 0 else 1
+        cells = np.zeros((2, self.game.columns), np.uint8)
+        cells[row, self._column] = axis
+        cells[row + down, self._column + right] = child
+        return draw(cells, "puyo", garbage=self.game.garbage_colour, hidden_rows=0)._frame()
 
-    def _draw(self, cells: Any, **options: Any) -> Panel:
-        return draw(cells, "puyo", garbage=self._env._batch.channels - 1, **options)._frame()
+    def _empty_hand(self) -> Panel:
+        hand = self._hand()
+        return hand._replace(cells=np.zeros_like(hand.cells))
 
     def _ending(self) -> str:
         return "Game over: the way in is blocked."
-
-    def _replay_move(self, replay: Replay, before: Position, after: Position) -> None:
-        assert after.action is not None
-        if len(links := chain(before.observation, after.action, self._rules)):
-            replay.add(links)
-        super()._replay_move(replay, before, after)
 
 
 def in_play(field: Panel) -> Panel:

@@ -1,1 +1,1 @@
-"""2048: the `game` with its options and players, and the `session` in which a person plays."""
+"""2048."""

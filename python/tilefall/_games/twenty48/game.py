@@ -1,76 +1,78 @@
-"""2048."""
+"""The options and the player of 2048."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar
+from __future__ import annotations
 
-import click
+from dataclasses import dataclass
+from typing import ClassVar
+
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
 from tilefall._errors import ArgumentError
-from tilefall._pictures import Picture, draw
-from tilefall.players import RULES, NTuple, default_rules, expectimax
+from tilefall._pictures.picture import Caption, Picture, draw
+from tilefall.players import NTuple, default_rules, expectimax, search_settings
 
-from ..game import Caption, Game, Options, Player
+from ..game import Flags, Game, Keywords, Observation, Player, RandomPlayer
 
-
-def _expectimax(
-    boards: Any,
-    options: Options,
-    seed: int,
-    depth: int | None = None,
-    prune: float = _core.EXPECTIMAX_PRUNE,
-    downgrade: bool | None = None,
-    value: NTuple | None = None,
-    threads: int | None = None,
-) -> Any:
-    rules = {name: options[name] for name in default_rules(options)}
-    return expectimax(
-        boards,
-        value=value,
-        depth=depth,
-        prune=prune,
-        downgrade=downgrade,
-        exponents=True,
-        threads=threads,
-        **rules,
-    ).action
+_CLASSIC = _core.RULES_2048["classic"]
 
 
-def sized_for(network: NTuple, options: Options) -> Options:
+@dataclass(frozen=True)
+class Expectimax(Player):
+    game: Twenty48
+    depth: int | None = None
+    prune: float = _core.EXPECTIMAX_PRUNE
+    downgrade: bool | None = None
+    value: NTuple | None = None
+
+    def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
+        rules = self.game.own_options()
+        del rules["rows"], rules["columns"]
+        keywords = super().settings() | rules
+        choice = expectimax(observations, exponents=True, threads=self.game.threads, **keywords)
+        return np.asarray(choice.action)
+
+    def settings(self) -> Keywords:
+        return search_settings(win_tile=self.game.win_tile, **super().settings())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Twenty48(Game):
+    name = "2048"
+    id = "tilefall/2048-v0"
+    headline = "Largest tile"
+    players: ClassVar = {
+        "expectimax": Expectimax,
+        "random": RandomPlayer,
+    }
+
+    rows: int = _core.SIZE_2048[0]
+    columns: int = _core.SIZE_2048[1]
+    rules: str = "classic"
+    """To `configure`, the name of the defaults for the options that follow."""
+    four_probability: float = _CLASSIC["four_probability"]
+    spawn_on_noop: bool = _CLASSIC["spawn_on_noop"]
+    win_tile: int | None = _CLASSIC["win_tile"]
+    lose_when_full: bool = _CLASSIC["lose_when_full"]
+    chain_merges: bool = _CLASSIC["chain_merges"]
+
+    @classmethod
+    def configure(cls, given: Keywords) -> Twenty48:
+        return super().configure(default_rules(given) | given)
+
+    def picture(self, observations: Observation, caption: Caption) -> Picture:
+        return draw(observations, "exponents", caption=caption)
+
+    def figure(self, observations: Observation, chains: NDArray[np.int64]) -> NDArray[np.int64]:
+        exponents: NDArray[np.int64] = observations.max(axis=(1, 2)).astype(np.int64)
+        return 1 << exponents
+
+
+def sized_for(network: NTuple, options: Keywords) -> Keywords:
     """Give a game the size of a network's boards, and refuse another."""
     own = dict(zip(("rows", "columns"), network._shape, strict=True))
     for name, size in own.items():
         if options.get(name, size) != size:
             raise ArgumentError(name, f"is {options[name]}, but must be the network's {size}")
     return own | options
-
-
-class Twenty48(Game):
-    name, id, headline = "2048", "tilefall/2048-v0", "Largest tile"
-    players: ClassVar[Mapping[str, Player]] = {
-        "expectimax": Player(_expectimax, ("depth", "prune", "downgrade", "value"))
-    }
-    flags = (
-        click.option(
-            "--rules",
-            type=click.Choice(RULES, case_sensitive=False),
-            help="2048: console is won at 1024, and lost on a full board.",
-        ),
-        click.option(
-            "--chain-merges",
-            is_flag=True,
-            default=None,
-            help="2048: a tile that was just made can merge again.",
-        ),
-    )
-
-    def defaults(self, given: Options) -> Options:
-        return {"rows": 4, "columns": 4} | default_rules(given)
-
-    def picture(self, observations: Any, channels: int, caption: Caption) -> Picture:
-        return draw(observations, "exponents", caption=caption)
-
-    def figure(self, observations: Any, longest_chains: NDArray[np.int64]) -> NDArray[Any]:
-        return np.left_shift(1, observations.max(axis=(1, 2)), dtype=np.int64)  # type: ignore[no-any-return]

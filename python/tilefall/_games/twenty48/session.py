@@ -1,29 +1,33 @@
 """2048 for a person."""
 
-from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from tilefall._errors import ArgumentError
-from tilefall._games import Options
-from tilefall._games.twenty48.game import Twenty48, sized_for
 from tilefall._kernels import legal_moves
 from tilefall._ntuple import NTuple
-from tilefall._pictures import draw
 from tilefall._pictures.panel import VALUES, Panel
 from tilefall._results import DIRECTIONS
 from tilefall._text import read
 
+from ..episode import Episode
+from ..game import Keywords, Player
 from ..session import Session, sized
+from .game import Expectimax, Twenty48, sized_for
 
 
 class Twenty48Session(Session):
-    game, auto_seconds, mouse = Twenty48(), 0.03, "drag to slide"
-    controls: ClassVar[Mapping[str, str]] = {"arrows, wasd, hjkl": "slide"}
-    buttons: ClassVar[Mapping[str, str]] = {key: key for key in ("left", "up", "down", "right")}
+    game_type = Twenty48
+    auto_seconds = 0.03
+    mouse = "drag to slide"
+    controls: ClassVar = {"arrows, wasd, hjkl": "slide"}
+    buttons: ClassVar = {key: key for key in ("left", "up", "down", "right")}
 
-    def __init__(self, seed: int | None, options: Options, board: Any = None) -> None:
+    game: Twenty48
+
+    def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
         """The option `network`, or its file, gives the hints."""
         options = dict(options)
         network = options.pop("network", None)
@@ -32,36 +36,37 @@ class Twenty48Session(Session):
             options = sized_for(self._network, options)
         super().__init__(seed, options, board)
         if self._network is not None:
-            sized_for(self._network, self._rules)
+            sized_for(self._network, self.game.options())
 
-    def best_action(self) -> int:
-        player = self.game.players["expectimax"]
-        return int(player.choose(self.now.observation, self._rules, 0, value=self._network))
-
-    def position(self) -> dict[str, Any]:
+    def position(self) -> dict[str, NDArray[Any]]:
         return {"board": np.array(VALUES, np.int64)[self.now.observation]}
 
-    def _starting(self, board: Any, options: Options) -> Options:
+    def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """The board is text, or holds tile values unless the options have `exponents=True`."""
         if isinstance(board, str | bytes):
             board = read(board, headed=False, letters={}).board
         exponents = options.pop("exponents", False)
         legal_moves(board, exponents=exponents)  # Refuses what is no board.
-        return sized(np.array(board) if exponents else np.searchsorted(VALUES, board)) | options
+        cells = np.array(board)
+        return sized(cells if exponents else np.searchsorted(VALUES, cells)) | options
 
-    def _restart(self) -> None:
+    def _new_episode(self) -> Episode:
         try:
-            super()._restart()
+            return super()._new_episode()
         except ArgumentError as error:
             if error.name == "board" and error.index:  # It speaks of exponents.
                 problem = "has a tile that no game of its size can reach"
                 raise ArgumentError("board", problem) from None
             raise
 
+    def _adviser(self) -> Player:
+        return Expectimax(self.game, seed=0, value=self._network)
+
     def _steer(self, key: str) -> None:
         if key not in DIRECTIONS:
             return
-        if self._env.action_masks()[action := DIRECTIONS.index(key)]:
+        action = DIRECTIONS.index(key)
+        if self.now.mask[action]:
             self.play(action)
         else:
             self._note = f"Nothing can slide {key}."
@@ -70,11 +75,11 @@ class Twenty48Session(Session):
         self._note = f"Hint: {DIRECTIONS[action]}"
 
     def _panels(self) -> tuple[Panel, None]:
-        return draw(self.now.observation, "exponents")._frame(), None
+        return self.game.picture(self.now.observation, "")._frame(), None
 
     def _ending(self) -> str:
-        goal, largest = self._rules["win_tile"], 2 ** int(self.now.observation.max())
-        if goal and largest >= goal:
+        largest = 2 ** int(self.now.observation.max())
+        if self.game.win_tile and largest >= self.game.win_tile:
             return f"You win: you made {largest}!"
-        cause = "the board is full" if self._rules["lose_when_full"] else "no move is left"
+        cause = "the board is full" if self.game.lose_when_full else "no move is left"
         return f"Game over: {cause}."

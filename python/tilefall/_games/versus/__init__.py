@@ -1,1 +1,1 @@
-"""Puyo for two: the `game` with its options and players, and a person's `session`."""
+"""Puyo for two."""

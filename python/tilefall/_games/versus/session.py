@@ -1,91 +1,73 @@
 """Puyo for a person against an opponent, who plays on while the person's chain runs."""
 
-from typing import Any, ClassVar
-
 import numpy as np
+from numpy.typing import ArrayLike
 
-from tilefall._games import Options
-from tilefall._games.versus.game import BUSY, Versus, chain_news, side
-from tilefall._pictures import Picture, Replay
 from tilefall._pictures.cells import as_boards
 from tilefall._pictures.panel import Panel
 from tilefall.puyo import parse
 
+from ..game import Keywords, Player
 from ..puyo.session import PuyoSession, in_play
-from ..session import Position, Scene
+from ..session import Scene
+from .episode import VersusEpisode
+from .game import Versus
 
 
 class VersusSession(PuyoSession):
-    """Each position's observation also has a `history`, of every step's, and the last `reward`."""
+    game_type = Versus
+    episode_type = VersusEpisode
 
-    game: ClassVar[Versus] = Versus()
+    game: Versus
+    episode: VersusEpisode
 
-    @property
-    def _own(self) -> Any:
-        return side(self.now.observation, 0)
+    def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
+        super().__init__(seed, options, board)
+        self._opponent = self.game.opponent_policy()
 
     def play(self, action: int) -> None:
-        history, self._unshown = [*self.now.observation["history"]], []
-        while True:
-            seen, reward, over, _, info = self._env.step(action)
-            history.append(seen)
-            if over or not seen["status"][0, BUSY]:
-                break
-            frame = self._frame(history)
-            self._unshown.append(
-                Scene(self._heading(info["score"]), _shown(frame), self._hand(False), _news(frame))
-            )
-        seen = seen | {"history": history, "reward": reward}
-        self._record(seen, info["score"], self.now.moves + 1, over, action)
+        self._unshown = []
+        self._step(action)
+        while self.episode.is_busy and not self.now.over:
+            heading = self._heading(self.now.score)
+            self._unshown.append(Scene(heading, self._board(), self._empty_hand(), self._news()))
+            self._step(action)
+        self._begin_turn()
 
-    def _starting(self, board: Any, options: Options) -> Options:
+    def _step(self, action: int) -> None:
+        self.episode.step(action, self.episode.opponent_action(self._opponent))
+
+    def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """One board is the person's, and leaves the opponent an empty field."""
         if isinstance(board, list | tuple) and all(isinstance(each, str) for each in board):
-            board = [*map(parse, board)]
+            board = [parse(each) for each in board]
         if isinstance(board, str | bytes) or as_boards(board).ndim == 2:
             options = super()._starting(board, options)
             return options | {"board": [options["board"], np.zeros_like(options["board"])]}
         fields = as_boards(board).copy()
         return super()._starting(fields[0], options) | {"board": fields}
 
-    def _restart(self) -> None:
-        seen, info = self._env.reset(seed=self._seed, options=self._start | {"pairs": None})
-        if len(given := self._given_pairs()):
-            pairs = [*given, *seen["pairs"][0]][:3]
-            seen, info = self._env.reset(options=self._start | {"pairs": pairs})
-        lost = not info["action_mask"].any()
-        self._record(seen | {"history": [seen], "reward": -lost}, 0, 0, lost, None)
+    def _adviser(self) -> Player:
+        return self.game.adviser(seed=1)  # With the opponent's seed, it would copy the opponent.
 
     def _begin_turn(self) -> None:
         super()._begin_turn()
-        self._note = _news(self._frame(self.now.observation["history"]))
+        self._note = self._news()
 
-    def _panels(self) -> tuple[Panel, Panel]:
-        (field, hand), frame = super()._panels(), self._frame(self.now.observation["history"])
-        return _shown(frame)._replace(shadow=field.shadow), hand
+    def _news(self) -> str:
+        return self.episode.panel(-1).caption
 
-    def _frame(self, history: list[Any]) -> Panel:
-        return self.game.frame(history, self._rules, self._env._batch.channels)
+    def _board(self) -> Panel:
+        """In play, the pairs in hand are not among those to come."""
+        panel = self.episode.panel(-1)
+        assert panel.rival is not None
+        own = in_play(panel._replace(pairs=panel.pairs[1:]))
+        rival = in_play(panel.rival._replace(pairs=panel.rival.pairs[1:]))
+        return own._replace(rival=rival)
 
     def _ending(self) -> str:
-        return (
-            "Game over: "
-            + ["a draw.", "you win!", "you lose."][int(np.sign(self.now.observation["reward"]))]
-        )
-
-    def _replay_move(self, replay: Replay, before: Position, after: Position) -> None:
-        history = after.observation["history"]
-        for step in range(len(before.observation["history"]), len(history)):
-            frame = self._frame(history[: step + 1])
-            replay.add(Picture((frame,), ""), _news(frame) or f"move {after.moves:,}")
-
-
-def _shown(frame: Panel) -> Panel:
-    """In play, the pairs in hand are not among those to come."""
-    assert frame.rival is not None
-    own, rival = (in_play(each._replace(pairs=each.pairs[1:])) for each in (frame, frame.rival))
-    return own._replace(rival=rival)
-
-
-def _news(frame: Panel) -> str:
-    return chain_news(frame, "You", "Opponent")
+        if self.now.reward > 0:
+            return "Game over: you win!"
+        if self.now.reward < 0 or self.now.moves == 0:
+            return "Game over: you lose."
+        return "Game over: a draw."

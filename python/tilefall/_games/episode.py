@@ -1,0 +1,121 @@
+"""One game, from its options, seed and actions to its replay."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tilefall._pictures import Picture, Replay, Trace
+from tilefall._seeds import EngineSeeds
+
+from .game import Flags, Game, Keywords, Observation
+from .observations import row
+
+
+class Step(NamedTuple):
+    """A game at its start or after a step, as its first seat sees it."""
+
+    observation: Observation
+    mask: Flags
+    over: bool
+    actions: tuple[int, ...] = ()
+    """Those that led here, one for each seat."""
+    reward: float = 0.0
+    score: int = 0
+    moves: int = 0
+    """The steps so far in which the seat had a choice."""
+
+    @property
+    def caption(self) -> str:
+        return f"move {self.moves:,}, score {self.score:,}"
+
+
+class Episode:
+    """A game that keeps its steps. The same arguments always give the same steps.
+
+    Args:
+        game: The options. No limit on steps applies: the game stops where its actions do.
+        seed: Chooses the game, as for a single environment.
+        actions: For each step so far, the action of each seat.
+        start: Options of a reset.
+        number: Play this game of a batch with that seed instead, as `evaluate` does.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        seed: int,
+        actions: Iterable[Sequence[int]] = (),
+        start: Keywords | None = None,
+        number: int | None = None,
+    ) -> None:
+        self.game = game
+        self.seed = seed
+        self.start = start or {}
+        self.number = number
+
+        # A game's stream follows from its number, so the earlier games are there too, on action 0.
+        self._idle_actions = np.zeros(number or 0, np.int64)
+        rules = game.with_default_observations()
+        rules = replace(rules, max_episode_steps=None, max_illegal_actions=None)
+        if number and game.illegal_action == "raise":
+            rules = replace(rules, illegal_action="ignore")
+        games = len(self._idle_actions) + 1
+        self._batch = rules.batch(games, "NextStep", opposed=game.seats == 2)
+
+        self.steps = [self._begin(self.start)]
+        for each in actions:
+            self.step(*each)
+
+    @property
+    def now(self) -> Step:
+        return self.steps[-1]
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether the first seat's action will be ignored in the next step."""
+        return False
+
+    def step(self, *actions: ArrayLike) -> None:
+        """Play an action for each seat."""
+        padded = [np.append(self._idle_actions, action) for action in actions]
+        earlier_points = self._batch.scores()[-1]
+        observations, rewards, terminated, _, info = self._batch.step(*padded)
+        step = Step(
+            observation=deepcopy(row(observations, -1)),
+            mask=info["action_mask"][-1].astype(bool),
+            over=bool(terminated[-1]),
+            actions=tuple(int(each[-1]) for each in padded),
+            reward=float(rewards[-1]),
+            score=self.now.score + int(info["score"][-1] - earlier_points),
+            moves=self.now.moves if self.is_busy else self.now.moves + 1,
+        )
+        self.steps.append(step)
+
+    def without_last_move(self) -> Episode:
+        actions = [step.actions for step in self.steps[1:] if step.moves < self.now.moves]
+        return type(self)(self.game, self.seed, actions, self.start, self.number)
+
+    def picture(self, step: Step) -> Picture:
+        return self.game.picture(step.observation, step.caption)
+
+    def replay(self) -> Replay:
+        return Replay(self._frames())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        actions = [step.actions for step in self.steps[1:]]
+        return type(self), (self.game, self.seed, actions, self.start, self.number)
+
+    def _begin(self, start: Keywords) -> Step:
+        seeds: EngineSeeds = [self.seed] if self.number is None else self.seed
+        observations, info = self.game.reset(self._batch, seeds, start)
+        mask = info["action_mask"][-1].astype(bool)
+        return Step(row(observations, -1), mask, over=not mask.any())
+
+    def _frames(self) -> Iterator[Picture | Trace]:
+        return map(self.picture, self.steps)
