@@ -31,7 +31,7 @@ _ASSIGNED = -1
 # Checked along with the options. Any other attribute is a user's, and may refer to the environment.
 _CHECKED = {"num_envs", "metadata", "render_mode", "autoreset_mode", "spec", "closed"}
 _CHECKED |= {f"{each}{use}_space" for each in ("", "single_") for use in ("action", "observation")}
-_CHECKED |= {"_np_random", "_np_random_seed"}
+_CHECKED |= {"_np_random", "_np_random_seed", "_started"}
 
 
 def _sealed(arguments: tuple[object, ...], games: bytes, attributes: Keywords) -> Keywords:
