@@ -35,7 +35,7 @@ develop: .venv/.ready
 lint: develop
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
-	cargo clippy --all-targets --all-features -- -D warnings
+	cargo clippy --workspace --all-targets --all-features -- -D warnings
 	cargo clippy --all-targets --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --no-deps
 	$(BIN)/ruff check
@@ -59,7 +59,7 @@ test-oldest-rust: $(TOOLS)/rust-$(OLDEST_RUST)
 		--config profile.dev.debug=false
 
 $(TOOLS)/rust-%:
-	$(CONDA_CREATE) $@ rust=$*.0
+	$(CONDA_CREATE) $@ rust=$*
 
 fuzz:
 	$(CARGO_INSTALL) cargo-fuzz@0.13.2

@@ -2,16 +2,13 @@
 //!
 //! `cargo bench` runs them all, and `cargo bench -- settle` some. An element is a board or a step.
 
-#[path = "reference/naive.rs"]
-mod naive;
-
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
 use itertools::Itertools;
+use reference::{Twin, Twin2048, TwinPuyo, batch};
 use tilefall::games::{Batch, Chains, Episodes, Game2048, Puyo, Seats, Seeds, Start, Step};
-use tilefall::reference::{Twin, Twin2048, TwinPuyo};
 use tilefall::{Backend, Boards, Direction, Engine, Result, Rng, SettleRules, Shape};
 
 /// Times the reference, and each backend once it has given the reference's answer.
@@ -50,7 +47,7 @@ fn settle(criterion: &mut Criterion) -> Result<()> {
             criterion,
             &format!("settle {rows}x{columns}, {colours} colours, k={k}"),
             count,
-            || naive::settle(boards, rules),
+            || batch::settle(boards, rules),
             |engine| engine.settle(boards, rules),
         )?;
     }
@@ -67,14 +64,14 @@ fn slide(criterion: &mut Criterion) -> Result<()> {
             criterion,
             &format!("slide {side}x{side}"),
             count,
-            || naive::slide(boards, &directions),
+            || batch::slide(boards, &directions),
             |engine| engine.slide(boards, &directions),
         )?;
         compare(
             criterion,
             &format!("afterstates {side}x{side}"),
             count,
-            || naive::afterstates(boards),
+            || batch::afterstates(boards),
             |engine| engine.afterstates(boards),
         )?;
     }
@@ -89,7 +86,7 @@ fn resolve(criterion: &mut Criterion) -> Result<()> {
         criterion,
         "resolve full Puyo fields",
         count,
-        || naive::resolve(fields),
+        || batch::resolve(fields),
         |engine| {
             let (mut fields, mut lengths, mut scores) =
                 (vec![0; cells.len()], vec![0; count], vec![0; count]);
@@ -133,7 +130,7 @@ fn step<T: Twin>(
         }
         Ok((step.report.observation.parts.remove(0), rewards))
     };
-    compare(criterion, name, actions.len(), || naive::replay::<T>(game, count, &actions), replay)
+    compare(criterion, name, actions.len(), || batch::replay::<T>(game, count, &actions), replay)
 }
 
 fn main() -> Result<()> {

@@ -129,12 +129,7 @@ pub(crate) fn prefetch<S: Simd, T>(simd: S, items: &[T], ahead: usize) {
     }
 }
 
-/// Older compilers allow a prefetch only in `unsafe` code.
-#[rustversion::before(1.93)]
-pub(crate) fn prefetch_at<S: Simd, T>(_: S, _: *const T) {}
-
 /// Asks for one cache line. Any address will do.
-#[rustversion::since(1.93)]
 #[inline(always)]
 pub(crate) fn prefetch_at<S: Simd, T>(_simd: S, _address: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -37,8 +37,6 @@ mod players;
 #[cfg(feature = "python")]
 mod python;
 mod random;
-#[doc(hidden)]
-pub mod reference;
 mod settle;
 mod slide;
 

@@ -37,6 +37,11 @@ impl Rng {
         Self(mix(seed))
     }
 
+    /// The stream whose SplitMix64 state is `state` itself.
+    pub const fn from_state(state: u64) -> Self {
+        Self(state)
+    }
+
     /// The stream of one slot in a batch. Neighbouring seeds and slots give unrelated streams.
     pub const fn for_slot(seed: u64, slot: usize) -> Self {
         Self::new(mix(seed.wrapping_add(GOLDEN_GAMMA)).wrapping_add(slot as u64))

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::{Itertools, iproduct};
-use tilefall::reference::{Grid, TwinSearch};
+use reference::{Grid, TwinSearch};
 use tilefall::{
     Backend, Boards, Direction, Engine, Error, Expectimax, Merges, Rng, SearchRules, Shape, Value,
 };

@@ -1,4 +1,4 @@
-"""The naive reference, which is Rust and runs as a program: see `benches/reference/pipe.rs`."""
+"""The naive reference, which is Rust and runs as a program: see `naive.rs`."""
 
 import json
 import subprocess

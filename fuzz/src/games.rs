@@ -1,8 +1,8 @@
 //! Cases that do the same to a batch and to the naive twins of its games.
 
 use arbitrary::Arbitrary;
+use reference::{Grid, Twin2048, TwinPuyo};
 use tilefall::games::{Autoreset, Batch, Episodes, Game2048, IllegalAction, Preview, Puyo, Step};
-use tilefall::reference::{Grid, Twin2048, TwinPuyo};
 use tilefall::{Merges, Rng};
 
 use super::harness::{Harness, Subject};

@@ -1,7 +1,7 @@
 //! What can be done to a batch and to its twins alike, for one seat or two.
 
+use reference::{Grid, Opening, Twin};
 use tilefall::games::{Batch, Episodes, Game, Seats, Seeds, Start, Step};
-use tilefall::reference::{Grid, Opening, Twin};
 use tilefall::{Engine, Rng};
 
 use super::recipes::below;

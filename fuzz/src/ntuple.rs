@@ -1,7 +1,7 @@
 //! Cases for the n-tuple network: its updates, its values, the search over them, and its training.
 
 use arbitrary::Arbitrary;
-use tilefall::reference::{Grid, TwinNTuple, TwinSearch, legal_moves};
+use reference::{Grid, TwinNTuple, TwinSearch, legal_moves};
 use tilefall::{Boards, Expectimax, NTuple, Rng, Shape, TrainSettings, Training};
 
 use super::players::Rules;

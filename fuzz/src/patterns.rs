@@ -1,8 +1,8 @@
 //! Boards of colours that are hard to settle.
 
 use arbitrary::Arbitrary;
+use reference::Grid;
 use tilefall::Rng;
-use tilefall::reference::Grid;
 
 use super::recipes::{below, grid};
 

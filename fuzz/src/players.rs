@@ -2,8 +2,8 @@
 //! expectimax without pruning must match its twin.
 
 use arbitrary::Arbitrary;
+use reference::{Grid, TwinSearch};
 use tilefall::games::Puyo;
-use tilefall::reference::{self, Grid, TwinSearch};
 use tilefall::{
     Backend, Beam, Boards, Choice, Direction, Engine, Expectimax, MAX_EXPONENT, Merges, Result,
     Rng, SearchRules, Shape,

@@ -1,7 +1,7 @@
 //! Cases for playouts.
 
 use arbitrary::Arbitrary;
-use tilefall::{MAX_EXPONENT, RandomPlay, Rng, reference};
+use tilefall::{MAX_EXPONENT, RandomPlay, Rng};
 
 use super::recipes::{Effort, Mistake, Scale, Seeds, Size, tile_sum};
 use super::sample::Sample;

@@ -1,8 +1,8 @@
 //! Cases for Puyo's chains, scores and placements.
 
 use arbitrary::Arbitrary;
+use reference::Grid;
 use tilefall::games::{Chains, Placed, Puyo};
-use tilefall::reference::{self, Grid};
 use tilefall::{Result, Rng};
 
 use super::patterns::Pattern;

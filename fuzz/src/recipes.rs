@@ -1,7 +1,7 @@
 //! What the recipes of all cases share: awkward sizes, edits, mistakes and seeds.
 
 use arbitrary::Arbitrary;
-use tilefall::reference::Grid;
+use reference::Grid;
 use tilefall::{BoardSeeds, Rng};
 
 /// A side or a batch size.

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use tilefall::reference::Grid;
+use reference::Grid;
 use tilefall::{Boards, Rng, Shape};
 
 use super::recipes::{Scale, below};

@@ -1,7 +1,7 @@
 //! Cases for settle, trace, fall and groups.
 
 use arbitrary::Arbitrary;
-use tilefall::reference::{self, Grid};
+use reference::Grid;
 use tilefall::{Boards, Engine, Rng, SettleRules, Trace};
 
 use super::patterns::Pattern;

@@ -1,7 +1,7 @@
 //! Cases for the calls that take one turn, or less, of 2048 boards.
 
 use arbitrary::Arbitrary;
-use tilefall::reference::{self, Grid};
+use reference::Grid;
 use tilefall::{Direction, MAX_EXPONENT, Merges, Moved, Rng};
 
 use super::recipes::{Edit, Effort, Mistake, Scale, Seeds, Size, below, grid};

@@ -4,7 +4,7 @@
 //! play other games. This one therefore uses a real network's `value` and `update`, which
 //! `ntuple.rs` holds to their own twin, and must match to the bit.
 
-use tilefall::reference::{Grid, slide, spawn};
+use reference::{Grid, slide, spawn};
 use tilefall::{Backend, Boards, Direction, Engine, NTuple, Outcome, Rng, TrainSettings};
 
 const GAMES: usize = 32;

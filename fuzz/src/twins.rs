@@ -1,9 +1,9 @@
 //! A batch as a plain list of naive games.
 
+use reference::{Episode, Grid, Opening, Twin};
 use tilefall::Rng;
 use tilefall::games::{Autoreset, Episodes, Finished, Game, IllegalAction, Observation, Report};
 use tilefall::games::{Seats, Seeds, Step};
-use tilefall::reference::{Episode, Grid, Opening, Twin};
 
 use super::setup::Fault;
 

@@ -1,9 +1,9 @@
 //! The case for Puyo for two.
 
 use arbitrary::Arbitrary;
+use reference::{Grid, Twin, TwinVersus};
 use tilefall::Rng;
 use tilefall::games::{Versus, VersusOpening};
-use tilefall::reference::{self, Grid, Twin, TwinVersus};
 
 use super::games::{Play, PuyoSubject};
 use super::harness::Subject;

@@ -1,7 +1,8 @@
 //! Settle, cell by cell.
 
-use super::Grid;
-use crate::SettleRules;
+use tilefall::SettleRules;
+
+use crate::Grid;
 
 /// What one round did.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,11 +1,12 @@
 //! Expectimax by plain recursion, with no transposition table and no pruning.
 
-use super::{Grid, legal_moves, slide_with, spawn_outcomes};
-use crate::{Direction, SearchRules};
+use tilefall::{Direction, SearchRules};
+
+use crate::{Grid, legal_moves, slide_with, spawn_outcomes};
 
 const ILLEGAL: f64 = f64::NEG_INFINITY;
 
-/// The naive twin of [`Engine::expectimax`](crate::Engine::expectimax).
+/// The naive twin of [`Engine::expectimax`](tilefall::Engine::expectimax).
 pub struct TwinSearch<'a> {
     rules: SearchRules,
     /// The value of the board that a move leaves.

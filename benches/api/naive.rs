@@ -14,17 +14,14 @@
 //!
 //! It prints two lines of JSON: the median seconds, and the answer as a list of flat arrays.
 
-mod naive;
-mod search;
-
 use std::error::Error;
 use std::hint::black_box;
 use std::io::Read;
 use std::time::Instant;
 
 use itertools::Itertools;
+use reference::{Twin2048, TwinPuyo, batch, search};
 use tilefall::games::{Game2048, Puyo};
-use tilefall::reference::{Twin2048, TwinPuyo};
 use tilefall::{Boards, Direction, Moved, SettleRules, Settled, Shape};
 
 const SECONDS: f64 = 0.3;
@@ -59,7 +56,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("settle", &[rows, columns, k]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
             let Settled { boards, chains, cleared, .. } =
-                time(|| naive::settle(given, SettleRules::new(k)));
+                time(|| batch::settle(given, SettleRules::new(k)));
             format!("{boards:?}, {chains:?}, {cleared:?}")
         }
         ("move" | "step", &[rows, columns]) => {
@@ -71,7 +68,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 listed(time(|| search::step(given, &directions)))
             } else {
                 let Moved { boards, rewards, moved, .. } =
-                    time(|| naive::slide(given, &directions));
+                    time(|| batch::slide(given, &directions));
                 format!("{boards:?}, {rewards:?}, {moved:?}")
             }
         }
@@ -91,21 +88,21 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
         ("afterstates", &[rows, columns]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
-            let Moved { boards, rewards, moved, .. } = time(|| naive::afterstates(given));
+            let Moved { boards, rewards, moved, .. } = time(|| batch::afterstates(given));
             format!("{boards:?}, {rewards:?}, {moved:?}")
         }
         ("resolve", &[rows, columns]) => {
             let given = Boards::new(&input, Shape::new(rows, columns)?)?;
-            let (fields, chains, scores) = time(|| naive::resolve(given));
+            let (fields, chains, scores) = time(|| batch::resolve(given));
             format!("{fields:?}, {chains:?}, {scores:?}")
         }
         ("2048", &[count]) => {
             let (boards, rewards) =
-                time(|| naive::replay::<Twin2048>(Game2048::CLASSIC, count, &input));
+                time(|| batch::replay::<Twin2048>(Game2048::CLASSIC, count, &input));
             format!("{boards:?}, {rewards:?}")
         }
         ("Puyo", &[count]) => {
-            let (fields, rewards) = time(|| naive::replay::<TwinPuyo>(Puyo::TSU, count, &input));
+            let (fields, rewards) = time(|| batch::replay::<TwinPuyo>(Puyo::TSU, count, &input));
             format!("{fields:?}, {rewards:?}")
         }
         _ => return Err(format!("no job {job:?} takes {} numbers", numbers.len()).into()),

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Grid, symmetries};
+use crate::{Grid, symmetries};
 
 /// A tuple's number, and the tiles in its cells.
 type Key = (usize, Vec<u8>);
 
-/// The naive twin of [`NTuple`](crate::NTuple).
+/// The naive twin of [`NTuple`](tilefall::NTuple).
 #[derive(Clone, Debug)]
 pub struct TwinNTuple {
     tuples: Vec<Vec<usize>>,

@@ -1,8 +1,9 @@
 //! One game of a batch, for one seat or two, and the limits of its episodes.
 
-use super::Grid;
-use crate::Rng;
-use crate::games::{Episodes, Game, IllegalAction, Observation};
+use tilefall::Rng;
+use tilefall::games::{Episodes, Game, IllegalAction, Observation};
+
+use crate::Grid;
 
 /// What a user may choose about a twin's game, besides its boards.
 pub type Opening<T> = <<T as Twin>::Game as Game>::Opening;

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::puyo::{Sequence, chain, land, reachable, rules};
-use super::{Grid, Outcome, Twin};
-use crate::Rng;
-use crate::games::{Observation, Puyo, Versus, VersusOpening};
+use tilefall::Rng;
+use tilefall::games::{Observation, Puyo, Versus, VersusOpening};
+
+use crate::puyo::{Sequence, chain, land, reachable, rules};
+use crate::{Grid, Outcome, Twin};
 
 /// One seat of a [`TwinVersus`].
 #[derive(Clone, Debug, Default)]

@@ -2,9 +2,10 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::{Grid, Outcome, Twin, fall, settle};
-use crate::games::{Observation, Preview, Puyo};
-use crate::{Rng, SettleRules};
+use tilefall::games::{Observation, Preview, Puyo};
+use tilefall::{Rng, SettleRules};
+
+use crate::{Grid, Outcome, Twin, fall, settle};
 
 /// The naive twin of [`Puyo`].
 #[derive(Clone, Debug)]
@@ -113,7 +114,7 @@ fn full_bag(colours: u8) -> Vec<u8> {
 
 /// Puts the last puyos of a lap, or all of them, in the order that a key gives.
 fn shuffle(mut bag: Vec<u8>, key: u64) -> Vec<u8> {
-    let (mut stream, mut sequence) = (Rng(key), Vec::new());
+    let (mut stream, mut sequence) = (Rng::from_state(key), Vec::new());
     bag.sort_unstable();
     (0..(256 - bag.len()) / 2).for_each(|_| _ = stream.bits());
     while !bag.is_empty() {

@@ -1,8 +1,9 @@
 //! One game of 2048.
 
-use super::{Grid, Outcome, Twin, slide_with, spawn};
-use crate::games::{Game2048, Observation};
-use crate::{Direction, Rng};
+use tilefall::games::{Game2048, Observation};
+use tilefall::{Direction, Rng};
+
+use crate::{Grid, Outcome, Twin, slide_with, spawn};
 
 /// The naive twin of [`Game2048`].
 #[derive(Clone, Debug)]

@@ -1,8 +1,9 @@
 //! The naive reference on whole batches, with the engine's types in and out.
 
 use tilefall::games::{Episodes, Puyo};
-use tilefall::reference::{self, Episode, Grid, Twin};
 use tilefall::{Boards, Direction, Moved, Rng, SettleRules, Settled};
+
+use crate::{Episode, Grid, Twin};
 
 pub fn grids(boards: Boards) -> impl Iterator<Item = Grid> {
     let shape = boards.shape();
@@ -13,7 +14,7 @@ pub fn grids(boards: Boards) -> impl Iterator<Item = Grid> {
 pub fn settle(boards: Boards, rules: SettleRules) -> Settled {
     let mut all = Settled::default();
     for mut grid in grids(boards) {
-        let rounds = reference::settle(&mut grid, rules).expect("the rules are sound");
+        let rounds = crate::settle(&mut grid, rules).expect("the rules are sound");
         let groups = rounds.iter().flat_map(|round| &round.groups);
         all.boards.extend(grid.concat());
         all.chains.push(rounds.len() as i64);
@@ -41,7 +42,7 @@ pub fn afterstates(boards: Boards) -> Moved {
 }
 
 fn push_move(all: &mut Moved, grid: &Grid, direction: Direction) {
-    let (after, reward) = reference::slide(grid, direction).expect("the board is within limits");
+    let (after, reward) = crate::slide(grid, direction).expect("the board is within limits");
     all.boards.extend(after.concat());
     all.rewards.push(reward);
     all.moved.push(after != *grid);
@@ -51,7 +52,7 @@ fn push_move(all: &mut Moved, grid: &Grid, direction: Direction) {
 pub fn resolve(given: Boards) -> (Vec<u8>, Vec<i64>, Vec<i64>) {
     let (mut fields, mut lengths, mut scores) = (Vec::new(), Vec::new(), Vec::new());
     for mut grid in grids(given) {
-        let links = reference::chain(Puyo::TSU, &mut grid);
+        let links = crate::chain(Puyo::TSU, &mut grid);
         fields.extend(grid.concat());
         lengths.push(links.len() as i64);
         scores.push(links.iter().sum());

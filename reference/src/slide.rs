@@ -1,7 +1,8 @@
 //! 2048's move, spawn, playouts and symmetries, on lists.
 
-use super::Grid;
-use crate::{Direction, Merges, Rng};
+use tilefall::{Direction, Merges, Rng};
+
+use crate::Grid;
 
 /// The board after a move and its reward, or nothing if the board is past the limits.
 pub fn slide(board: &Grid, direction: Direction) -> Option<(Grid, i64)> {

@@ -1,13 +1,14 @@
 //! The rules again, as naively as they can be written. The fuzzer holds the engine to these.
-//! They are public only for it and the benchmarks, and may change in any release.
 //!
 //! Nothing here shares logic with the engine, only its settings and its stream of random bits.
 //! A board is a list of rows, top first.
 
+pub mod batch;
 mod episode;
 mod expectimax;
 mod ntuple;
 mod puyo;
+pub mod search;
 mod settle;
 mod slide;
 mod twenty48;
