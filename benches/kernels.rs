@@ -9,7 +9,9 @@ use criterion::{Criterion, SamplingMode, Throughput};
 use itertools::Itertools;
 use reference::{Twin, Twin2048, TwinPuyo, batch};
 use tilefall::games::{Batch, Chains, Episodes, Game2048, Puyo, Seats, Seeds, Start, Step};
-use tilefall::{Backend, Boards, Direction, Engine, Result, Rng, SettleRules, Shape};
+use tilefall::{
+    Backend, Boards, Direction, Engine, Merges, Moved, Result, Rng, SettleRules, Shape,
+};
 
 /// Times the reference, and each backend once it has given the reference's answer.
 fn compare<T: PartialEq>(
@@ -65,14 +67,17 @@ fn slide(criterion: &mut Criterion) -> Result<()> {
             &format!("slide {side}x{side}"),
             count,
             || batch::slide(boards, &directions),
-            |engine| engine.slide(boards, &directions),
+            |engine| engine.slide(boards, &directions, Merges::Once),
         )?;
         compare(
             criterion,
             &format!("afterstates {side}x{side}"),
             count,
             || batch::afterstates(boards),
-            |engine| engine.afterstates(boards),
+            |engine| {
+                let mut moved = Moved::zeroed(boards.shape(), 4 * count)?;
+                engine.afterstates(boards, Merges::Once, moved.as_out()).map(|()| moved)
+            },
         )?;
     }
     Ok(())

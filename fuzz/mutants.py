@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
-FILES = [f"--file=src/{folder}/**/*.rs" for folder in ("settle", "slide", "games")]
+FILES = [f"--file=src/{folder}/**/*.rs" for folder in ("settle", "lanes", "slide", "games")]
 RESULTS = ROOT / "target" / "mutants.out"
 
 # What is left out: functions that only weigh costs or are compiled only for Python, ...
 FUNCTIONS = re.compile(r"(nanos|bytes|capacity|task_size|one_by_one|prefetch|Puyo::land)$")
 # ... the cost that a line reports, and | to ^, which is one operation where bits cannot overlap.
-COSTS, OPERATORS = re.compile(r"clock\.tick\(|let nanos = "), re.compile(r"replace \|=? with \^")
+COSTS, OPERATORS = re.compile(r"poller\.tick\(|let nanos = "), re.compile(r"replace \|=? with \^")
 GOAL = 0.95
 
 

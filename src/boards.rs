@@ -50,6 +50,16 @@ impl Shape {
     pub const fn cells(self) -> usize {
         self.rows * self.columns
     }
+
+    /// The number of boards in so many `cells`, which must be whole.
+    #[inline]
+    pub(crate) fn count_boards(self, cells: usize) -> Result<usize> {
+        if !cells.is_multiple_of(self.cells()) {
+            let allowed = format!("a multiple of {}", self.cells());
+            return Err(Error::invalid("the number of cells", cells, allowed));
+        }
+        Ok(cells / self.cells())
+    }
 }
 
 /// Any number of boards of one shape, back to back.
@@ -67,10 +77,7 @@ impl<'a> Boards<'a> {
     /// # Errors
     /// If the cells do not make a whole number of boards.
     pub fn new(cells: &'a [u8], shape: Shape) -> Result<Self> {
-        if !cells.len().is_multiple_of(shape.cells()) {
-            let allowed = format!("a multiple of {}", shape.cells());
-            return Err(Error::invalid("the number of cells", cells.len(), allowed));
-        }
+        shape.count_boards(cells.len())?;
         Ok(Self { cells, shape })
     }
 

@@ -7,16 +7,11 @@ use std::time::Duration;
 
 use crate::backend::Backend;
 use crate::error::{Error, Result};
-use crate::memory::{SUNDRIES, headroom};
 
 /// A thread takes about 40 µs to start, so by default each must have this much to do.
 const NANOS_PER_THREAD: usize = 200_000;
 /// The work between two polls within a task.
 const POLL_NANOS: usize = 100_000;
-/// The address space of a thread: its stack, and with glibc what its allocator reserves.
-const THREAD_BYTES: usize = if cfg!(target_env = "gnu") { 132 << 20 } else { 4 << 20 };
-/// Less work than this allocates too little to ask first.
-const NANOS_UNASKED: usize = 5000;
 const MAX_THREADS: usize = 1024;
 const POLL_WHILE_WAITING: Duration = Duration::from_millis(10);
 
@@ -29,8 +24,6 @@ pub struct Engine<'a> {
     threads: Option<NonZeroUsize>,
     task_limit: Option<NonZeroUsize>,
     stop: Option<&'a (dyn Fn() -> bool + Sync)>,
-    /// Memory that must be free for each thread before work starts.
-    working_bytes: usize,
 }
 
 impl<'a> Engine<'a> {
@@ -67,11 +60,6 @@ impl<'a> Engine<'a> {
         self.task_limit.map_or(usual, |limit| usual.min(limit.get()))
     }
 
-    /// For work on which each thread allocates up to `bytes` without asking.
-    pub(crate) fn working_in(&self, bytes: usize) -> Self {
-        Self { working_bytes: bytes, ..*self }
-    }
-
     /// For work that must not be left half done.
     pub(crate) fn unstoppable(&self) -> Self {
         Self { stop: None, ..*self }
@@ -101,12 +89,17 @@ impl<'a> Engine<'a> {
         scratch: impl Fn() -> Result<Scratch> + Sync,
         work: impl Fn(&mut Scratch, usize, Task) -> Result<()> + Sync,
     ) -> Result<()> {
-        let threads = self.affordable(self.threads_for(nanos).min(tasks.len()), nanos)?;
+        let threads = self.threads_for(nanos).min(tasks.len());
+        if threads == 0 {
+            return Ok(());
+        }
         if threads == 1 {
             let mut scratch = scratch()?;
-            let mut run =
-                |(index, task)| self.poll().and_then(|()| work(&mut scratch, index, task));
-            return tasks.enumerate().try_for_each(&mut run);
+            for (index, task) in tasks.enumerate() {
+                self.poll()?;
+                work(&mut scratch, index, task)?;
+            }
+            return Ok(());
         }
         let queue = Mutex::new(Some(tasks.enumerate()));
         let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
@@ -121,23 +114,11 @@ impl<'a> Engine<'a> {
                 })
             });
             // Earlier tasks are all under way, so dropping the rest loses no earlier failure.
-            outcome.inspect_err(|_| *lock() = None).err().map(|error| (at, error))
+            let error = outcome.err()?;
+            *lock() = None;
+            Some((at, error))
         };
-        let failure = if threads == 0 { None } else { self.share(threads, &drain) };
-        failure.map_or(Ok(()), |(_, error)| Err(error))
-    }
-
-    /// The most threads, up to `threads`, for which there is memory.
-    fn affordable(&self, threads: usize, nanos: usize) -> Result<usize> {
-        let each = self.working_bytes;
-        if threads <= 1 && nanos < NANOS_UNASKED && each < SUNDRIES / 16 {
-            return Ok(threads);
-        }
-        let all = threads.saturating_mul(each + SUNDRIES);
-        match headroom(all.saturating_add(threads.saturating_sub(1).saturating_mul(THREAD_BYTES))) {
-            Err(_) if threads > 1 => self.affordable(threads / 2, nanos),
-            outcome => outcome.map(|()| threads),
-        }
+        self.share(threads, &drain)
     }
 
     /// Runs `drain` here and on `threads - 1` new threads, and returns the earliest failure.
@@ -145,7 +126,7 @@ impl<'a> Engine<'a> {
         &self,
         threads: usize,
         drain: &(dyn Fn() -> Option<(usize, Error)> + Sync),
-    ) -> Option<(usize, Error)> {
+    ) -> Result<()> {
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();
             for sender in std::iter::repeat_n(sender, threads - 1) {
@@ -161,7 +142,8 @@ impl<'a> Engine<'a> {
                     Err(mpsc::RecvTimeoutError::Disconnected) => break,
                 }
             }
-            failures.into_iter().min_by_key(|&(at, _)| at)
+            let earliest = failures.into_iter().min_by_key(|&(at, _)| at);
+            earliest.map_or(Ok(()), |(_, error)| Err(error))
         })
     }
 
@@ -178,13 +160,13 @@ impl<'a> Engine<'a> {
 }
 
 /// Polls an engine once in a while from inside a long task.
-pub(crate) struct Clock<'a> {
+pub(crate) struct Poller<'a> {
     pub engine: &'a Engine<'a>,
     nanos: usize,
     interval: usize,
 }
 
-impl<'a> Clock<'a> {
+impl<'a> Poller<'a> {
     pub fn new(engine: &'a Engine) -> Self {
         Self { engine, nanos: 0, interval: engine.task(POLL_NANOS) }
     }

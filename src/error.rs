@@ -9,7 +9,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call gave no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// An argument, or one element of it, is not allowed.
     #[error("{name}{} is {value}, but must be {allowed}", .index.map_or(String::new(), |i| format!("[{i}]")))]
@@ -68,6 +67,16 @@ where
 #[cold]
 fn outside(name: &'static str, value: &dyn Debug, low: &dyn Display, high: &dyn Display) -> Error {
     Error::invalid(name, format_args!("{value:?}"), format_args!("from {low} to {high}"))
+}
+
+/// Checks that an argument has the `wanted` length.
+pub(crate) fn check_len(name: &'static str, len: usize, wanted: usize) -> Result<()> {
+    if len == wanted { Ok(()) } else { Err(Error::invalid(name, len, wanted)) }
+}
+
+/// Checks that the slice for a result has the `wanted` length.
+pub(crate) fn check_room<T>(room: &[T], wanted: usize) -> Result<()> {
+    check_len("the length of a result", room.len(), wanted)
 }
 
 /// Checks that no byte exceeds `max`.

@@ -6,7 +6,7 @@
 //! - [`Engine::slide`] slides and merges, as in 2048.
 //!
 //! ```
-//! use tilefall::{Boards, Direction, Engine, SettleRules, Shape};
+//! use tilefall::{Boards, Direction, Engine, Merges, SettleRules, Shape};
 //!
 //! let engine = Engine::default();
 //!
@@ -19,17 +19,22 @@
 //!
 //! // 2048 tiles are exponents: 2 2 . 8  ->  4 8 . .
 //! let board = Boards::new(&[1, 1, 0, 3], Shape::new(1, 4)?)?;
-//! let moved = engine.slide(board, &[Direction::Left])?;
+//! let moved = engine.slide(board, &[Direction::Left], Merges::Once)?;
 //! assert_eq!(moved.boards, [2, 3, 0, 0]);
 //! assert_eq!(moved.rewards, [4]);
 //! # Ok::<(), tilefall::Error>(())
 //! ```
+//!
+//! The calls that a search makes in its loop, such as [`Engine::afterstates`] and [`Engine::step`],
+//! write into slices that the caller lends. A slice of the wrong length is an [`Error::Invalid`].
 
 mod backend;
+mod bits;
 mod boards;
 mod engine;
 mod error;
 pub mod games;
+mod lanes;
 mod memory;
 #[cfg(feature = "python")]
 mod numbers;
@@ -45,10 +50,11 @@ pub use boards::{Boards, Shape};
 pub use engine::Engine;
 pub use error::{Error, Result};
 pub use players::{
-    Beam, Choice, Expectimax, NTuple, Outcome, SearchRules, TrainSettings, Training, Value, Weight,
+    Beam, Choice, Expectimax, NTuple, Outcome, TrainSettings, Training, Value, Weight,
 };
 pub use random::Rng;
-pub use settle::{Groups, Round, SettleRules, Settled, Trace};
+pub use settle::{Round, SettleRules, Settled, Trace};
 pub use slide::{
-    BoardSeeds, Direction, MAX_EXPONENT, Merges, Moved, Playouts, RandomPlay, Stepped, Symmetries,
+    BoardSeeds, Direction, MAX_EXPONENT, Merges, Moved, MovedOut, RandomPlay, Rules2048,
+    matching_moves,
 };

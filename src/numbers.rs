@@ -85,7 +85,8 @@ impl Domain {
     fn convert<S: Simd>(self, simd: S, from: &[u64], to: &mut [u8]) -> bool {
         // Every bit that any number has, and those that it has beside its lowest.
         let mut seen = [u64x8::splat(simd, 0); 2];
-        let ((blocks, rest), (outs, last)) = (from.as_chunks(), to.as_chunks_mut());
+        let (blocks, rest) = from.as_chunks();
+        let (outs, last) = to.as_chunks_mut();
         for (block, out) in blocks.iter().zip(outs) {
             prefetch(simd, block, 4096); // The CPU does not look past the end of a page.
             self.convert_block(simd, block, &mut seen).store_array(out);

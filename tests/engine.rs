@@ -3,12 +3,17 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tilefall::games::{Chains, Placed, Puyo};
-use tilefall::{Boards, Direction, Engine, Error, Result, Rng, SettleRules, Shape};
+use tilefall::{
+    BoardSeeds, Boards, Direction, Engine, Error, Merges, Moved, RandomPlay, Result, Rng,
+    SettleRules, Shape,
+};
 
 #[test]
 fn errors_name_the_argument_the_place_and_the_value() -> Result<()> {
     let boards = Boards::new(&[1, 0, 0, 49], Shape::new(1, 2)?)?;
-    let message = |directions| Engine::default().slide(boards, directions).unwrap_err().to_string();
+    let message = |directions| {
+        Engine::default().slide(boards, directions, Merges::Once).unwrap_err().to_string()
+    };
     assert_eq!(message(&[Direction::Up]), "boards[3] is 49, but must be from 0 to 48");
     assert_eq!(message(&Direction::ALL), "the number of directions is 4, but must be 1 or 2");
     assert!(Shape::new(0, 1).is_err() && Shape::new(1 << 14, 1 << 14).is_err());
@@ -20,9 +25,33 @@ fn errors_name_the_argument_the_place_and_the_value() -> Result<()> {
 fn an_empty_batch_gives_empty_results() -> Result<()> {
     let (engine, none) = (Engine::default().threads(4), Boards::new(&[], Shape::new(4, 4)?)?);
     assert!(engine.settle(none, SettleRules::new(4))?.chains.is_empty());
-    assert!(engine.slide(none, &[])?.boards.is_empty());
+    assert!(engine.slide(none, &[], Merges::Once)?.boards.is_empty());
     let after = Chains { fields: &mut [], lengths: &mut [], scores: &mut [] };
     Puyo::TSU.afterstates(&engine, &[], &[], Placed { after, legal: &mut [] })
+}
+
+#[test]
+fn room_of_the_wrong_length_is_refused() -> Result<()> {
+    let engine = Engine::default();
+    let board = Boards::new(&[1, 0], Shape::new(1, 2)?)?;
+    let seeds = BoardSeeds::One(0);
+    let play = RandomPlay { count: 2, max_moves: 1, four_probability: 0.1 };
+    let mut one_move = Moved::zeroed(board.shape(), 1)?;
+    let outcomes = [
+        engine.fall(board, &mut [0; 3]),
+        engine.groups(board, &mut [0; 2], &mut [0]),
+        engine.afterstates(board, Merges::Once, one_move.as_out()),
+        engine.legal_moves(board, &mut []),
+        engine.spawn(board, seeds, 0.1, &mut [0]),
+        engine.step(board, &[0], seeds, 0.1, one_move.as_out(), &mut []),
+        engine.spawn_outcomes(board, 0.1, &mut [0; 7], &mut [0.0; 4]),
+        engine.playouts(board, play, seeds, &mut [0; 2], &mut [0]),
+        engine.symmetries(board.cells(), board.shape(), &mut [0; 16]),
+    ];
+    for outcome in outcomes {
+        assert!(outcome.unwrap_err().to_string().starts_with("the length of a result is"));
+    }
+    Ok(())
 }
 
 #[test]
@@ -49,7 +78,8 @@ fn the_stream_is_splitmix64() {
 #[test]
 fn spawn_outcomes_lists_two_tiles_for_each_cell() -> Result<()> {
     let board = Boards::new(&[3, 0], Shape::new(1, 2)?)?;
-    let (boards, probabilities) = Engine::default().spawn_outcomes(board, 0.25)?;
+    let (mut boards, mut probabilities) = ([0; 8], [0.0; 4]);
+    Engine::default().spawn_outcomes(board, 0.25, &mut boards, &mut probabilities)?;
     assert_eq!(boards, [3, 0, 3, 0, 3, 1, 3, 2]);
     assert_eq!(probabilities, [0.0, 0.0, 0.75, 0.25]);
     Ok(())

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use itertools::{Itertools, iproduct};
 use reference::{Grid, TwinSearch};
 use tilefall::{
-    Backend, Boards, Direction, Engine, Error, Expectimax, Merges, Rng, SearchRules, Shape, Value,
+    Backend, Boards, Direction, Engine, Error, Expectimax, Merges, Rng, Rules2048, Shape, Value,
 };
 
 fn search(
@@ -19,7 +19,7 @@ fn search(
     Ok(engine.expectimax(Boards::new(&board.concat(), shape)?, settings, value)?.values[0])
 }
 
-fn exhaustive(depth: usize, rules: SearchRules) -> Expectimax {
+fn exhaustive(depth: usize, rules: Rules2048) -> Expectimax {
     Expectimax { depth: Some(depth), prune: 0.0, rules, ..Expectimax::default() }
 }
 
@@ -40,10 +40,10 @@ impl Value for Uneven {
     }
 }
 
-fn every_rule() -> impl Iterator<Item = SearchRules> {
+fn every_rule() -> impl Iterator<Item = Rules2048> {
     let merges = [Merges::Once, Merges::Chained];
     iproduct!([false, true], [None, Some(32)], [false, true], merges).map(
-        |(spawn_on_noop, win_tile, lose_when_full, merges)| SearchRules {
+        |(spawn_on_noop, win_tile, lose_when_full, merges)| Rules2048 {
             four_probability: 0.25,
             spawn_on_noop,
             win_tile,
@@ -68,9 +68,9 @@ fn assert_close(found: [f64; 4], expected: [f64; 4], case: impl Debug) {
 }
 
 /// Only the health of the last boards is the engine's.
-fn assert_plain(board: &Grid, depth: usize, rules: SearchRules) {
+fn assert_plain(board: &Grid, depth: usize, rules: Rules2048) {
     let health = |board: &Grid, direction: Direction| {
-        let settings = exhaustive(1, SearchRules { win_tile: None, ..rules });
+        let settings = exhaustive(1, Rules2048 { win_tile: None, ..rules });
         search(Engine::default(), board, settings, None).unwrap()[direction as usize]
     };
     let found = search(Engine::default(), board, exhaustive(depth, rules), None).unwrap();
@@ -82,7 +82,7 @@ fn without_pruning_the_values_are_those_of_plain_recursion() {
     let mut rng = Rng::new(0);
     for shape in [(4, 4), (1, 1), (1, 6), (2, 2), (3, 3), (3, 5), (5, 4)] {
         for (top, four_probability) in [(7, 0.1), (16, 0.1), (17, 0.5), (45, 1.0)] {
-            let rules = SearchRules { four_probability, ..SearchRules::CLASSIC };
+            let rules = Rules2048 { four_probability, ..Rules2048::CLASSIC };
             for depth in 1..=3 {
                 assert_plain(&crowded(&mut rng, shape, top), depth, rules);
             }
@@ -93,8 +93,8 @@ fn without_pruning_the_values_are_those_of_plain_recursion() {
 #[test]
 fn lines_that_lose_count_for_nothing() {
     let tight = vec![vec![16, 15, 14, 13], vec![6, 7, 8, 9], vec![5, 4, 3, 2], vec![0, 1, 2, 3]];
-    assert_plain(&tight, 5, SearchRules::CLASSIC);
-    assert_plain(&vec![vec![3, 2], vec![1, 0]], 7, SearchRules::CLASSIC);
+    assert_plain(&tight, 5, Rules2048::CLASSIC);
+    assert_plain(&vec![vec![3, 2], vec![1, 0]], 7, Rules2048::CLASSIC);
 }
 
 #[test]
@@ -133,7 +133,7 @@ fn a_search_stops_midway_when_asked() {
     let stop = || polls.fetch_add(1, Ordering::Relaxed) > 10;
     let mut board = vec![vec![0; 8]; 8];
     board[3][3] = 1;
-    let settings = exhaustive(12, SearchRules::CLASSIC);
+    let settings = exhaustive(12, Rules2048::CLASSIC);
     let outcome = search(Engine::default().stop_when(&stop), &board, settings, None);
     assert_eq!(outcome, Err(Error::Interrupted));
 }

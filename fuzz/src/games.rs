@@ -3,7 +3,7 @@
 use arbitrary::Arbitrary;
 use reference::{Grid, Twin2048, TwinPuyo};
 use tilefall::games::{Autoreset, Batch, Episodes, Game2048, IllegalAction, Preview, Puyo, Step};
-use tilefall::{Merges, Rng};
+use tilefall::{Merges, Rng, Rules2048};
 
 use super::harness::{Harness, Subject};
 use super::puyo::{Fields, Variant};
@@ -63,11 +63,13 @@ impl Game2048Case {
         let game = Game2048 {
             rows,
             columns,
-            four_probability: f64::from(self.four_probability) / 255.0,
-            spawn_on_noop: self.spawn_on_noop,
-            lose_when_full: self.lose_when_full,
-            win_tile: self.win_exponent.map(|n| 4 << (n % if n < 128 { 6 } else { 40 })),
-            merges: if self.chained { Merges::Chained } else { Merges::Once },
+            rules: Rules2048 {
+                four_probability: f64::from(self.four_probability) / 255.0,
+                spawn_on_noop: self.spawn_on_noop,
+                lose_when_full: self.lose_when_full,
+                win_tile: self.win_exponent.map(|n| 4 << (n % if n < 128 { 6 } else { 40 })),
+                merges: if self.chained { Merges::Chained } else { Merges::Once },
+            },
         };
         self.play.check(&Subject2048 { game, tiles: &self.tiles }, work, count);
     }

@@ -6,7 +6,7 @@ use reference::{Grid, TwinSearch};
 use tilefall::games::Puyo;
 use tilefall::{
     Backend, Beam, Boards, Choice, Direction, Engine, Expectimax, MAX_EXPONENT, Merges, Result,
-    Rng, SearchRules, Shape,
+    Rng, Rules2048, Shape,
 };
 
 use super::puyo::Fields;
@@ -41,8 +41,8 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn get(&self) -> SearchRules {
-        SearchRules {
+    pub fn get(&self) -> Rules2048 {
+        Rules2048 {
             four_probability: f64::from(self.four_probability) / 255.0,
             spawn_on_noop: self.spawn_on_noop,
             win_tile: self.win_tile.map(|tile| 4 << (tile % 12)),
@@ -52,7 +52,7 @@ impl Rules {
     }
 }
 
-fn legal_moves(board: &Grid, rules: SearchRules) -> Vec<bool> {
+fn legal_moves(board: &Grid, rules: Rules2048) -> Vec<bool> {
     let changes = reference::legal_moves(board);
     let is_full = !board.concat().contains(&0);
     let is_lost = changes == [false; 4] || (rules.lose_when_full && is_full);
@@ -60,7 +60,7 @@ fn legal_moves(board: &Grid, rules: SearchRules) -> Vec<bool> {
 }
 
 /// Holds the search to its twin, which takes only the health of the last boards from the engine.
-fn assert_plain(board: &Grid, depth: usize, rules: SearchRules) {
+fn assert_plain(board: &Grid, depth: usize, rules: Rules2048) {
     let shape = Shape::new(board.len(), board[0].len()).unwrap();
     let search = |board: &Grid, depth, rules| {
         let settings = Expectimax { depth: Some(depth), prune: 0.0, rules, ..Default::default() };
@@ -69,7 +69,7 @@ fn assert_plain(board: &Grid, depth: usize, rules: SearchRules) {
         Engine::default().expectimax(boards, settings, None).unwrap().values[0]
     };
     let health = |board: &Grid, direction: Direction| {
-        search(board, 1, SearchRules { win_tile: None, ..rules })[direction as usize]
+        search(board, 1, Rules2048 { win_tile: None, ..rules })[direction as usize]
     };
     let ours = search(board, depth, rules);
     let right = TwinSearch::by_health(board, depth, rules, &health);

@@ -63,17 +63,22 @@ impl PlayoutsCase {
                 name => Some(sample.spoil(name, MAX_EXPONENT, rng)),
             })
             .or(heavy.map(|board| ("the sum of the tiles of boards", Some(board))));
-        let play = RandomPlay::new(count).max_moves(limit).four_probability(four);
+        let play = RandomPlay { count, max_moves: limit, four_probability: four };
         let right = sample.ask(fault, |i, board| -> (Vec<_>, Vec<_>) {
             let mut stream = seeds.stream(i);
             (0..count).map(|_| reference::playout(board, &mut stream, limit, four)).unzip()
         });
         self.setup.over(if limit == 0 { 0 } else { count * sample.count() }).check(
             fault,
-            |engine| engine.playouts(sample.boards(), play, seeds.get()),
-            |ours| {
-                right.same("the scores", &ours.scores, |right| &right.0);
-                right.same("the moves", &ours.moves, |right| &right.1);
+            |engine| {
+                let mut scores = vec![-1; count * sample.count()];
+                let mut moves = scores.clone();
+                engine.playouts(sample.boards(), play, seeds.get(), &mut scores, &mut moves)?;
+                Ok((scores, moves))
+            },
+            |(scores, moves)| {
+                right.same("the scores", &scores, |right| &right.0);
+                right.same("the moves", &moves, |right| &right.1);
             },
         );
     }

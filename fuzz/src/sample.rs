@@ -8,6 +8,9 @@ use tilefall::{Boards, Rng, Shape};
 use super::recipes::{Scale, below};
 use super::setup::Fault;
 
+/// What the room for a result holds before the call, which must write all of it.
+pub const STALE: u8 = 0xee;
+
 /// A batch of up to this many boards is judged whole. A larger one is sampled, mostly near its end.
 const JUDGED: usize = 300;
 

@@ -6,7 +6,7 @@ use tilefall::{Boards, Engine, Rng, SettleRules, Trace};
 
 use super::patterns::Pattern;
 use super::recipes::{Edit, Effort, Mistake, Scale, Size};
-use super::sample::{Sample, same};
+use super::sample::{STALE, Sample, same};
 use super::setup::{Fault, Setup, expect};
 
 /// A large board is judged only if its cells times its rounds are fewer than this.
@@ -102,17 +102,24 @@ impl SettleCase {
         });
         self.setup.over(sample.count()).check(
             None,
-            |engine| engine.fall(sample.boards()),
+            |engine| {
+                let mut after = vec![STALE; sample.cells.len()];
+                engine.fall(sample.boards(), &mut after).map(|()| after)
+            },
             |ours| {
                 right.same("the fall", &ours, |right| &right.0);
             },
         );
         self.setup.over(sample.count()).check(
             None,
-            |engine| engine.groups(sample.boards()),
-            |ours| {
-                right.same("the labels", &ours.labels, |right| &right.1.0);
-                right.same("the sizes", &ours.sizes, |right| &right.1.1);
+            |engine| {
+                let mut labels = vec![-1; sample.cells.len()];
+                let mut sizes = labels.clone();
+                engine.groups(sample.boards(), &mut labels, &mut sizes).map(|()| (labels, sizes))
+            },
+            |(labels, sizes)| {
+                right.same("the labels", &labels, |right| &right.1.0);
+                right.same("the sizes", &sizes, |right| &right.1.1);
             },
         );
     }

@@ -2,10 +2,10 @@
 
 use arbitrary::Arbitrary;
 use reference::Grid;
-use tilefall::{Direction, MAX_EXPONENT, Merges, Moved, Rng};
+use tilefall::{Direction, MAX_EXPONENT, Merges, Moved, Rng, matching_moves};
 
 use super::recipes::{Edit, Effort, Mistake, Scale, Seeds, Size, below, grid};
-use super::sample::{Answers, Sample};
+use super::sample::{Answers, STALE, Sample};
 use super::setup::{Fault, Setup};
 
 /// Boards of tiles.
@@ -106,6 +106,16 @@ struct Arguments {
 /// A board after a move, the reward, and whether it changed.
 type Move = (Vec<u8>, i64, bool);
 
+/// Room for `each` moves on every board, which is not cleared.
+fn stale_moves(sample: &Sample, each: usize) -> Moved {
+    let count = each * sample.count();
+    Moved {
+        boards: vec![STALE; each * sample.cells.len()],
+        rewards: vec![-1; count],
+        moved: vec![true; count],
+    }
+}
+
 fn judge_moves<A>(right: &Answers<A>, ours: &Moved, moves: impl Fn(&A) -> &[Move]) {
     right.same("the moves", &ours.boards, |a| {
         Vec::from_iter(moves(a).iter().flat_map(|m| &m.0).copied())
@@ -133,7 +143,7 @@ impl SlideCase {
         let merges = if self.chained { Merges::Chained } else { Merges::Once };
         let direction = |i: usize| directions[i % directions.len()];
         let slide = |board: &Grid, direction| -> Move {
-            let (after, reward) = reference::slide_with(board, direction, merges).unwrap();
+            let (after, reward) = reference::slide(board, direction, merges).unwrap();
             (after.concat(), reward, after != *board)
         };
         match call {
@@ -141,10 +151,7 @@ impl SlideCase {
                 let right = sample.ask(fault, |i, board| [slide(board, direction(i))]);
                 setup.check(
                     fault,
-                    |engine| match merges {
-                        Merges::Once => engine.slide(boards, &directions),
-                        _ => engine.slide_with(boards, &directions, merges),
-                    },
+                    |engine| engine.slide(boards, &directions, merges),
                     |ours| judge_moves(&right, &ours, |right| right),
                 );
             }
@@ -152,9 +159,9 @@ impl SlideCase {
                 let right = sample.ask(fault, |_, board| Direction::ALL.map(|d| slide(board, d)));
                 setup.check(
                     fault,
-                    |engine| match merges {
-                        Merges::Once => engine.afterstates(boards),
-                        _ => engine.afterstates_with(boards, merges),
+                    |engine| {
+                        let mut moved = stale_moves(&sample, 4);
+                        engine.afterstates(boards, merges, moved.as_out()).map(|()| moved)
                     },
                     |ours| judge_moves(&right, &ours, |right| right),
                 );
@@ -163,7 +170,10 @@ impl SlideCase {
                 let right = sample.ask(fault, |_, board| [reference::legal_moves(board)]);
                 setup.check(
                     fault,
-                    |engine| engine.legal_moves(boards),
+                    |engine| {
+                        let mut legal = vec![[true; 4]; sample.count()];
+                        engine.legal_moves(boards, &mut legal).map(|()| legal)
+                    },
                     |ours| right.same("the legal moves", &ours, |right| right),
                 );
             }
@@ -175,9 +185,9 @@ impl SlideCase {
                 });
                 setup.check(
                     fault,
-                    |engine| match seeds {
-                        Seeds::One(seed) => engine.spawn(boards, seed, four),
-                        Seeds::Each(_) => engine.spawn_with(boards, seeds.get(), four),
+                    |engine| {
+                        let mut after = vec![STALE; sample.cells.len()];
+                        engine.spawn(boards, seeds.get(), four, &mut after).map(|()| after)
                     },
                     |ours| right.same("the spawn", &ours, |right| right),
                 );
@@ -190,7 +200,12 @@ impl SlideCase {
                 });
                 setup.check(
                     fault,
-                    |engine| engine.spawn_outcomes(boards, four),
+                    |engine| {
+                        let mut chances = vec![-1.0; 2 * sample.cells.len()];
+                        let mut after = vec![STALE; chances.len() * sample.shape.cells()];
+                        engine.spawn_outcomes(boards, four, &mut after, &mut chances)?;
+                        Ok((after, chances))
+                    },
                     |ours| {
                         right.same("the outcomes", &ours.0, |right| right.0.concat());
                         right.same("their probabilities", &ours.1, |right| &right.1);
@@ -206,25 +221,42 @@ impl SlideCase {
                 });
                 setup.check(
                     fault,
-                    |engine| engine.step(boards, &directions, seeds.get(), four),
-                    |ours| {
-                        judge_moves(&right, &ours.after, |right| &right.0);
-                        right.same("the mask", &ours.masks, |right| right.1);
+                    |engine| {
+                        let numbers = Vec::from_iter(directions.iter().map(|&to| to as u8));
+                        let mut moved = stale_moves(&sample, 1);
+                        let mut masks = vec![[true; 4]; sample.count()];
+                        engine.step(
+                            boards,
+                            &numbers,
+                            seeds.get(),
+                            four,
+                            moved.as_out(),
+                            &mut masks,
+                        )?;
+                        Ok((moved, masks))
+                    },
+                    |(moved, masks)| {
+                        judge_moves(&right, &moved, |right| &right.0);
+                        right.same("the mask", &masks, |right| right.1);
                     },
                 );
             }
             Call::Symmetries => {
                 let right = sample.ask(fault, |_, board| reference::symmetries(board));
+                let moves = matching_moves(sample.shape);
                 setup.check(
                     fault,
-                    |engine| engine.symmetries(boards),
+                    |engine| {
+                        let mut images = vec![STALE; sample.cells.len() * moves.len()];
+                        engine.symmetries(&sample.cells, sample.shape, &mut images).map(|()| images)
+                    },
                     |ours| {
-                        right.same("the images", &ours.boards, |right| {
+                        right.same("the images", &ours, |right| {
                             Vec::from_iter(right.iter().flat_map(|image| image.0.concat()))
                         });
                         let matching =
                             reference::symmetries(sample.first()).into_iter().map(|image| image.1);
-                        assert_eq!(ours.directions, Vec::from_iter(matching));
+                        assert_eq!(moves, Vec::from_iter(matching));
                     },
                 );
             }

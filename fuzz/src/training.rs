@@ -5,7 +5,7 @@
 //! `ntuple.rs` holds to their own twin, and must match to the bit.
 
 use reference::{Grid, slide, spawn};
-use tilefall::{Backend, Boards, Direction, Engine, NTuple, Outcome, Rng, TrainSettings};
+use tilefall::{Backend, Boards, Direction, Engine, Merges, NTuple, Outcome, Rng, TrainSettings};
 
 const GAMES: usize = 32;
 const STRETCH: usize = 32;
@@ -99,7 +99,7 @@ impl<'a> NaiveTraining<'a> {
         }
         let mut moves = Vec::new();
         for direction in Direction::ALL {
-            let (afterstate, reward) = slide(&board, direction).unwrap();
+            let (afterstate, reward) = slide(&board, direction, Merges::Once).unwrap();
             if afterstate != board {
                 moves.push(Move { afterstate, reward });
             }

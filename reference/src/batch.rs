@@ -1,7 +1,7 @@
 //! The naive reference on whole batches, with the engine's types in and out.
 
 use tilefall::games::{Episodes, Puyo};
-use tilefall::{Boards, Direction, Moved, Rng, SettleRules, Settled};
+use tilefall::{Boards, Direction, Merges, Moved, Rng, SettleRules, Settled};
 
 use crate::{Episode, Grid, Twin};
 
@@ -42,7 +42,8 @@ pub fn afterstates(boards: Boards) -> Moved {
 }
 
 fn push_move(all: &mut Moved, grid: &Grid, direction: Direction) {
-    let (after, reward) = crate::slide(grid, direction).expect("the board is within limits");
+    let (after, reward) =
+        crate::slide(grid, direction, Merges::Once).expect("the board is within limits");
     all.boards.extend(after.concat());
     all.rewards.push(reward);
     all.moved.push(after != *grid);

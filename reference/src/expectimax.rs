@@ -1,14 +1,14 @@
 //! Expectimax by plain recursion, with no transposition table and no pruning.
 
-use tilefall::{Direction, SearchRules};
+use tilefall::{Direction, Rules2048};
 
-use crate::{Grid, legal_moves, slide_with, spawn_outcomes};
+use crate::{Grid, legal_moves, slide, spawn_outcomes};
 
 const ILLEGAL: f64 = f64::NEG_INFINITY;
 
 /// The naive twin of [`Engine::expectimax`](tilefall::Engine::expectimax).
 pub struct TwinSearch<'a> {
-    rules: SearchRules,
+    rules: Rules2048,
     /// The value of the board that a move leaves.
     value: &'a dyn Fn(&Grid, Direction) -> f64,
     rewards_count: bool,
@@ -30,7 +30,7 @@ impl TwinSearch<'_> {
     pub fn by_health(
         board: &Grid,
         depth: usize,
-        rules: SearchRules,
+        rules: Rules2048,
         health: &dyn Fn(&Grid, Direction) -> f64,
     ) -> [f64; 4] {
         TwinSearch { rules, value: health, rewards_count: false, lost: 0.0, won: 1.0 }
@@ -41,11 +41,11 @@ impl TwinSearch<'_> {
     pub fn by_value(
         board: &Grid,
         depth: usize,
-        rules: SearchRules,
+        rules: Rules2048,
         value: &dyn Fn(&Grid) -> f64,
         lost: Option<f64>,
     ) -> [f64; 4] {
-        let value = |board: &Grid, to| value(&slide_with(board, to, rules.merges).unwrap().0);
+        let value = |board: &Grid, to| value(&slide(board, to, rules.merges).unwrap().0);
         let search = TwinSearch { rules, value: &value, rewards_count: true, lost: 0.0, won: 0.0 };
         let lowest = |depth| search.values_met(board, depth).into_iter().fold(0.0, f64::min);
         let first_guess = 2.0 * lowest(1);
@@ -113,7 +113,7 @@ impl TwinSearch<'_> {
             let tiles = tiles.filter(|&tile| rules.win_tile.is_some_and(|win| tile >= win));
             tiles.fold((0, 0), |(count, sum), tile| (count + 1, sum + tile))
         };
-        let (after, reward) = slide_with(board, direction, rules.merges).unwrap();
+        let (after, reward) = slide(board, direction, rules.merges).unwrap();
         let is_over = legal_moves(board) == [false; 4] || (rules.lose_when_full && is_full(board));
         let does_nothing = after == *board && (!rules.spawn_on_noop || is_full(board));
         if is_over || does_nothing {

@@ -19,7 +19,7 @@ pub use expectimax::TwinSearch;
 pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
-pub use slide::{legal_moves, playout, slide, slide_with, spawn, spawn_outcomes, step, symmetries};
+pub use slide::{legal_moves, playout, slide, spawn, spawn_outcomes, step, symmetries};
 pub use twenty48::Twin2048;
 pub use versus::TwinVersus;
 

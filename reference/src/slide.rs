@@ -5,12 +5,7 @@ use tilefall::{Direction, Merges, Rng};
 use crate::Grid;
 
 /// The board after a move and its reward, or nothing if the board is past the limits.
-pub fn slide(board: &Grid, direction: Direction) -> Option<(Grid, i64)> {
-    slide_with(board, direction, Merges::Once)
-}
-
-/// The same, with a choice of merges.
-pub fn slide_with(board: &Grid, direction: Direction, merges: Merges) -> Option<(Grid, i64)> {
+pub fn slide(board: &Grid, direction: Direction, merges: Merges) -> Option<(Grid, i64)> {
     if board.len() > 128 || board[0].len() > 128 || board.iter().flatten().any(|&tile| tile > 48) {
         return None;
     }

@@ -12,7 +12,7 @@ use super::report::Observation;
 use crate::backend::{dispatch, prefetch};
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::slide::store_first;
+use crate::lanes::store_first;
 
 /// The bytes that a task writes.
 const TASK_BYTES: usize = 1 << 17;

@@ -11,6 +11,7 @@ use super::game::{Game, SKIP, Turn};
 use super::report::{Finished, Report, Seats, Step};
 use super::slots::{SlotsMut, front};
 use crate::backend::dispatch;
+use crate::bits::set_bits;
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most};
 
@@ -285,10 +286,8 @@ fn each_flagged_game<G: Game>(flags: &[bool], mut visit: impl FnMut(usize)) {
         count += usize::from(u128::from_le_bytes(word) != 0);
     }
     for i in listed[..count].iter().map(|&i| usize::from(i)) {
-        let mut word = u128::from_le_bytes(words[i]);
-        while word != 0 {
-            visit_slot(16 * i + word.trailing_zeros() as usize / 8);
-            word &= word - 1;
+        for bit in set_bits(u128::from_le_bytes(words[i])) {
+            visit_slot(16 * i + bit / 8);
         }
     }
     for i in rest.iter().positions(|&byte| byte != 0) {

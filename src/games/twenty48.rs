@@ -9,13 +9,12 @@ use super::game::{Game, Layout, Part, SKIP, Turn};
 use super::report::Observation;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
-use crate::error::{Error, Result, within};
+use crate::error::{Result, within};
+use crate::lanes::{Size, store_first, with_first};
 use crate::memory::collect;
 use crate::random::{Rng, scale};
 use crate::slide::single::{self, Slid, one_by_one};
-use crate::slide::{
-    Direction, Lanes, MAX_SIDE, Merges, Odds, Size, store_first, with_first, with_lanes,
-};
+use crate::slide::{Direction, MAX_SIDE, Merges, Odds, Rules2048, TileLanes, with_lanes};
 
 /// The largest tile that a large board is said to hold. Making it takes 2^38 moves.
 const TOP_EXPONENT: usize = 40;
@@ -27,50 +26,20 @@ pub struct Game2048 {
     pub rows: usize,
     /// The number of columns, up to 128.
     pub columns: usize,
-    /// The chance that a new tile is a 4 and not a 2.
-    pub four_probability: f64,
-    /// A move that changes nothing is legal, and spawns a tile.
-    pub spawn_on_noop: bool,
-    /// The game ends when a merge makes a tile of this value or more.
-    pub win_tile: Option<u64>,
-    /// A full board is lost, even if tiles could merge.
-    pub lose_when_full: bool,
-    /// Whether a tile that was just made can merge again.
-    pub merges: Merges,
+    /// The rules that it is played by.
+    pub rules: Rules2048,
 }
 
 impl Game2048 {
     /// The original game, without its stop at 2048.
-    pub const CLASSIC: Self = Self {
-        rows: 4,
-        columns: 4,
-        four_probability: 0.1,
-        spawn_on_noop: false,
-        win_tile: None,
-        lose_when_full: false,
-        merges: Merges::Once,
-    };
-
-    /// The well-known C terminal version, but for its [chained merges](Merges::Chained).
-    pub const CONSOLE: Self = Self {
-        four_probability: 0.5,
-        spawn_on_noop: true,
-        win_tile: Some(1024),
-        lose_when_full: true,
-        ..Self::CLASSIC
-    };
+    pub const CLASSIC: Self = Self { rows: 4, columns: 4, rules: Rules2048::CLASSIC };
 
     fn shape(&self) -> Shape {
         Shape::known(self.rows, self.columns)
     }
 
     fn odds(&self) -> Odds {
-        Odds::new(self.four_probability).expect("the settings have been checked")
-    }
-
-    /// The exponent that wins, or one that no tile has.
-    fn win_exponent(&self) -> u8 {
-        self.win_tile.map_or(u8::MAX, |tile| tile.ilog2() as u8)
+        Odds::new(self.rules.four_probability).expect("the settings have been checked")
     }
 
     /// The largest tile needs one of each smaller size down to 4 beside it, and another 4.
@@ -83,8 +52,8 @@ impl Game2048 {
 impl Game2048 {
     fn mask(&self, board: &[u8]) -> [u8; 4] {
         let moves = single::legal(board, self.shape());
-        let alive = moves != [false; 4] && (!self.lose_when_full || board.contains(&0));
-        moves.map(|moves| u8::from(alive && (moves || self.spawn_on_noop)))
+        let alive = moves != [false; 4] && (!self.rules.lose_when_full || board.contains(&0));
+        moves.map(|moves| u8::from(alive && (moves || self.rules.spawn_on_noop)))
     }
 
     fn play_each(&self, turn: Turn<()>) {
@@ -92,13 +61,14 @@ impl Game2048 {
         let odds = self.odds();
         let mut before = turn.boards[..shape.cells()].to_vec();
         for (i, board) in turn.boards.chunks_exact_mut(shape.cells()).enumerate() {
-            let lost = (self.spawn_on_noop || self.lose_when_full) && self.mask(board) == [0; 4];
+            let lost = (self.rules.spawn_on_noop || self.rules.lose_when_full)
+                && self.mask(board) == [0; 4];
             let direction = Direction::ALL.get(usize::from(turn.actions[i])).filter(|_| !lost);
             let slid = direction.map_or_else(Slid::default, |&to| {
                 before.copy_from_slice(board);
-                single::slide(&before, board, shape, self.merges, to)
+                single::slide(&before, board, shape, self.rules.merges, to)
             });
-            let legal = slid.moved || (self.spawn_on_noop && direction.is_some());
+            let legal = slid.moved || (self.rules.spawn_on_noop && direction.is_some());
             if legal {
                 single::spawn(board, &mut turn.rngs[i], odds);
             }
@@ -107,7 +77,7 @@ impl Game2048 {
             turn.scores[i] = turn.scores[i].wrapping_add(slid.reward);
             turn.rewards[i] = slid.reward as f64;
             turn.illegal[i] = !legal;
-            turn.over[i] = mask == [0; 4] || slid.largest >= self.win_exponent();
+            turn.over[i] = mask == [0; 4] || slid.largest >= self.rules.win_exponent();
         }
     }
 }
@@ -116,24 +86,24 @@ impl Game2048 {
 impl Game2048 {
     /// 1 for each legal direction, and 1 in the lanes that have any.
     #[inline(always)]
-    fn legal<S: Simd>(&self, lanes: &Lanes<S, impl Size>) -> ([S::u8s; 4], S::u8s) {
+    fn legal<S: Simd>(&self, lanes: &TileLanes<S, impl Size>) -> ([S::u8s; 4], S::u8s) {
         let [up, right, down, left] = lanes.legal();
         let mut alive = up | right | down | left;
-        if self.lose_when_full {
+        if self.rules.lose_when_full {
             alive &= lanes.has_room();
         }
-        if self.spawn_on_noop {
+        if self.rules.spawn_on_noop {
             return ([alive; 4], alive);
         }
         ([up & alive, right & alive, down & alive, left & alive], alive)
     }
 
     #[inline(always)]
-    fn play_on<S: Simd>(&self, mut lanes: Lanes<S, impl Size>, turn: Turn<()>) {
+    fn play_on<S: Simd>(&self, mut lanes: TileLanes<S, impl Size>, turn: Turn<()>) {
         let (width, cells) = (lanes.width(), lanes.area());
         let (zero, one) = (lanes.splat(0), lanes.splat(1));
         let odds = self.odds();
-        let win = self.win_exponent();
+        let win = self.rules.win_exponent();
         for (actions, boards, rngs, scores, rewards, illegal, over, masks) in izip!(
             turn.actions.chunks(width),
             turn.boards.chunks_mut(width * cells),
@@ -148,9 +118,9 @@ impl Game2048 {
             let mut actions = lanes.vector(actions);
             let mut legal = zero;
             // Under the classic rules, an action is legal exactly if it moves something.
-            if self.spawn_on_noop || self.lose_when_full {
+            if self.rules.spawn_on_noop || self.rules.lose_when_full {
                 actions |= self.legal(&lanes).1.simd_eq(zero).select(lanes.splat(SKIP), zero);
-                if self.spawn_on_noop {
+                if self.rules.spawn_on_noop {
                     legal = actions.simd_eq(SKIP).select(zero, one);
                 }
             }
@@ -180,21 +150,17 @@ impl Game for Game2048 {
     type Scratch = ();
 
     fn layout(&self) -> Result<Layout> {
-        let Self { rows, columns, four_probability, spawn_on_noop, lose_when_full, .. } = *self;
+        let Self { rows, columns, rules } = *self;
+        let Rules2048 { four_probability, spawn_on_noop, lose_when_full, .. } = rules;
         let shape = Shape::with_limit(rows, columns, MAX_SIDE)?;
         within("the number of cells", shape.cells(), 2..=MAX_SIDE * MAX_SIDE)?;
-        Odds::new(four_probability)?;
-        if let Some(tile) = self.win_tile
-            && (tile < 4 || !tile.is_power_of_two())
-        {
-            return Err(Error::invalid("win_tile", tile, "a power of two from 4 up"));
-        }
+        self.rules.check()?;
         Ok(Layout {
             label: format!(
                 "2048 {rows}x{columns} with four_probability={four_probability:.10}, \
                  spawn_on_noop={spawn_on_noop}, win_tile={}, lose_when_full={lose_when_full}{}",
-                self.win_tile.unwrap_or(0),
-                if self.merges == Merges::Chained { ", chain_merges=true" } else { "" }
+                self.rules.win_tile.unwrap_or(0),
+                if self.rules.merges == Merges::Chained { ", chain_merges=true" } else { "" }
             ),
             shape,
             actions: 4,
@@ -254,7 +220,7 @@ impl Game for Game2048 {
             self.play_each(turn);
         } else {
             let backend = engine.backend.narrowed(turn.actions.len());
-            with_lanes!(backend, shape, self.merges, lanes => self.play_on(lanes, turn));
+            with_lanes!(backend, shape, self.rules.merges, lanes => self.play_on(lanes, turn));
         }
         Ok(())
     }

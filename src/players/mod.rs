@@ -6,7 +6,7 @@ mod greedy;
 mod ntuple;
 
 pub use beam::Beam;
-pub use expectimax::{Expectimax, SearchRules, Value};
+pub use expectimax::{Expectimax, Value};
 pub use ntuple::{NTuple, Outcome, TrainSettings, Training, Weight};
 
 use crate::error::Result;

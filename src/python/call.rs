@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use super::input::{Cells, Input, tuple};
 use super::memory::afford;
 use super::output::{Number, Output};
+use super::process::Busy;
 use super::run::run_to_end;
 use super::scalars::{Object, engine};
 use crate::memory::zeros;
@@ -25,12 +26,29 @@ pub(super) struct Call<'py> {
     pub batch: Vec<usize>,
     pub shape: Shape,
     claimed: Cell<usize>,
+    /// Last, so that it outlasts the input.
+    _busy: Option<Busy>,
 }
 
 impl<'py> Call<'py> {
-    pub fn new(input: Input<'py>, max_side: usize, threads: Option<&Object>) -> PyResult<Self> {
-        let (engine, (batch, shape)) = (engine(threads)?, input.boards(max_side)?);
-        Ok(Self { claimed: Cell::new(input.read_bytes()), input, engine, batch, shape })
+    /// Starts a call on the argument `name`. The thread is [`Busy`] for as long as the call lives.
+    pub fn new(
+        name: &'static str,
+        boards: &Object<'py>,
+        max_side: usize,
+        threads: Option<&Object>,
+    ) -> PyResult<Self> {
+        let busy = Busy::enter(boards.py());
+        let call = Self::of(Input::new(name, boards)?, max_side, threads)?;
+        Ok(Self { _busy: Some(busy), ..call })
+    }
+
+    /// The same, for a thread that is [`Busy`] already.
+    pub fn of(input: Input<'py>, max_side: usize, threads: Option<&Object>) -> PyResult<Self> {
+        let engine = engine(threads)?;
+        let (batch, shape) = input.boards(max_side)?;
+        let claimed = Cell::new(input.read_bytes());
+        Ok(Self { input, engine, batch, shape, claimed, _busy: None })
     }
 
     pub fn py(&self) -> Python<'py> {
@@ -90,7 +108,8 @@ impl<'py> Call<'py> {
         }
         let len = dims.iter().fold(1, |len: usize, &axis| len.saturating_mul(axis));
         self.claim(len)?;
-        let (given, mut all) = (input.copy(self.engine, domain)?, zeros(len)?);
+        let given = input.copy(self.engine, domain)?;
+        let mut all = zeros(len)?;
         run_to_end(self.py(), len / 8, {
             let from = ArrayView::from_shape(input.dims(), &given).expect("the shape is its own");
             let mut to = ArrayViewMut::from_shape(dims, &mut all).expect("so is this");

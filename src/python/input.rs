@@ -9,11 +9,11 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use super::nested::{MAX_AXES, as_array, is_masked};
+use super::nested::{MAX_AXES, as_array};
 use super::output::SMALL_BYTES;
 use super::process::detach;
 use super::run::{refusal, run};
-use super::scalars::{Object, blames_value, shown};
+use super::scalars::{Object, blames_value, is_masked, shown};
 use crate::error::all_within;
 use crate::memory::{collect, zeros};
 use crate::numbers::{Domain, whole};
@@ -105,7 +105,8 @@ impl<'py> Input<'py> {
     }
 
     pub fn wrong_shape(&self, allowed: &str) -> PyErr {
-        let (name, shape) = (self.name, tuple(self.dims()));
+        let name = self.name;
+        let shape = tuple(self.dims());
         let value = if self.dims().is_empty() {
             format!(" (it is {})", self.value(0))
         } else {
@@ -117,7 +118,8 @@ impl<'py> Input<'py> {
     }
 
     pub fn wrong_dtype(&self, allowed: &str) -> PyErr {
-        let (name, dtype) = (self.name, self.array.dtype());
+        let name = self.name;
+        let dtype = self.array.dtype();
         let first = (self.len() > 0).then(|| format!(" (the first value is {})", self.value(0)));
         let first = first.unwrap_or_default();
         PyTypeError::new_err(format!("{name} has dtype {dtype}{first}, but must hold {allowed}"))
@@ -145,7 +147,8 @@ impl<'py> Input<'py> {
 
     /// The values, checked, in memory that no other thread can change.
     pub fn copy(&self, engine: Engine, domain: Domain) -> PyResult<Vec<u8>> {
-        let (name, small) = (self.name, self.len() <= SMALL_BYTES);
+        let name = self.name;
+        let small = self.len() <= SMALL_BYTES;
         if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range()) {
             let bytes = match small {
                 true => plain.to_vec()?,
@@ -156,7 +159,8 @@ impl<'py> Input<'py> {
             }
         }
         if let Some(numbers) = self.plain::<i64>().filter(|_| self.len() <= FEW_NUMBERS) {
-            let (numbers, mut bytes) = (numbers.to_vec()?, Vec::with_capacity(self.len()));
+            let numbers = numbers.to_vec()?;
+            let mut bytes = Vec::with_capacity(self.len());
             bytes.extend(numbers.iter().map_while(|&number| domain.byte(number)));
             if bytes.len() == numbers.len() {
                 return Ok(bytes);
@@ -165,7 +169,8 @@ impl<'py> Input<'py> {
         let mut bytes = zeros(self.len())?;
         if let Some(numbers) = self.plain::<i64>() {
             let numbers = numbers.try_readonly()?;
-            let (numbers, to) = (numbers.as_slice()?, &mut bytes);
+            let numbers = numbers.as_slice()?;
+            let to = &mut bytes;
             self.run(engine, numbers.len(), |engine| domain.narrow(engine, name, numbers, to))?;
         } else {
             let mut done = 0;
@@ -228,7 +233,8 @@ impl<'py> Input<'py> {
 
     /// Passes on all numbers in C order. One that is no `i64` becomes -1, which no domain allows.
     fn each_buffer(&self, mut take: impl FnMut(&[i64]) -> PyResult<()>) -> PyResult<()> {
-        let (py, descr) = (self.py(), self.array.dtype());
+        let py = self.py();
+        let descr = self.array.dtype();
         let cast = match (descr.kind(), descr.itemsize()) {
             (b'b' | b'i' | b'u', _) => dtype::<i64>(py),
             (b'f', ..=8) => dtype::<f64>(py),

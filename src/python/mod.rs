@@ -70,6 +70,7 @@ mod extension {
     #[pymodule_init]
     fn init(module: &Bound<PyModule>) -> PyResult<()> {
         super::rules::add_constants(module)?;
+        super::memory::raise_mmap_threshold();
         super::process::watch(module.py())
     }
 

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyMemoryView, PyRange, PySequence, PyTuple};
 
 use super::process::Busy;
-use super::scalars::{Object, shown};
+use super::scalars::{Object, is_masked, shown};
 
 /// The `numpy` crate handles 32 axes, and results add up to two.
 pub(super) const MAX_AXES: usize = 30;
@@ -62,14 +62,6 @@ pub(super) fn array_of<'py>(
     as_array(name, object)
 }
 
-pub(super) fn is_masked(object: &Object) -> PyResult<bool> {
-    if object.is_exact_instance_of::<PyUntypedArray>() || !object.is_instance_of::<PyUntypedArray>()
-    {
-        return Ok(false);
-    }
-    object.py().import("numpy.ma")?.call_method1("is_masked", (object,))?.is_truthy()
-}
-
 /// `asarray` drops every mask in the `axes` that it made, and the values under it would be played.
 fn refuse_masked(name: &str, object: &Object, path: &mut Vec<usize>, axes: usize) -> PyResult<()> {
     if is_masked(object)? {
@@ -113,7 +105,8 @@ fn check_even(
     }
     if length != lengths[path.len()] {
         let kind = lengths[path.len()].map_or("a number".into(), |len| format!("of length {len}"));
-        let (place, first) = (subscript(name, path), subscript(name, &vec![0; path.len()]));
+        let place = subscript(name, path);
+        let first = subscript(name, &vec![0; path.len()]);
         let message = format!("{place} is {}, but must be {kind}, like {first}", shown(object));
         return Err(PyValueError::new_err(message));
     }

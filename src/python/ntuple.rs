@@ -73,7 +73,6 @@ impl Network {
         boards: &Object<'py>,
         exponents: &Object,
     ) -> PyResult<Object<'py>> {
-        let _busy = Busy::enter(this.py());
         let tiles = Tiles::new(boards, exponents, None)?;
         let mut out = tiles.call.output(&[])?;
         let cells = tiles.read()?;
@@ -93,7 +92,6 @@ impl Network {
         alpha: Option<&Object>,
         exponents: &Object,
     ) -> PyResult<()> {
-        let _busy = Busy::enter(this.py());
         let tiles = Tiles::new(boards, exponents, None)?;
         let targets = targets.as_array();
         let Some(each) = targets.broadcast(&tiles.call.batch[..]) else {

@@ -13,7 +13,7 @@ use crate::games::{Versus, VersusOpening};
 use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::slide::MAX_SIDE;
-use crate::{Engine, Error};
+use crate::{Engine, Error, Rules2048};
 
 const REWARDS: [(&str, bool); 2] = [("score", false), ("chains", true)];
 
@@ -29,7 +29,7 @@ impl<'py> Options<'py> {
         integer(name, &self.0.get_item(name)?, range)
     }
 
-    fn float(&self, name: &'static str) -> PyResult<f64> {
+    pub fn float(&self, name: &'static str) -> PyResult<f64> {
         float(name, &self.0.get_item(name)?)
     }
 
@@ -66,6 +66,18 @@ impl<'py> Options<'py> {
         })
     }
 
+    pub fn rules_2048(&self) -> PyResult<Rules2048> {
+        let read_tile = |tile| integer("win_tile", &tile, 4..=usize::MAX / 2 + 1);
+        let win_tile = self.optional("win_tile")?.map(read_tile).transpose()?;
+        Ok(Rules2048 {
+            four_probability: self.float("four_probability")?,
+            spawn_on_noop: self.flag("spawn_on_noop")?,
+            win_tile: win_tile.map(|tile| tile as u64),
+            lose_when_full: self.flag("lose_when_full")?,
+            merges: merges(&self.0.get_item("chain_merges")?)?,
+        })
+    }
+
     /// The options that Puyo has for one or for two.
     fn puyo(&self) -> PyResult<Puyo> {
         Ok(Puyo {
@@ -97,16 +109,10 @@ pub(super) trait FromPython: Game + Copy + 'static {
 
 impl FromPython for Game2048 {
     fn from_options(options: &Options) -> PyResult<Self> {
-        let read_tile = |tile| integer("win_tile", &tile, 4..=usize::MAX / 2 + 1);
-        let win_tile = options.optional("win_tile")?.map(read_tile).transpose()?;
         Ok(Self {
             rows: options.integer("rows", 1..=MAX_SIDE)?,
             columns: options.integer("columns", 1..=MAX_SIDE)?,
-            four_probability: options.float("four_probability")?,
-            spawn_on_noop: options.flag("spawn_on_noop")?,
-            win_tile: win_tile.map(|tile| tile as u64),
-            lose_when_full: options.flag("lose_when_full")?,
-            merges: merges(&options.0.get_item("chain_merges")?)?,
+            rules: options.rules_2048()?,
         })
     }
 }

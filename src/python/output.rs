@@ -23,7 +23,8 @@ impl Small {
     /// The axes and the length, if an array of `T` with them is small and not empty.
     #[inline]
     fn of<T>(batch: &[usize], each: &[usize]) -> Option<(Self, usize)> {
-        let (mut axes, mut len) = ([0; 4], 1);
+        let mut axes = [0; 4];
+        let mut len = 1;
         for (i, &axis) in batch.iter().chain(each).enumerate() {
             len = axis
                 .checked_mul(len)

@@ -9,48 +9,44 @@ use pyo3::types::PyTuple;
 use super::call::Call;
 use super::input::{Input, tuple};
 use super::ntuple::{Network, in_use};
+use super::options::Options;
 use super::output::{Named, Output};
 use super::process::{Busy, attach};
 use super::puyo::{Fields, Rules};
-use super::scalars::{Object, flag, float, integer, merges};
+use super::scalars::{Object, float, integer};
 use super::tiles::Tiles;
 use super::turns::{Access, Turn};
 use crate::games::Standing;
 use crate::numbers::Domain;
-use crate::{Beam, Boards, Engine, Error, Expectimax, SearchRules, Value};
+use crate::{Beam, Boards, Choice, Engine, Error, Expectimax, Value};
 
-/// Has `search` write an action and the value of every action, for each board of a call.
+/// Runs `search` on the boards of a call, and returns each one's action and the value of every action.
 fn choice<'py, const ACTIONS: usize>(
     call: &Call<'py>,
     domain: Domain,
     nanos: usize,
-    search: impl FnOnce(&Engine, Boards, &mut [i64], &mut [[f64; ACTIONS]]) -> crate::Result<()> + Send,
+    search: impl FnOnce(&Engine, Boards) -> crate::Result<Choice<ACTIONS>> + Send,
 ) -> PyResult<Named<'py>> {
-    let (mut action, mut values) = (call.output(&[])?, call.output(&[ACTIONS])?);
-    let (actions, (rows, _)) = (action.slice(), values.slice().as_chunks_mut());
-    call.run(&call.copy(domain)?, nanos, |engine, boards| search(engine, boards, actions, rows))?;
-    PyTuple::new(call.py(), [action.finish()?, values.finish()?])
+    let mut actions = call.output::<i64>(&[])?;
+    let mut values = call.output(&[ACTIONS])?;
+    call.claim(size_of_val(values.slice()))?; // The engine's own copy.
+    let choice = call.run(&call.copy(domain)?, nanos, search)?;
+    for (action, chosen) in actions.slice().iter_mut().zip(choice.actions) {
+        *action = chosen.into();
+    }
+    values.slice().copy_from_slice(choice.values.as_flattened());
+    PyTuple::new(call.py(), [actions.finish()?, values.finish()?])
 }
 
-/// Reads a mapping that has every setting of the search and every rule of the game.
-fn search_settings(given: &Object) -> PyResult<Expectimax> {
-    let item = |name| given.get_item(name);
-    let optional = |name| item(name).map(|value| Some(value).filter(|value| !value.is_none()));
-    let optional_integer =
-        |name, range| optional(name)?.map(|value| integer(name, &value, range)).transpose();
-    let rules = SearchRules {
-        four_probability: float("four_probability", &item("four_probability")?)?,
-        spawn_on_noop: flag("spawn_on_noop", &item("spawn_on_noop")?)?,
-        win_tile: optional_integer("win_tile", 4..=usize::MAX / 2 + 1)?.map(|tile| tile as u64),
-        lose_when_full: flag("lose_when_full", &item("lose_when_full")?)?,
-        merges: merges(&item("chain_merges")?)?,
-    };
+/// Reads every setting of the search and every rule of the game.
+fn search_settings(given: &Options) -> PyResult<Expectimax> {
+    let read_depth = |depth| integer("depth", &depth, 1..=Expectimax::MAX_DEPTH);
     Ok(Expectimax {
-        depth: optional_integer("depth", 1..=Expectimax::MAX_DEPTH)?,
-        prune: float("prune", &item("prune")?)?,
-        lost: optional("lost")?.map(|lost| float("lost", &lost)).transpose()?,
-        downgrade: flag("downgrade", &item("downgrade")?)?,
-        rules,
+        rules: given.rules_2048()?,
+        depth: given.optional("depth")?.map(read_depth).transpose()?,
+        prune: given.float("prune")?,
+        lost: given.optional("lost")?.map(|lost| float("lost", &lost)).transpose()?,
+        downgrade: given.flag("downgrade")?,
     })
 }
 
@@ -63,16 +59,15 @@ pub(super) fn value_depth(cells: usize) -> usize {
 pub(super) fn expectimax<'py>(
     boards: &Object<'py>,
     value: Option<&Object>,
-    settings: &Object,
+    settings: Object,
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
     let mut tiles = Tiles::new(boards, exponents, threads)?;
-    let settings = search_settings(settings)?;
+    let settings = search_settings(&Options(settings))?;
     let search = |tiles: &Tiles<'py>, nanos: usize, value: Option<&dyn Value>| {
-        choice(&tiles.call, tiles.domain(), nanos, |engine, boards, actions, values| {
-            engine.expectimax_into(boards, settings, value, actions, values)
+        choice(&tiles.call, tiles.domain(), nanos, |engine, boards| {
+            engine.expectimax(boards, settings, value)
         })
     };
     let nanos = settings.nanos(tiles.call.shape, tiles.call.count());
@@ -101,12 +96,8 @@ impl Value for Function {
         let dims = [boards.count(), boards.shape().rows(), boards.shape().columns()];
         let answered = attach(|py| {
             let mut call = || {
-                let answer = self.function.bind(py).call1((Output::copy(
-                    py,
-                    boards.cells(),
-                    &[],
-                    &dims,
-                )?,))?;
+                let array = Output::copy(py, boards.cells(), &[], &dims)?;
+                let answer = self.function.bind(py).call1((array,))?;
                 values.copy_from_slice(answer.extract::<PyReadonlyArray1<f64>>()?.as_slice()?);
                 Ok(())
             };
@@ -133,21 +124,23 @@ pub(super) fn beam<'py>(
     let _busy = Busy::enter(fields.py());
     let width = integer("width", width, 1..=Beam::MAX_WIDTH)?;
     let settings = Beam { width, depth: integer("depth", depth, 1..=Beam::MAX_DEPTH)?, seed };
-    let (fields, pairs) = (Fields::standard(fields, threads)?, Input::new("pairs", pairs)?);
+    let fields = Fields::standard(Input::new("fields", fields)?, threads)?;
+    let pairs = Input::new("pairs", pairs)?;
     let &[ref batch @ .., each @ 1..=3, 2] = pairs.dims() else {
         return Err(pairs.wrong_shape("(1, 2), (2, 2) or (3, 2), after any batch axes"));
     };
     if !batch.is_empty() && batch != fields.call.batch {
         return Err(pairs.wrong_shape(&tuple(&[&fields.call.batch[..], &[each, 2]].concat())));
     }
-    let (previews, nanos) = (fields.pairs(&pairs, 2)?, settings.nanos(fields.call.count()));
+    let previews = fields.pairs(&pairs, 2)?;
+    let nanos = settings.nanos(fields.call.count());
     let (previews, _) = previews.as_chunks();
     let standings = standings
         .into_iter()
         .map(|(sides, clock)| Standing { sides: sides.map(Into::into), clock });
     let standings = Vec::from_iter(standings);
-    choice(&fields.call, fields.domain(), nanos, |engine, fields, actions, values| {
-        engine.beam_into(fields, previews, &standings, settings, actions, values)
+    choice(&fields.call, fields.domain(), nanos, |engine, fields| {
+        engine.beam(fields.cells(), previews, &standings, settings)
     })
 }
 
@@ -159,11 +152,13 @@ pub(super) fn greedy<'py>(
     seed: u64,
     threads: Option<&Object>,
 ) -> PyResult<Object<'py>> {
-    let _busy = Busy::enter(fields.py());
-    let (mut fields, pairs) = (Fields::new(fields, &rules, threads)?, Input::new("pairs", pairs)?);
+    let mut fields = Fields::new(fields, &rules, threads)?;
+    let pairs = Input::new("pairs", pairs)?;
     fields.call.broadcast(&pairs, &[2])?;
-    let (Fields { call, game }, pairs) = (&fields, fields.pairs(&pairs, 1)?);
-    let (mut out, cells) = (call.output(&[])?, call.copy(fields.domain())?);
+    let Fields { call, game } = &fields;
+    let pairs = fields.pairs(&pairs, 1)?;
+    let mut out = call.output(&[])?;
+    let cells = call.copy(fields.domain())?;
     let chosen = call.run(&cells, cells.len() * game.actions(), |engine, fields| {
         engine.greedy(game, fields.cells(), pairs.as_chunks().0, seed)
     })?;
@@ -177,7 +172,6 @@ pub(super) fn greedy_values<'py>(
     pairs: &Object<'py>,
     rules: Rules,
 ) -> PyResult<Object<'py>> {
-    let _busy = Busy::enter(fields.py());
     let mut fields = Fields::new(fields, &rules, None)?;
     let pairs = Input::new("pairs", pairs)?;
     fields.call.broadcast(&pairs, &[2])?;

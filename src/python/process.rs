@@ -23,7 +23,8 @@ static EXITING: AtomicBool = AtomicBool::new(false);
 static EXITING_THREAD: OnceLock<ThreadId> = OnceLock::new();
 static FORKS: AtomicUsize = AtomicUsize::new(0);
 
-/// A call under way. Every function that Python can call holds one from first to last.
+/// A call under way. Every function that Python can call holds just one from first to last, most of
+/// them in their `Call`.
 pub(super) struct Busy;
 
 impl Busy {

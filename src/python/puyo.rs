@@ -24,8 +24,8 @@ pub(super) type Rules<'py> = (Object<'py>, Object<'py>);
 
 /// The game with these rules on fields of this shape.
 fn game(input: &Input, shape: Shape, (k, colours): &Rules) -> PyResult<Puyo> {
-    let (k, colours) =
-        (integer("k", k, 1..=usize::MAX)?, integer("colours", colours, Puyo::COLOURS)?);
+    let k = integer("k", k, 1..=usize::MAX)?;
+    let colours = integer("colours", colours, Puyo::COLOURS)?;
     let game = Puyo {
         rows: shape.rows(),
         columns: shape.columns(),
@@ -39,16 +39,17 @@ fn game(input: &Input, shape: Shape, (k, colours): &Rules) -> PyResult<Puyo> {
 
 impl<'py> Fields<'py> {
     pub fn new(fields: &Object<'py>, rules: &Rules, threads: Option<&Object>) -> PyResult<Self> {
-        let call = Call::new(Input::new("fields", fields)?, Shape::MAX_SIDE, threads)?;
+        let call = Call::new("fields", fields, Shape::MAX_SIDE, threads)?;
         Ok(Self { game: game(&call.input, call.shape, rules)?, call })
     }
 
-    pub fn standard(fields: &Object<'py>, threads: Option<&Object>) -> PyResult<Self> {
-        let (input, game) = (Input::new("fields", fields)?, Puyo::TSU);
+    /// As [`Call::of`], for fields that must have the standard size.
+    pub fn standard(input: Input<'py>, threads: Option<&Object>) -> PyResult<Self> {
+        let game = Puyo::TSU;
         if !input.dims().ends_with(&[game.rows, game.columns]) {
             return Err(input.wrong_shape("(13, 6), after any batch axes"));
         }
-        Ok(Self { call: Call::new(input, Shape::MAX_SIDE, threads)?, game })
+        Ok(Self { call: Call::of(input, Shape::MAX_SIDE, threads)?, game })
     }
 
     pub fn domain(&self) -> Domain {
@@ -99,7 +100,6 @@ pub(super) fn puyo_resolve<'py>(
     rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(fields.py());
     let fields = Fields::new(fields, &rules, threads)?;
     let Fields { call, game } = &fields;
     let mut after = ChainArrays::new(call, None)?;
@@ -116,7 +116,6 @@ pub(super) fn puyo_legal_placements<'py>(
     fields: &Object<'py>,
     rules: Rules,
 ) -> PyResult<Object<'py>> {
-    let _busy = Busy::enter(fields.py());
     let fields = Fields::new(fields, &rules, None)?;
     let Fields { call, game } = &fields;
     let mut out = call.output(&[game.actions()])?;
@@ -135,14 +134,14 @@ pub(super) fn puyo_afterstates<'py>(
     rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(fields.py());
     let mut fields = Fields::new(fields, &rules, threads)?;
     let pairs = Input::new("pairs", pairs)?;
     fields.call.broadcast(&pairs, &[2])?;
     let Fields { call, game } = &fields;
     let mut after = ChainArrays::new(call, Some(game.actions()))?;
     let mut flags = call.output(&[game.actions()])?;
-    let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
+    let cells = fields.read()?;
+    let pairs = fields.pairs(&pairs, 1)?;
     let out = Placed { after: after.out(), legal: flags.slice() };
     call.run(&cells, call.shape.settle_nanos(out.legal.len()), |engine, fields| {
         game.afterstates(engine, fields.cells(), pairs.as_chunks().0, out)
@@ -158,15 +157,17 @@ pub(super) fn puyo_place<'py>(
     rules: Rules,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(fields.py());
     let mut fields = Fields::new(fields, &rules, threads)?;
-    let (pairs, input) = (Input::new("pairs", pairs)?, Input::new("actions", actions)?);
+    let pairs = Input::new("pairs", pairs)?;
+    let input = Input::new("actions", actions)?;
     fields.call.broadcast(&pairs, &[2])?;
     fields.call.broadcast(&input, &[])?;
     let Fields { call, game } = &fields;
     let mut after = ChainArrays::new(call, None)?;
-    let (mut legal, mut masks) = (call.output(&[])?, call.output(&[game.actions()])?);
-    let (cells, pairs) = (fields.read()?, fields.pairs(&pairs, 1)?);
+    let mut legal = call.output(&[])?;
+    let mut masks = call.output(&[game.actions()])?;
+    let cells = fields.read()?;
+    let pairs = fields.pairs(&pairs, 1)?;
     let actions = call.copy_each(&input, 0, Domain::UpTo(game.actions() as u8 - 1))?;
     let out = Placed { after: after.out(), legal: legal.slice() };
     let next_legal = masks.slice();
@@ -190,7 +191,8 @@ pub(super) fn puyo_land<'py>(
     rules: Rules,
 ) -> PyResult<Object<'py>> {
     let _busy = Busy::enter(field.py());
-    let (input, pair) = (Input::new("field", field)?, Input::new("pair", pair)?);
+    let input = Input::new("field", field)?;
+    let pair = Input::new("pair", pair)?;
     let (game, cells) = one_field(&input, &rules)?;
     let engine = Engine::default();
     // A trace may land garbage too.

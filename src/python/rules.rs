@@ -4,12 +4,12 @@ use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
 use super::scalars::{Object, integer};
-use crate::Merges;
 use crate::games::{Game2048, Puyo, Versus};
+use crate::{Merges, Rules2048};
 
 /// The options of 2048, but for its size.
 #[derive(IntoPyObject)]
-struct Rules2048 {
+struct Options2048 {
     four_probability: f64,
     spawn_on_noop: bool,
     win_tile: Option<u64>,
@@ -17,22 +17,22 @@ struct Rules2048 {
     chain_merges: bool,
 }
 
-impl From<Game2048> for Rules2048 {
-    fn from(game: Game2048) -> Self {
+impl From<Rules2048> for Options2048 {
+    fn from(rules: Rules2048) -> Self {
         Self {
-            four_probability: game.four_probability,
-            spawn_on_noop: game.spawn_on_noop,
-            win_tile: game.win_tile,
-            lose_when_full: game.lose_when_full,
-            chain_merges: game.merges == Merges::Chained,
+            four_probability: rules.four_probability,
+            spawn_on_noop: rules.spawn_on_noop,
+            win_tile: rules.win_tile,
+            lose_when_full: rules.lose_when_full,
+            chain_merges: rules.merges == Merges::Chained,
         }
     }
 }
 
 pub(super) fn add_constants(module: &Bound<PyModule>) -> PyResult<()> {
     let py = module.py();
-    let presets = [("classic", Game2048::CLASSIC), ("console", Game2048::CONSOLE)];
-    let presets = presets.map(|(name, game)| (name, Rules2048::from(game)));
+    let presets = [("classic", Rules2048::CLASSIC), ("console", Rules2048::CONSOLE)];
+    let presets = presets.map(|(name, rules)| (name, Options2048::from(rules)));
     module.add("RULES_2048", presets.into_py_dict(py)?)?;
     module.add("SIZE_2048", (Game2048::CLASSIC.rows, Game2048::CLASSIC.columns))?;
 

@@ -48,8 +48,9 @@ pub(super) fn run<T: Send>(
     if nanos < SHORT_NANOS {
         return Ok(work(&engine));
     }
-    let (caller, checked, raised) =
-        (thread::current().id(), Mutex::new(Instant::now()), OnceLock::new());
+    let caller = thread::current().id();
+    let checked = Mutex::new(Instant::now());
+    let raised = OnceLock::new();
     let stop = || {
         if thread::current().id() == caller
             && raised.get().is_none()

@@ -2,13 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use numpy::PyUntypedArray;
 use pyo3::exceptions::{
     PyArithmeticError, PyAttributeError, PyOverflowError, PyTypeError, PyValueError, PyWarning,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt};
 
-use super::nested::is_masked;
 use crate::{Engine, Error, Merges};
 
 pub(super) type Object<'py> = Bound<'py, PyAny>;
@@ -58,6 +58,15 @@ pub(super) fn flag(name: &str, value: &Object) -> PyResult<bool> {
 /// The merges for a `chain_merges` option.
 pub(super) fn merges(chained: &Object) -> PyResult<Merges> {
     Ok(if flag("chain_merges", chained)? { Merges::Chained } else { Merges::Once })
+}
+
+/// Whether this is an array of `numpy.ma` with a value masked.
+pub(super) fn is_masked(object: &Object) -> PyResult<bool> {
+    if object.is_exact_instance_of::<PyUntypedArray>() || !object.is_instance_of::<PyUntypedArray>()
+    {
+        return Ok(false);
+    }
+    object.py().import("numpy.ma")?.call_method1("is_masked", (object,))?.is_truthy()
 }
 
 /// Whether a failed conversion speaks of its value. Ctrl-C or a timeout can end one too.

@@ -36,12 +36,12 @@ pub(super) fn settle<'py>(
     hidden_rows: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
-    let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
+    let call = Call::new("boards", boards, Shape::MAX_SIDE, threads)?;
     let rules = rules(call.shape, k, garbage, hidden_rows)?;
     call.claim(call.shape.settle_bytes())?;
     let mut after = call.board_output(None)?;
-    let (mut chains, mut cleared) = (call.output(&[])?, call.output(&[])?);
+    let mut chains = call.output(&[])?;
+    let mut cleared = call.output(&[])?;
     let out =
         SettledOut { boards: after.slice(), chains: chains.slice(), cleared: cleared.slice() };
     call.run(&call.read(COLOURS)?, call.shape.settle_nanos(call.count()), |engine, boards| {
@@ -52,23 +52,22 @@ pub(super) fn settle<'py>(
 
 #[pyfunction]
 pub(super) fn fall<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyResult<Object<'py>> {
-    let _busy = Busy::enter(boards.py());
-    let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
+    let call = Call::new("boards", boards, Shape::MAX_SIDE, threads)?;
     call.claim(call.shape.settle_bytes())?;
     let mut out = call.board_output(None)?;
     let after = out.slice();
-    call.run(&call.read(COLOURS)?, after.len(), |engine, boards| engine.fall_into(boards, after))?;
+    call.run(&call.read(COLOURS)?, after.len(), |engine, boards| engine.fall(boards, after))?;
     out.finish()
 }
 
 #[pyfunction]
 pub(super) fn groups<'py>(boards: &Object<'py>, threads: Option<&Object>) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
-    let call = Call::new(Input::new("boards", boards)?, Shape::MAX_SIDE, threads)?;
-    let (mut label, mut size) = (call.board_output(None)?, call.board_output(None)?);
+    let call = Call::new("boards", boards, Shape::MAX_SIDE, threads)?;
+    let mut label = call.board_output(None)?;
+    let mut size = call.board_output(None)?;
     let (labels, sizes) = (label.slice(), size.slice());
     call.run(&call.read(COLOURS)?, 4 * labels.len(), |engine, boards| {
-        engine.groups_into(boards, labels, sizes)
+        engine.groups(boards, labels, sizes)
     })?;
     PyTuple::new(call.py(), [label.finish()?, size.finish()?])
 }
@@ -81,9 +80,11 @@ pub(super) fn trace<'py>(
     hidden_rows: &Object,
 ) -> PyResult<Rounds<'py>> {
     let _busy = Busy::enter(board.py());
-    let (engine, input) = (Engine::default(), Input::new("board", board)?);
+    let engine = Engine::default();
+    let input = Input::new("board", board)?;
     let shape = input.one_board()?;
-    let (rules, cells) = (rules(shape, k, garbage, hidden_rows)?, input.read(engine, COLOURS)?);
+    let rules = rules(shape, k, garbage, hidden_rows)?;
+    let cells = input.read(engine, COLOURS)?;
     let board = Boards::new(&cells, shape)?;
     Rounds::new(&input, input.run(engine, usize::MAX, |engine| engine.trace(board, rules))?, None)
 }
@@ -99,7 +100,9 @@ pub(super) struct Rounds<'py> {
 
 impl<'py> Rounds<'py> {
     pub fn new(board: &Input<'py>, trace: Trace, scores: Option<&[i64]>) -> PyResult<Self> {
-        let (py, dims, rounds) = (board.py(), board.dims(), [trace.rounds.len()]);
+        let py = board.py();
+        let dims = board.dims();
+        let rounds = [trace.rounds.len()];
         let (mut vanished, mut boards) =
             (Output::new(py, &rounds, dims)?, Output::new(py, &rounds, dims)?);
         for (first, round) in (0..).step_by(board.len()).zip(trace.rounds) {

@@ -1,4 +1,4 @@
-//! 2048 on bare boards. `_kernels.py` and `_search.py` hold the documentation and the defaults.
+//! 2048 on bare boards. `_kernels.py` holds the documentation and the defaults.
 
 use numpy::{PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -11,8 +11,8 @@ use super::process::Busy;
 use super::scalars::{Object, engine, flag, float, integer, merges, shown};
 use super::tiles::Tiles;
 use crate::numbers::{Domain, value};
-use crate::slide::{MovedOut, single};
-use crate::{BoardSeeds, Boards, Direction, Engine, Error, RandomPlay, Shape};
+use crate::slide::single;
+use crate::{BoardSeeds, Boards, Direction, Engine, Error, MovedOut, RandomPlay, Shape};
 
 const MOVES: usize = Direction::ALL.len();
 const SHORT_SIDE: usize = 16;
@@ -81,8 +81,10 @@ fn moved<'py>(
     each: Option<usize>,
     work: impl FnOnce(&Engine, Boards, MovedOut) -> crate::Result<()> + Send,
 ) -> PyResult<[Object<'py>; 3]> {
-    let (call, after) = (&tiles.call, tiles.output(each)?);
-    let (mut reward, mut changed) = (call.output(each.as_slice())?, call.output(each.as_slice())?);
+    let call = &tiles.call;
+    let after = tiles.output(each)?;
+    let mut reward = call.output(each.as_slice())?;
+    let mut changed = call.output(each.as_slice())?;
     let (rewards, moved) = (reward.slice(), changed.slice());
     let after = tiles.write(after, |engine, before, boards| {
         work(engine, before, MovedOut { boards, rewards, moved })
@@ -99,12 +101,15 @@ pub(super) fn slide<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(boards.py());
-    let (py, input, merges) = (boards.py(), Input::new("boards", boards)?, merges(chain_merges)?);
+    let py = boards.py();
+    let input = Input::new("boards", boards)?;
+    let merges = merges(chain_merges)?;
     // Setting up a batch takes longer than the move of one small board.
     if let &[rows @ 1..=SHORT_SIDE, columns @ 1..=SHORT_SIDE] = input.dims()
         && let Some(direction) = one_direction(direction)?
     {
-        let (shape, exponents) = (Shape::new(rows, columns)?, flag("exponents", exponents)?);
+        let shape = Shape::new(rows, columns)?;
+        let exponents = flag("exponents", exponents)?;
         let before = input.copy(engine(threads)?, Domain::of_2048(exponents))?;
         let after = &mut [0; SHORT_SIDE * SHORT_SIDE][..before.len()];
         let slid =
@@ -134,11 +139,10 @@ pub(super) fn afterstates<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
-    let (tiles, merges) = (Tiles::new(boards, exponents, threads)?, merges(chain_merges)?);
-    let moved = moved(&tiles, Some(MOVES), |engine, boards, out| {
-        engine.afterstates_into(boards, merges, out)
-    });
+    let tiles = Tiles::new(boards, exponents, threads)?;
+    let merges = merges(chain_merges)?;
+    let moved =
+        moved(&tiles, Some(MOVES), |engine, boards, out| engine.afterstates(boards, merges, out));
     PyTuple::new(boards.py(), moved?)
 }
 
@@ -151,14 +155,14 @@ pub(super) fn step<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, threads)?;
-    let (seeds, chance) = (seed.of(&tiles.call)?, float("four_probability", four_probability)?);
+    let seeds = seed.of(&tiles.call)?;
+    let chance = float("four_probability", four_probability)?;
     let mut mask = tiles.call.output(&[MOVES])?;
     let (masks, _) = mask.slice().as_chunks_mut();
     let [after, reward, moved] = with_directions(&tiles.call, direction, |directions| {
         moved(&tiles, None, |engine, boards, out| {
-            engine.step_into(boards, directions, seeds, chance, out, masks)
+            engine.step(boards, directions, seeds, chance, out, masks)
         })
     })?;
     PyTuple::new(boards.py(), [after, reward, moved, mask.finish()?])
@@ -174,30 +178,31 @@ pub(super) fn playouts<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, threads)?;
-    let (call, count) = (&tiles.call, integer("count", count, 0..=u32::MAX as usize)?);
+    let call = &tiles.call;
+    let count = integer("count", count, 0..=u32::MAX as usize)?;
     let limit =
         max_moves.map_or(Ok(usize::MAX), |moves| integer("max_moves", moves, 0..=usize::MAX))?;
     let chance = float("four_probability", four_probability)?;
-    let play = RandomPlay::new(count).max_moves(limit as u64).four_probability(chance);
-    let (mut score, mut length) = (call.output(&[count])?, call.output(&[count])?);
-    let (seeds, scores, moves) = (seed.of(call)?, score.slice(), length.slice());
-    call.run(
-        &call.copy(tiles.domain())?,
-        play.nanos(call.shape, call.count()),
-        |engine, boards| engine.playouts_into(boards, play, seeds, scores, moves),
-    )?;
+    let play = RandomPlay { count, max_moves: limit as u64, four_probability: chance };
+    let mut score = call.output(&[count])?;
+    let mut length = call.output(&[count])?;
+    let seeds = seed.of(call)?;
+    let scores = score.slice();
+    let moves = length.slice();
+    let cells = call.copy(tiles.domain())?;
+    let nanos = play.nanos(call.shape, call.count());
+    call.run(&cells, nanos, |engine, boards| engine.playouts(boards, play, seeds, scores, moves))?;
     PyTuple::new(call.py(), [score.finish()?, length.finish()?])
 }
 
 #[pyfunction]
 pub(super) fn legal_moves<'py>(boards: &Object<'py>, exponents: &Object) -> PyResult<Object<'py>> {
-    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, None)?;
-    let (mut out, cells) = (tiles.call.output(&[MOVES])?, tiles.read()?);
+    let mut out = tiles.call.output(&[MOVES])?;
+    let cells = tiles.read()?;
     let (legal, _) = out.slice().as_chunks_mut();
-    tiles.call.run(&cells, cells.len(), |engine, boards| engine.legal_moves_into(boards, legal))?;
+    tiles.call.run(&cells, cells.len(), |engine, boards| engine.legal_moves(boards, legal))?;
     out.finish()
 }
 
@@ -208,11 +213,11 @@ pub(super) fn spawn<'py>(
     four_probability: &Object,
     exponents: &Object,
 ) -> PyResult<Object<'py>> {
-    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, None)?;
-    let (seeds, chance) = (seed.of(&tiles.call)?, float("four_probability", four_probability)?);
+    let seeds = seed.of(&tiles.call)?;
+    let chance = float("four_probability", four_probability)?;
     tiles.write(tiles.output(None)?, |engine, boards, after| {
-        engine.spawn_into(boards, seeds, chance, after)
+        engine.spawn(boards, seeds, chance, after)
     })
 }
 
@@ -222,14 +227,14 @@ pub(super) fn spawn_outcomes<'py>(
     four_probability: &Object,
     exponents: &Object,
 ) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
     let tiles = Tiles::new(boards, exponents, None)?;
     let chance = float("four_probability", four_probability)?;
     let outcomes = 2 * tiles.call.shape.cells();
-    let (after, mut out) = (tiles.output(Some(outcomes))?, tiles.call.output(&[outcomes])?);
+    let after = tiles.output(Some(outcomes))?;
+    let mut out = tiles.call.output(&[outcomes])?;
     let probabilities = out.slice();
     let after = tiles.write(after, |engine, boards, after| {
-        engine.spawn_outcomes_into(boards, chance, after, probabilities)
+        engine.spawn_outcomes(boards, chance, after, probabilities)
     })?;
     PyTuple::new(boards.py(), [after, out.finish()?])
 }

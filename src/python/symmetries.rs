@@ -6,17 +6,16 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Call;
-use super::input::Input;
 use super::output::{Named, Number, Output};
-use super::process::Busy;
 use super::scalars::Object;
 use crate::slide::{MAX_SIDE, matching_moves};
 
 #[pyfunction]
 pub(super) fn symmetries<'py>(boards: &Object<'py>) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(boards.py());
-    let call = Call::new(Input::new("boards", boards)?, MAX_SIDE, None)?;
-    let (py, dtype, moves) = (call.py(), call.input.array.dtype(), matching_moves(call.shape));
+    let call = Call::new("boards", boards, MAX_SIDE, None)?;
+    let py = call.py();
+    let dtype = call.input.array.dtype();
+    let moves = matching_moves(call.shape);
     let images = match (dtype.itemsize(), call.input.holds_numbers() && !dtype.has_object()) {
         (1, true) => of::<u8>(&call, moves.len()),
         (2, true) => of::<u16>(&call, moves.len()),
@@ -31,14 +30,16 @@ pub(super) fn symmetries<'py>(boards: &Object<'py>) -> PyResult<Named<'py>> {
 
 /// The `count` images of each board, with `T` standing in for any dtype of its size.
 fn of<'py, T: Number + Send + Sync>(call: &Call<'py>, count: usize) -> PyResult<Object<'py>> {
-    let (py, shape, mut out) = (call.py(), call.shape, call.board_output::<T>(Some(count))?);
+    let py = call.py();
+    let shape = call.shape;
+    let mut out = call.board_output::<T>(Some(count))?;
     call.claim(call.input.len() * size_of::<T>())?;
     let plain =
         py.import("numpy")?.call_method1("require", (&call.input.array, py.None(), ["C", "A"]))?;
     let plain = plain.call_method1("view", (numpy::dtype::<T>(py),))?;
     let cells = plain.cast::<PyArrayDyn<T>>()?.try_readonly()?;
-    let (cells, images) = (cells.as_slice()?, out.slice());
-    call.input
-        .run(call.engine, images.len(), |engine| engine.symmetries_into(cells, shape, images))?;
+    let cells = cells.as_slice()?;
+    let images = out.slice();
+    call.input.run(call.engine, images.len(), |engine| engine.symmetries(cells, shape, images))?;
     out.finish()
 }

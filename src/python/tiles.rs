@@ -27,11 +27,13 @@ impl<'py> Tiles<'py> {
         exponents: &Object,
         threads: Option<&Object>,
     ) -> PyResult<Self> {
-        Self::of(Input::new("boards", boards)?, exponents, threads)
+        let call = Call::new("boards", boards, MAX_SIDE, threads)?;
+        Ok(Self { call, exponents: flag("exponents", exponents)? })
     }
 
+    /// As [`Call::of`].
     pub fn of(boards: Input<'py>, exponents: &Object, threads: Option<&Object>) -> PyResult<Self> {
-        let call = Call::new(boards, MAX_SIDE, threads)?;
+        let call = Call::of(boards, MAX_SIDE, threads)?;
         Ok(Self { call, exponents: flag("exponents", exponents)? })
     }
 

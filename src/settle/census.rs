@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 use super::flood::Flood;
 use super::grid::{Bits, Grid, Links};
 use super::planes::Colours;
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 
 /// The tallest boards that go in byte lanes. A byte could count the cells of 36 rows.
@@ -36,7 +36,7 @@ impl Vanishing<'_> {
         grid: Grid<S>,
         cells: &mut [u64],
         [flooded, pending]: [&mut [u64]; 2],
-        clock: &mut Clock,
+        poller: &mut Poller,
         census: &mut impl Census,
     ) -> Result<()> {
         let (Self { links, colours, pitch, .. }, span) = (self, grid.span);
@@ -47,7 +47,7 @@ impl Vanishing<'_> {
             }
             return Ok(());
         }
-        Flood::new(span, links, flooded, pending)?.each_group(cells, clock, |group| {
+        Flood::new(span, links, flooded, pending)?.each_group(cells, poller, |group| {
             let (i, word) = group.words().next().expect("a group has a cell");
             let bit = word.trailing_zeros() as usize;
             let colour = colours.planes().rev().fold(0, |c, plane| 2 * c + (plane[i] >> bit & 1));

@@ -4,7 +4,7 @@
 use std::mem::take;
 
 use super::grid::{Links, MAX_LANES, Span};
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 use crate::memory::with_capacity;
 
@@ -44,7 +44,7 @@ impl<'a> Flood<'a> {
     pub fn each_group(
         mut self,
         seeds: &mut [u64],
-        clock: &mut Clock,
+        poller: &mut Poller,
         mut visit: impl FnMut(&Self),
     ) -> Result<()> {
         let mut i = self.span.start;
@@ -54,7 +54,7 @@ impl<'a> Flood<'a> {
             while let Some(word) = self.stack.pop() {
                 let before = self.size;
                 self.follow(word);
-                clock.tick(4 + self.size - before)?;
+                poller.tick(4 + self.size - before)?;
             }
             visit(&self);
             for word in self.words.drain(..) {

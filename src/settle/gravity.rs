@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::grid::{Grid, Span};
 use super::planes::{Colours, with_planes};
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 
 /// Marks the empty cells in `holes`, and tells whether any lies under a tile.
@@ -50,7 +50,7 @@ pub(super) fn fall<S: Simd>(
     colours: &mut Colours,
     holes: &mut [u64],
     odd: &mut [u64],
-    clock: &mut Clock,
+    poller: &mut Poller,
 ) -> Result<()> {
     with_planes!(grid.simd, colours, mut planes => {
         let Span { stride, start, end } = grid.span;
@@ -62,7 +62,7 @@ pub(super) fn fall<S: Simd>(
         }
         let (mut distance, mut more) = (stride, true);
         while more && distance < end - start {
-            clock.tick(end - start)?;
+            poller.tick(end - start)?;
             more = halve(grid, holes, odd);
             lower(grid, &mut planes, odd, distance);
             distance *= 2;

@@ -1,88 +1,130 @@
-//! Which cells vanish in a round.
+//! Every group of a board with its number and size, by union-find in the results' own memory.
+//!
+//! ```text
+//!   board      each cell points      cells whose west and north     numbers pass down
+//!              north, or west        both match join those two      the pointers
+//!   . a a      . * <                 . * <                          0 1 1
+//!   a a b      * ^ *                 ' ^ *     ' points to cell 1   1 1 2
+//! ```
+//!
+//! A pointer always leads to an earlier cell, so a group's root `*` is its first in reading order.
 
-use fearless_simd::prelude::*;
+use std::hint::select_unpredictable;
 
-use super::grid::{Grid, Links, Side, two_and_three};
-use super::planes::{Colours, with_planes};
+use itertools::izip;
 
-/// Links each coloured cell to its like neighbours, and marks the coloured cells and the garbage.
-#[inline(always)]
-pub(super) fn link<S: Simd>(
-    grid: Grid<S>,
-    colours: &mut Colours,
-    garbage_colour: Option<u8>,
-    [east, north, coloured, garbage]: [&mut [u64]; 4],
-) {
-    with_planes!(grid.simd, colours, planes => {
-        // Empty cells stand in for garbage when there can be none.
-        let colour = garbage_colour.map_or(0, u32::from);
-        let colour = if colour >> planes.len() == 0 { colour } else { 0 };
-        for i in grid.steps() {
-            let [mut tile, mut unlike_east, mut unlike_north, mut unlike_garbage] = [grid.zero(); 4];
-            for (bit, plane) in planes.iter().enumerate() {
-                let bits = grid.get(plane, i);
-                tile |= bits;
-                unlike_east |= bits ^ grid.beside(Side::East, plane, i);
-                unlike_north |= bits ^ grid.beside(Side::North, plane, i);
-                unlike_garbage |= bits ^ u64::from(colour >> bit & 1).wrapping_neg();
+use crate::backend::dispatch;
+use crate::boards::Boards;
+use crate::engine::{Engine, Poller};
+use crate::error::{Result, check_room};
+
+/// The cells in a task, or in one step of a large board.
+const TASK: usize = 1 << 16;
+
+impl Engine<'_> {
+    /// Finds the groups: cells of one colour joined horizontally or vertically. Nothing falls.
+    ///
+    /// Each cell gets the number of its group in `labels`, and that group's size in `sizes`, or 0 in
+    /// both if it is empty. A board counts from 1, in the reading order of each group's first cell.
+    ///
+    /// # Errors
+    /// If the results have another length than the cells.
+    pub fn groups(&self, boards: Boards, labels: &mut [i32], sizes: &mut [i32]) -> Result<()> {
+        check_room(labels, boards.cells().len())?;
+        check_room(sizes, boards.cells().len())?;
+        let (cells, columns) = (boards.shape().cells(), boards.shape().columns());
+        let n = self.task(TASK.div_ceil(cells));
+        let [labels, sizes] = [labels, sizes].map(bytemuck::cast_slice_mut::<i32, u32>);
+        let tasks =
+            izip!(boards.chunks(n), labels.chunks_mut(n * cells), sizes.chunks_mut(n * cells));
+        self.each(2 * boards.cells().len(), tasks, |_, (boards, labels, sizes)| {
+            let poller = &mut Poller::new(self);
+            for (board, labels, sizes) in
+                izip!(boards.chunks(cells), labels.chunks_mut(cells), sizes.chunks_mut(cells))
+            {
+                dispatch!(self.backend, _simd => point(board, columns, labels, sizes));
+                join(columns, labels, sizes, poller)?;
+                number(board, labels, sizes);
+                poller.tick(2 * cells)?;
+                measure(labels, sizes);
             }
-            if garbage_colour.is_some() {
-                grid.set(garbage, i, tile & !unlike_garbage);
-                tile &= unlike_garbage;
-            }
-            grid.set(coloured, i, tile);
-            grid.set(east, i, tile & !unlike_east);
-            grid.set(north, i, tile & !unlike_north);
-        }
-    });
-    // What lies above the span is hidden, and joins nothing.
-    grid.seal(garbage);
-    grid.seal(coloured);
-    grid.seal(east);
-    grid.span.lowest(grid.span.rows() - 1).on(grid.simd).seal(north);
+            Ok(())
+        })
+    }
 }
 
-/// Marks the groups of `k` or more cells, for `k` from 2 to 4, with no flood fill.
-///
-/// A group has three cells when one of them has two links. It has four when one has three links,
-/// or two linked cells have two each. Every other cell of the group is next to such a core.
+/// Points each cell to a like neighbour or to itself, and marks the cells that join two trees.
 #[inline(always)]
-pub(super) fn mark_small<S: Simd>(
-    grid: Grid<S>,
-    links: Links,
-    k: usize,
-    gone: &mut [u64],
-    [two, core]: [&mut [u64]; 2],
-) {
-    if k == 2 {
-        for i in grid.steps() {
-            let [a, b, c, d] = grid.linked(links, i);
-            grid.set(gone, i, a | b | c | d);
-        }
+fn point(board: &[u8], columns: usize, parents: &mut [u32], joins: &mut [u32]) {
+    (parents[0], joins[0]) = (0, 0);
+    for i in 1..columns {
+        (parents[i], joins[i]) = (i as u32 - u32::from(board[i] == board[i - 1]), 0);
+    }
+    if board.len() == columns {
         return;
     }
-    for i in grid.steps() {
-        let (two_links, three_links) = two_and_three::<S>(grid.linked(links, i));
-        grid.set(two, i, two_links);
-        grid.set(core, i, three_links);
+    // One loop takes all other rows as if they were one, and the next mends their first cells.
+    let (first, up) = (columns + 1, columns as u32);
+    for (i, parent, join, &cell, &west, &north, &corner) in izip!(
+        first as u32..board.len() as u32,
+        &mut parents[first..],
+        &mut joins[first..],
+        &board[first..],
+        &board[first - 1..],
+        &board[1..],
+        board,
+    ) {
+        *parent = i - select_unpredictable(cell == north, up, u32::from(cell == west));
+        *join = u32::from((cell == north) & (cell == west) & (cell != corner) & (cell != 0));
     }
-    if k == 4 {
-        for i in grid.steps() {
-            let paired = grid.get(two, i) & grid.touching(links, two, i);
-            grid.set(core, i, grid.get(core, i) | paired);
-        }
+    for i in (columns..board.len()).step_by(columns) {
+        (parents[i], joins[i]) = (i as u32 - up * u32::from(board[i] == board[i - columns]), 0);
     }
-    grid.grow(links, if k == 3 { two } else { core }, gone);
 }
 
-/// Keeps only the garbage that lies beside a vanishing cell, and adds it to those.
-#[inline(always)]
-pub(super) fn take_garbage<S: Simd>(grid: Grid<S>, gone: &mut [u64], garbage: &mut [u64]) {
-    for i in grid.steps() {
-        let [a, b, c, d] = grid.around(gone, i);
-        grid.set(garbage, i, grid.get(garbage, i) & (a | b | c | d));
+/// Joins the trees that meet in each marked cell, and leaves `joins` zero.
+fn join(columns: usize, parents: &mut [u32], joins: &mut [u32], poller: &mut Poller) -> Result<()> {
+    fn root(parents: &mut [u32], mut cell: usize) -> usize {
+        while parents[cell] as usize != cell {
+            parents[cell] = parents[parents[cell] as usize];
+            cell = parents[cell] as usize;
+        }
+        cell
     }
-    for i in grid.steps() {
-        grid.set(gone, i, grid.get(gone, i) | grid.get(garbage, i));
+
+    // Marks are rare and cannot be guessed, so they are first listed without a branch.
+    let mut count = 0;
+    for i in columns..joins.len() {
+        let marked = joins[i] as usize;
+        joins[count] = i as u32;
+        count += marked;
+    }
+    for cells in joins[..count].chunks(TASK) {
+        poller.tick(8 * cells.len())?;
+        for &cell in cells {
+            let (north, west) = (root(parents, cell as usize), root(parents, cell as usize - 1));
+            parents[north.max(west)] = north.min(west) as u32;
+        }
+    }
+    joins.fill(0);
+    Ok(())
+}
+
+/// Turns pointers into labels, and counts the cells with label `n` in `counts[n - 1]`.
+fn number(board: &[u8], labels: &mut [u32], counts: &mut [u32]) {
+    let mut last = 0;
+    for (i, &cell) in board.iter().enumerate() {
+        let parent = labels[i] as usize;
+        last += u32::from((parent == i) & (cell != 0));
+        let label = select_unpredictable(parent == i, last, labels[parent]);
+        labels[i] = select_unpredictable(cell == 0, 0, label);
+        counts[label.saturating_sub(1) as usize] += u32::from(cell != 0);
+    }
+}
+
+/// Turns the counts into a size for each cell. No cell's count lies after it, so this goes backwards.
+fn measure(labels: &[u32], sizes: &mut [u32]) {
+    for (i, &label) in labels.iter().enumerate().rev() {
+        sizes[i] = select_unpredictable(label == 0, 0, sizes[label.saturating_sub(1) as usize]);
     }
 }

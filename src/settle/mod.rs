@@ -7,7 +7,7 @@ mod flood;
 mod gravity;
 mod grid;
 mod groups;
-mod labels;
+mod links;
 mod pack;
 mod peel;
 mod planes;
@@ -17,18 +17,16 @@ mod strip;
 use itertools::izip;
 
 use crate::boards::Boards;
-use crate::engine::{Clock, Engine};
-use crate::error::{Result, within};
+use crate::engine::{Engine, Poller};
+use crate::error::{Result, check_room, within};
 use crate::memory::{collect, zeros};
 pub(crate) use census::Census;
-pub use labels::Groups;
 pub use rules::SettleRules;
 pub(crate) use strip::Strip;
 use strip::Watcher;
 
 /// The result of [`Engine::settle`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Settled {
     /// The final boards, laid out like the input.
     pub boards: Vec<u8>,
@@ -47,7 +45,6 @@ pub(crate) struct SettledOut<'a> {
 
 /// One board's cascade, from [`Engine::trace`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Trace {
     /// The board once its floating tiles have fallen.
     pub start: Vec<u8>,
@@ -57,7 +54,6 @@ pub struct Trace {
 
 /// One round of a [`Trace`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Round {
     /// For each cell, whether it vanished.
     pub vanished: Vec<bool>,
@@ -92,7 +88,8 @@ impl Engine<'_> {
     /// If `k` or the garbage colour is 0, or more rows are hidden than the boards have.
     pub fn settle(&self, boards: Boards, rules: SettleRules) -> Result<Settled> {
         let mut after = zeros(boards.cells().len())?;
-        let (mut chains, mut cleared) = (zeros(boards.count())?, zeros(boards.count())?);
+        let mut chains = zeros(boards.count())?;
+        let mut cleared = zeros(boards.count())?;
         let out = SettledOut { boards: &mut after, chains: &mut chains, cleared: &mut cleared };
         self.settle_into(boards, rules, out)?;
         Ok(Settled { boards: after, chains, cleared })
@@ -116,38 +113,34 @@ impl Engine<'_> {
         self.run(
             boards.cells().len(),
             tasks,
-            || Ok((Strip::new(self.backend, shape, rules, n)?, Clock::new(self))),
-            |(strip, clock), _, (before, after, chains, cleared)| {
+            || Ok((Strip::new(self.backend, shape, rules, n)?, Poller::new(self))),
+            |(strip, poller), _, (before, after, chains, cleared)| {
                 after.copy_from_slice(before);
-                strip.begin(before, true, clock)?;
-                strip.finish(after, chains, clock, &mut |_, _| Ok(()))?;
+                strip.begin(before, true, poller)?;
+                strip.finish(after, chains, poller, &mut |_, _| Ok(()))?;
                 strip.cleared(cleared);
                 Ok(())
             },
         )
     }
 
-    /// Lets floating tiles fall, and clears nothing.
+    /// Writes each board with its floating tiles fallen, and nothing cleared.
     ///
     /// # Errors
     /// If memory is short.
-    pub fn fall(&self, boards: Boards) -> Result<Vec<u8>> {
-        let mut after = zeros(boards.cells().len())?;
-        self.fall_into(boards, &mut after)?;
-        Ok(after)
-    }
-
-    pub(crate) fn fall_into(&self, boards: Boards, after: &mut [u8]) -> Result<()> {
-        let (shape, no_group_vanishes) = (boards.shape(), SettleRules::new(usize::MAX));
+    pub fn fall(&self, boards: Boards, after: &mut [u8]) -> Result<()> {
+        check_room(after, boards.cells().len())?;
+        let shape = boards.shape();
+        let no_group_vanishes = SettleRules::new(usize::MAX);
         let n = self.task(Strip::capacity(self.backend, shape, boards.count()));
         self.run(
             boards.cells().len() / 2,
             boards.chunks(n).zip(after.chunks_mut(n * shape.cells())),
-            || Ok((Strip::new(self.backend, shape, no_group_vanishes, n)?, Clock::new(self))),
-            |(strip, clock), _, (before, after)| {
+            || Ok((Strip::new(self.backend, shape, no_group_vanishes, n)?, Poller::new(self))),
+            |(strip, poller), _, (before, after)| {
                 after.copy_from_slice(before);
-                strip.begin(before, false, clock)?;
-                strip.finish(after, &mut [], clock, &mut |_, _| Ok(()))
+                strip.begin(before, false, poller)?;
+                strip.finish(after, &mut [], poller, &mut |_, _| Ok(()))
             },
         )
     }
@@ -169,18 +162,19 @@ impl Engine<'_> {
         watcher: &mut Watcher,
     ) -> Result<Trace> {
         within("the number of boards", board.count(), 1..=1)?;
-        let (shape, cells) = (board.shape(), board.cells().len());
+        let shape = board.shape();
+        let cells = board.cells().len();
         let mut strip = Strip::new(self.backend, shape, rules.check(shape.rows())?, 1)?;
-        let clock = &mut Clock::new(self);
+        let poller = &mut Poller::new(self);
         let mut end = collect(cells, board.cells().iter().copied())?;
         let (mut boards, mut vanished) = (Vec::new(), Vec::new());
-        strip.begin(&end, false, clock)?;
-        strip.finish(&mut end, &mut [0], clock, &mut |strip, clock| {
+        strip.begin(&end, false, poller)?;
+        strip.finish(&mut end, &mut [0], poller, &mut |strip, poller| {
             within("the number of traced cells", (boards.len() + 1) * cells, 0..=MAX_TRACED_CELLS)?;
-            let (tiles, marks) = strip.snapshot(clock)?;
+            let (tiles, marks) = strip.snapshot(poller)?;
             boards.push(tiles);
             vanished.push(marks);
-            watcher(strip, clock)
+            watcher(strip, poller)
         })?;
         boards.push(end);
         let start = boards.remove(0);

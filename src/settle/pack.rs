@@ -7,7 +7,7 @@ use fearless_simd::{mask8x64, prelude::*, u8x64};
 use super::grid::Span;
 use super::planes::{Colours, with_planes};
 use crate::boards::Shape;
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 use crate::memory::collect;
 
@@ -57,14 +57,14 @@ impl Packer {
         boards: &[u8],
         (span, colours): (Span, &mut Colours),
         counting: bool,
-        clock: &mut Clock,
+        poller: &mut Poller,
     ) -> Result<()> {
         let (rows, columns, line) = (self.shape.rows(), self.shape.columns(), self.line());
         self.make_room(boards.len() / self.shape.cells(), counting);
         colours.fit(boards);
         for top in (0..rows).step_by(self.lines.len() / line) {
             let height = (rows - top).min(self.lines.len() / line);
-            clock.tick(height * line)?;
+            poller.tick(height * line)?;
             let starts = (0..self.count).map(|i| (i * self.pitch, (i * rows + top) * columns));
             let layout = Rows { height, len: columns, to_step: line, from_step: columns };
             if self.shape == Shape::PUYO && height == rows {
@@ -95,12 +95,12 @@ impl Packer {
         boards: &mut [u8],
         (span, colours): (Span, &mut Colours),
         which: &[usize],
-        clock: &mut Clock,
+        poller: &mut Poller,
     ) -> Result<()> {
         let (rows, columns, line) = (self.shape.rows(), self.shape.columns(), self.line());
         for top in (0..rows).step_by(self.lines.len() / line) {
             let height = (rows - top).min(self.lines.len() / line);
-            clock.tick(height * line)?;
+            poller.tick(height * line)?;
             with_planes!(simd, colours, planes => {
                 for (row, bytes) in (top..top + height).zip(self.lines.chunks_exact_mut(line)) {
                     match span.start + (rows - 1 - row) * span.stride {

@@ -18,7 +18,7 @@ use fearless_simd::prelude::*;
 use super::flood::Flood;
 use super::grid::{Bits, Grid, Links, Side, two_and_three};
 use crate::backend::enter;
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 
 const WEIGHT_BITS: usize = 4;
@@ -47,7 +47,7 @@ pub(super) fn mark_large<S: Simd>(
     k: usize,
     gone: &mut [u64],
     [east, north, leaves, weight @ ..]: [&mut [u64]; PLANES],
-    clock: &mut Clock,
+    poller: &mut Poller,
 ) -> Result<()> {
     let simd = grid.simd;
     let size = k.min(CAP);
@@ -56,7 +56,7 @@ pub(super) fn mark_large<S: Simd>(
     // A pass takes two or more cells from a tree, and one or more from a ring of at least eight.
     // So a group that still has a leaf after these passes has `size` cells.
     for _ in 0..(size - 2).div_ceil(2) {
-        clock.tick(16 * grid.span.len())?;
+        poller.tick(16 * grid.span.len())?;
         let peeled = enter!(simd => forest.peel(grid, Side::North, Side::South))
             | enter!(simd => forest.peel(grid, Side::East, Side::West))
             | enter!(simd => forest.peel(grid, Side::South, Side::North))
@@ -70,8 +70,8 @@ pub(super) fn mark_large<S: Simd>(
     // The forest is done with, and its weights are spare planes again.
     let Forest { leaves: open, weight: [before, group, pending, _], heavy: gone, .. } = forest;
     let mut growing = true;
-    for _ in 0..clock.engine.task(MAX_GROWTH) {
-        clock.tick(grid.span.len())?;
+    for _ in 0..poller.engine.task(MAX_GROWTH) {
+        poller.tick(grid.span.len())?;
         grid.sweep(links, grid.steps(), Side::South, gone, before);
         growing = grid.sweep(links, grid.steps().rev(), Side::North, before, gone);
         if !growing {
@@ -88,7 +88,7 @@ pub(super) fn mark_large<S: Simd>(
     if !grid.any(any_open) {
         return Ok(());
     }
-    Flood::new(grid.span, links, group, pending)?.each_group(open, clock, |group| {
+    Flood::new(grid.span, links, group, pending)?.each_group(open, poller, |group| {
         if group.size >= k {
             group.words().for_each(|(i, cells)| gone[i] |= cells);
         }

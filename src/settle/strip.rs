@@ -7,10 +7,10 @@ use super::grid::{Links, MAX_LANES, Span};
 use super::pack::Packer;
 use super::planes::{Colours, Planes};
 use super::rules::SettleRules;
-use super::{census, gravity, groups, peel};
+use super::{census, gravity, links, peel};
 use crate::backend::{Backend, dispatch, enter};
 use crate::boards::Shape;
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 use crate::memory::zeros;
 
@@ -44,7 +44,7 @@ impl<'a> Work<'a> {
 }
 
 /// Sees a strip in each round, just before the cells vanish.
-pub(crate) type Watcher<'a> = dyn FnMut(&mut Strip, &mut Clock) -> Result<()> + 'a;
+pub(crate) type Watcher<'a> = dyn FnMut(&mut Strip, &mut Poller) -> Result<()> + 'a;
 
 pub(crate) struct Strip {
     pub backend: Backend,
@@ -98,15 +98,20 @@ impl Strip {
 
     /// Packs `boards`, lets them fall and finds their first groups. Returns the boards that will
     /// change. With `counting`, [`cleared`](Self::cleared) can be asked afterwards.
-    pub fn begin(&mut self, boards: &[u8], counting: bool, clock: &mut Clock) -> Result<&[usize]> {
+    pub fn begin(
+        &mut self,
+        boards: &[u8],
+        counting: bool,
+        poller: &mut Poller,
+    ) -> Result<&[usize]> {
         self.active.clear();
         self.active.extend(0..boards.len() / self.shape.cells());
         self.changed.clear();
-        if dispatch!(self.backend, simd => self.load(simd, boards, counting, clock))? {
+        if dispatch!(self.backend, simd => self.load(simd, boards, counting, poller))? {
             self.changed.extend(&self.active);
-            self.fall(clock)?;
+            self.fall(poller)?;
         }
-        self.find_groups(clock)?;
+        self.find_groups(poller)?;
         if self.changed.is_empty() {
             self.changed.extend(&self.active);
         }
@@ -118,17 +123,17 @@ impl Strip {
         &mut self,
         boards: &mut [u8],
         chains: &mut [i64],
-        clock: &mut Clock,
+        poller: &mut Poller,
         watch: &mut Watcher,
     ) -> Result<()> {
         chains.fill(0);
         while !self.active.is_empty() {
             self.active.iter().for_each(|&board| chains[board] += 1);
-            watch(self, clock)?;
-            self.fall(clock)?;
-            self.find_groups(clock)?;
+            watch(self, poller)?;
+            self.fall(poller)?;
+            self.find_groups(poller)?;
         }
-        self.store(boards, clock)
+        self.store(boards, poller)
     }
 
     /// Writes the number of coloured tiles that each finished board has lost.
@@ -138,8 +143,8 @@ impl Strip {
     }
 
     /// Marks what vanishes next, and keeps active the boards in which something does.
-    fn find_groups(&mut self, clock: &mut Clock) -> Result<()> {
-        if !dispatch!(self.backend, simd => self.mark(simd, clock))? {
+    fn find_groups(&mut self, poller: &mut Poller) -> Result<()> {
+        if !dispatch!(self.backend, simd => self.mark(simd, poller))? {
             self.active.clear();
         }
         // Which boards go on cannot be guessed, so they are kept without a branch.
@@ -162,7 +167,7 @@ impl Strip {
     }
 
     /// For a watcher: tells `census` of each vanishing group.
-    pub fn each_group(&mut self, census: &mut impl Census, clock: &mut Clock) -> Result<()> {
+    pub fn each_group(&mut self, census: &mut impl Census, poller: &mut Poller) -> Result<()> {
         let span = self.visible();
         let Work { gone, garbage, east, north, spare: [coloured, flooded, pending, ..] } =
             Work::of(&mut self.work);
@@ -173,14 +178,14 @@ impl Strip {
             for i in grid.steps() {
                 grid.set(coloured, i, grid.get(gone, i) & !grid.get(garbage, i));
             }
-            groups.each(grid, coloured, [flooded, pending], clock, census)
+            groups.each(grid, coloured, [flooded, pending], poller, census)
         })
     }
 
     /// For a watcher of a single board: its tiles, and which of them are about to vanish.
-    pub fn snapshot(&mut self, clock: &mut Clock) -> Result<(Vec<u8>, Vec<bool>)> {
+    pub fn snapshot(&mut self, poller: &mut Poller) -> Result<(Vec<u8>, Vec<bool>)> {
         let mut tiles = zeros(self.shape.cells())?;
-        self.store(&mut tiles, clock)?;
+        self.store(&mut tiles, poller)?;
         Ok((tiles, self.packer.unpack(self.span, Work::of(&mut self.work).gone)?))
     }
 
@@ -191,21 +196,21 @@ impl Strip {
         simd: S,
         boards: &[u8],
         counting: bool,
-        clock: &mut Clock,
+        poller: &mut Poller,
     ) -> Result<bool> {
         self.span.end = self.span.start + self.shape.rows() * self.span.stride;
         let planes = (self.span, &mut self.colours);
-        self.packer.load(simd, boards, planes, counting, clock)?;
+        self.packer.load(simd, boards, planes, counting, poller)?;
         self.span = gravity::trim(self.span.on(simd), &self.colours);
         Ok(gravity::find_holes(self.span.on(simd), &self.colours, Work::of(&mut self.work).gone))
     }
 
-    fn store(&mut self, boards: &mut [u8], clock: &mut Clock) -> Result<()> {
+    fn store(&mut self, boards: &mut [u8], poller: &mut Poller) -> Result<()> {
         if self.changed.is_empty() {
             return Ok(());
         }
         let Self { packer, span, colours, changed, .. } = self;
-        dispatch!(self.backend, simd => packer.store(simd, boards, (*span, colours), changed, clock))
+        dispatch!(self.backend, simd => packer.store(simd, boards, (*span, colours), changed, poller))
     }
 
     /// The rows in which groups can form.
@@ -215,40 +220,40 @@ impl Strip {
 
     /// Marks the cells that vanish for `fall`, and tells whether there are any.
     #[inline(always)]
-    fn mark<S: Simd>(&mut self, simd: S, clock: &mut Clock) -> Result<bool> {
+    fn mark<S: Simd>(&mut self, simd: S, poller: &mut Poller) -> Result<bool> {
         let grid = self.visible().on(simd);
         if self.rules.k > grid.span.rows() * self.shape.columns() {
             return Ok(false);
         }
-        clock.tick(4 * grid.span.len())?;
+        poller.tick(4 * grid.span.len())?;
         let Work { gone, garbage, east, north, spare } = Work::of(&mut self.work);
         // This leaves every coloured cell in `gone`, which for a `k` of 1 is the answer.
-        groups::link(grid, &mut self.colours, self.rules.garbage, [east, north, gone, garbage]);
+        links::link(grid, &mut self.colours, self.rules.garbage, [east, north, gone, garbage]);
         let links = Links { east, north };
         match self.rules.k {
             1 => {}
             k @ 2..=4 => {
                 let [two, core, ..] = spare;
-                groups::mark_small(grid, links, k, gone, [two, core]);
+                links::mark_small(grid, links, k, gone, [two, core]);
             }
-            k => enter!(simd => peel::mark_large(grid, links, k, gone, spare, clock))?,
+            k => enter!(simd => peel::mark_large(grid, links, k, gone, spare, poller))?,
         }
         grid.flatten(gone, &mut self.busy);
         if self.busy.iter().all(|&word| word == 0) {
             return Ok(false);
         }
         if self.rules.garbage.is_some() {
-            groups::take_garbage(grid, gone, garbage);
+            links::take_garbage(grid, gone, garbage);
         }
         gone[grid.span.end..self.span.end].fill(0);
         Ok(true)
     }
 
-    fn fall(&mut self, clock: &mut Clock) -> Result<()> {
+    fn fall(&mut self, poller: &mut Poller) -> Result<()> {
         let Self { span, colours, work, .. } = self;
         let Work { gone, spare: [odd, ..], .. } = Work::of(work);
         dispatch!(self.backend, simd => {
-            gravity::fall(span.on(simd), colours, gone, odd, clock)?;
+            gravity::fall(span.on(simd), colours, gone, odd, poller)?;
             *span = gravity::trim(span.on(simd), colours);
             Ok(())
         })

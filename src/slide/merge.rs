@@ -1,15 +1,15 @@
-//! The move itself, on [`Lanes`].
+//! The move itself, on [`TileLanes`].
 
 use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::{prelude::*, u8x16};
 
-use super::lanes::{Lanes, MAX_WIDTH};
-use super::moved::{Direction, Merges, MovedOut};
-use super::size::{MAX_SIDE, Size};
-use super::transpose::Bytes;
+use super::results::MovedOut;
+use super::rules::{Direction, MAX_SIDE, Merges};
+use super::tile_lanes::TileLanes;
 use crate::backend::enter;
+use crate::lanes::{Bytes, MAX_WIDTH, Size, store_first};
 
 type Mask<S> = <S as Simd>::mask8s;
 
@@ -29,7 +29,7 @@ struct Lines {
     along: usize,
 }
 
-impl<S: Simd, Z: Size> Lanes<S, Z> {
+impl<S: Simd, Z: Size> TileLanes<S, Z> {
     /// Moves each lane in its own direction; a number above 3 leaves it be. Returns 1 in the lanes
     /// that changed.
     #[inline(always)]
@@ -63,18 +63,26 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         black_box(changed).min(1)
     }
 
+    /// Stores the first lanes' boards, with the rewards of the last slide and what it `moved`.
+    #[inline(always)]
+    pub fn store_move(&mut self, moved: Bytes<S>, out: MovedOut) {
+        self.store(out.boards, 1);
+        store_first(&self.rewards()[..self.width()], out.rewards, |reward| reward);
+        store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+    }
+
     /// Writes all four moves of each of the first lanes.
     #[inline(always)]
     pub(super) fn afterstates(&mut self, out: MovedOut) {
-        let (simd, area, before) = (self.simd, self.area(), self.cells.clone());
+        let (simd, area, before) = (self.simd, self.area(), self.lanes.cells.clone());
         // Opposite moves score the same, unless merges chain.
-        let ways = if self.size.merges() == Merges::Once { 2 } else { 4 };
+        let ways = if self.merges() == Merges::Once { 2 } else { 4 };
         let mut rewards = [[0; MAX_WIDTH]; 4];
         // With the direction a constant, no lane needs a select to be turned or flipped.
         macro_rules! after {
             ($direction:literal) => {
                 enter!(simd => {
-                    self.cells.clone_from(&before);
+                    self.lanes.cells.clone_from(&before);
                     let moved = self.slide(self.splat($direction));
                     self.store(&mut out.boards[$direction * area..], 4);
                     if $direction < ways {
@@ -95,7 +103,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     /// A bound on the merges among so many cells.
     #[inline(always)]
     fn most_merges(&self, cells: usize) -> usize {
-        match self.size.merges() {
+        match self.merges() {
             Merges::Once => cells / 2,
             Merges::Chained => cells,
         }
@@ -108,7 +116,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
 
     #[inline(always)]
     fn transpose(&mut self, lanes: Mask<S>) {
-        let (side, cells) = (self.size.shape().rows(), self.cells.as_mut());
+        let (side, cells) = (self.size.shape().rows(), self.lanes.cells.as_mut());
         for r in 0..side {
             for c in 0..r {
                 let (a, b) = (cells[r * side + c], cells[c * side + r]);
@@ -159,8 +167,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         flipped: Mask<S>,
     ) -> Bytes<S> {
         let (len, zero) = (line.len(), self.splat(0));
-        let (merges, most) = (self.size.merges(), self.most_merges(len));
-        let (cells, made) = (self.cells.as_mut(), self.made.as_mut());
+        let (merges, most) = (self.merges(), self.most_merges(len));
+        let (cells, made) = (self.lanes.cells.as_mut(), self.made.as_mut());
         let mut changed = zero;
         for i in which {
             let cells = &mut cells[i * across..][..(len - 1) * along + 1];

@@ -4,15 +4,15 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::lanes::{Lanes, MAX_WIDTH, with_lanes};
-use super::size::{MAX_EXPONENT, Size, check};
+use super::rules::{MAX_EXPONENT, check};
 use super::spawn::Odds;
 use super::tasks::BoardSeeds;
-use super::transpose::Bytes;
+use super::tile_lanes::{TileLanes, with_lanes};
+use crate::bits::set_bits;
 use crate::boards::{Boards, Shape};
-use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most};
-use crate::memory::zeros;
+use crate::engine::{Engine, Poller};
+use crate::error::{Error, Result, all_at_most, check_room};
+use crate::lanes::{Bytes, MAX_WIDTH, Size};
 use crate::random::Rng;
 
 /// The games in a task. Lanes stand idle while its last games end, so it is long if it can be.
@@ -23,42 +23,17 @@ const ROLLS: u8 = 12;
 /// The settings of [`Engine::playouts`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RandomPlay {
-    pub(crate) count: usize,
-    pub(crate) max_moves: u64,
-    pub(crate) four_probability: f64,
-}
-
-impl RandomPlay {
-    /// `count` games from each board, each played until it is lost. One new tile in ten is a 4.
-    pub const fn new(count: usize) -> Self {
-        Self { count, max_moves: u64::MAX, four_probability: 0.1 }
-    }
-
-    /// Stops each game after this many moves.
-    #[must_use]
-    pub const fn max_moves(self, max_moves: u64) -> Self {
-        Self { max_moves, ..self }
-    }
-
-    /// Sets the chance that a new tile is a 4.
-    #[must_use]
-    pub const fn four_probability(self, four_probability: f64) -> Self {
-        Self { four_probability, ..self }
-    }
-}
-
-/// The result of [`Engine::playouts`]: the first board's games, then the second's, and so on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Playouts {
-    /// The points that each game earned.
-    pub scores: Vec<i64>,
-    /// The moves that it made.
-    pub moves: Vec<i64>,
+    /// The number of games from each board.
+    pub count: usize,
+    /// A game stops after so many moves, unless it is lost sooner.
+    pub max_moves: u64,
+    /// The chance that a new tile is a 4.
+    pub four_probability: f64,
 }
 
 impl Engine<'_> {
-    /// Plays games from each board, with every move uniform over the legal ones.
+    /// Plays games from each board, with every move uniform over the legal ones. Writes the
+    /// points and the moves of the first board's games, then of the second's, and so on.
     ///
     /// Game `j` of a board has the seed that is draw `j` of the board's stream, so asking for more
     /// games leaves the first ones as they were.
@@ -67,28 +42,17 @@ impl Engine<'_> {
     /// use tilefall::{BoardSeeds, Boards, Engine, RandomPlay, Shape};
     ///
     /// let board = Boards::new(&[1, 1, 0, 0, 0, 0, 0, 0, 0], Shape::new(3, 3)?)?;
-    /// let play = RandomPlay::new(100).max_moves(5);
-    /// let games = Engine::default().playouts(board, play, BoardSeeds::One(7))?;
-    /// assert_eq!(games.moves, [5; 100]);
+    /// let play = RandomPlay { count: 100, max_moves: 5, four_probability: 0.1 };
+    /// let (mut scores, mut moves) = ([0; 100], [0; 100]);
+    /// Engine::default().playouts(board, play, BoardSeeds::One(7), &mut scores, &mut moves)?;
+    /// assert_eq!(moves, [5; 100]);
     /// # Ok::<(), tilefall::Error>(())
     /// ```
     ///
     /// # Errors
-    /// As [`Engine::spawn_with`], and if a board's tiles add up to more than 2^56, since its score
+    /// As [`Engine::spawn`], and if a board's tiles add up to more than 2^56, since its score
     /// could then overflow.
     pub fn playouts(
-        &self,
-        boards: Boards,
-        play: RandomPlay,
-        seeds: BoardSeeds,
-    ) -> Result<Playouts> {
-        let games = boards.count().checked_mul(play.count).ok_or(Error::OutOfMemory)?;
-        let (mut scores, mut moves) = (zeros(games)?, zeros(games)?);
-        self.playouts_into(boards, play, seeds, &mut scores, &mut moves)?;
-        Ok(Playouts { scores, moves })
-    }
-
-    pub(crate) fn playouts_into(
         &self,
         boards: Boards,
         play: RandomPlay,
@@ -96,9 +60,12 @@ impl Engine<'_> {
         scores: &mut [i64],
         moves: &mut [i64],
     ) -> Result<()> {
-        let (shape, odds) = (check(boards.shape())?, Odds::new(play.four_probability)?);
+        let shape = check(boards.shape())?;
+        let odds = Odds::new(play.four_probability)?;
         let seeds = seeds.check(boards.count())?;
         check_tiles(boards)?;
+        check_room(scores, boards.count().saturating_mul(play.count))?;
+        check_room(moves, scores.len())?;
         if play.max_moves == 0 {
             scores.fill(0);
             moves.fill(0);
@@ -108,9 +75,9 @@ impl Engine<'_> {
         let size = scores.len().div_ceil(self.threads_for(nanos)).clamp(*TASK.start(), *TASK.end());
         let size = self.task(size);
         let tasks = scores.chunks_mut(size).zip(moves.chunks_mut(size));
-        self.working_in(shape.lane_bytes()).each(nanos, tasks, |task, (scores, moves)| {
+        self.each(nanos, tasks, |task, (scores, moves)| {
             let games = Games { boards, play, seeds, odds, first: task * size, scores, moves };
-            with_lanes!(self.backend, shape, lanes => games.play(lanes, Clock::new(self)))
+            with_lanes!(self.backend, shape, lanes => games.play(lanes, Poller::new(self)))
         })
     }
 }
@@ -154,21 +121,32 @@ struct Games<'a> {
 
 impl Games<'_> {
     #[inline(always)]
-    fn play<S: Simd>(self, mut lanes: Lanes<S, impl Size>, mut clock: Clock) -> Result<()> {
-        let (width, area, all) = (lanes.width(), lanes.area(), u64::MAX >> (64 - lanes.width()));
+    fn play<S: Simd>(self, mut lanes: TileLanes<S, impl Size>, mut poller: Poller) -> Result<()> {
+        let width = lanes.width();
+        let area = lanes.area();
+        let all = u64::MAX >> (64 - lanes.width());
         // For each lane: its game, that game's stream and score, and the turn on which it began.
-        let (mut games, mut rngs) = ([0; MAX_WIDTH], [Rng(0); MAX_WIDTH]);
-        let (mut scores, mut began) = ([0i64; MAX_WIDTH], [0u64; MAX_WIDTH]);
-        let (mut waiting, mut busy, mut turn) = (0..self.scores.len(), 0, 0);
+        let mut games = [0; MAX_WIDTH];
+        let mut rngs = [Rng(0); MAX_WIDTH];
+        let mut scores = [0i64; MAX_WIDTH];
+        let mut began = [0u64; MAX_WIDTH];
+        let mut waiting = 0..self.scores.len();
+        let mut busy = 0u64;
+        let mut turn = 0;
         let (mut board, mut nth) = (self.first / self.play.count, self.first % self.play.count);
         loop {
-            for (lane, game) in each_bit(all & !busy).zip(&mut waiting) {
+            for (lane, game) in set_bits(all & !busy).zip(&mut waiting) {
                 lanes.put(lane, &self.boards.cells()[board * area..][..area]);
                 rngs[lane] = Rng::new(self.seeds.stream(board).peek(nth as u64));
-                (games[lane], scores[lane], began[lane]) = (game, 0, turn);
-                (board, nth) =
-                    if nth + 1 < self.play.count { (board, nth + 1) } else { (board + 1, 0) };
+                games[lane] = game;
+                scores[lane] = 0;
+                began[lane] = turn;
                 busy |= 1 << lane;
+                nth += 1;
+                if nth == self.play.count {
+                    board += 1;
+                    nth = 0;
+                }
             }
             if busy == 0 {
                 return Ok(());
@@ -180,7 +158,7 @@ impl Games<'_> {
                 *score = score.wrapping_add(points);
             }
             turn += 1;
-            clock.tick(16 * area)?;
+            poller.tick(16 * area)?;
 
             let lost = moved.simd_eq(0).to_bitmask();
             let mut ended = lost;
@@ -189,7 +167,7 @@ impl Games<'_> {
                     ended |= u64::from(began == too_early) << lane;
                 }
             }
-            for lane in each_bit(ended & busy) {
+            for lane in set_bits(ended & busy) {
                 self.scores[games[lane]] = scores[lane];
                 self.moves[games[lane]] = (turn - began[lane] - (lost >> lane & 1)) as i64;
             }
@@ -201,15 +179,18 @@ impl Games<'_> {
 /// For each lane, legal move number `rng.below(legal moves)`. With none, any direction.
 #[inline(always)]
 fn random_directions<S: Simd>(
-    lanes: &Lanes<S, impl Size>,
+    lanes: &TileLanes<S, impl Size>,
     rngs: &mut [Rng; MAX_WIDTH],
 ) -> Bytes<S> {
-    let (legal, zero) = (lanes.legal(), lanes.splat(0));
+    let legal = lanes.legal();
+    let zero = lanes.splat(0);
     let mut rolls = zero;
     izip!(rolls.as_mut_slice(), rngs).for_each(|(roll, rng)| *roll = rng.below(ROLLS.into()) as u8);
 
     // Each legal move covers `ROLLS` numbers, and the roll times their count falls in one of those.
-    let (mut target, mut covered, mut direction) = (zero, zero, zero);
+    let mut target = zero;
+    let mut covered = zero;
+    let mut direction = zero;
     for legal in legal {
         target += legal.simd_eq(zero).select(zero, rolls);
     }
@@ -218,14 +199,4 @@ fn random_directions<S: Simd>(
         direction += covered.simd_le(target).select(lanes.splat(1), zero);
     }
     direction
-}
-
-/// The places of the bits that are set.
-#[inline(always)]
-fn each_bit(mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize % MAX_WIDTH);
-        bits &= bits.wrapping_sub(1);
-        place
-    })
 }

@@ -4,8 +4,8 @@ use std::hint::select_unpredictable;
 
 use itertools::izip;
 
-use super::moved::{Direction, Merges, MovedOut};
-use super::size::MAX_EXPONENT;
+use super::results::MovedOut;
+use super::rules::{Direction, MAX_EXPONENT, Merges};
 use super::spawn::Odds;
 use crate::backend::{Backend, Token};
 use crate::boards::Shape;
@@ -31,7 +31,8 @@ pub(crate) struct Slid {
 /// Makes `moves` moves on each board, taking the directions in turn and over again.
 pub(super) fn slide_each(
     boards: &[u8],
-    (shape, merges): (Shape, Merges),
+    shape: Shape,
+    merges: Merges,
     directions: &[u8],
     moves: usize,
     out: MovedOut,
@@ -45,7 +46,8 @@ pub(super) fn slide_each(
         out.moved,
     ) {
         let slid = slide(before, after, shape, merges, Direction::ALL[usize::from(direction)]);
-        (*reward, *moved) = (slid.reward, slid.moved);
+        *reward = slid.reward;
+        *moved = slid.moved;
     }
     Ok(())
 }
@@ -81,11 +83,13 @@ fn slide_as(
         Direction::Down => (columns, rows, 1, (rows - 1) * columns, -(columns as isize)),
         Direction::Left => (rows, columns, columns, 0, 1),
     };
-    let (mut reward, mut values, chained) = (0i64, 0, merges == Merges::Chained);
+    let mut reward = 0i64;
+    let mut values = 0;
+    let chained = merges == Merges::Chained;
     after.fill(0);
     for line in 0..lines {
         let at = |i: usize| (wall + line * across).wrapping_add_signed(i as isize * along);
-        // The tile in `held` may still merge. Selects stand in for branches, which would be guesses.
+        // The tile in `held` may still merge. This is branchless, since tiles are unpredictable.
         let (mut free, mut held) = (0, 0);
         for i in 0..len {
             let tile = before[at(i)];
@@ -93,7 +97,8 @@ fn slide_as(
             let made = tile.wrapping_add(joins.into());
             after[at(free - usize::from(joins))] = made;
             let value = i64::from(joins).wrapping_shl(made.into());
-            (reward, values) = (reward.wrapping_add(value), values | value);
+            reward = reward.wrapping_add(value);
+            values |= value;
             free += usize::from((tile != 0) & !joins);
             held = select_unpredictable(tile == 0, held, made * u8::from(chained | !joins));
         }
@@ -101,7 +106,7 @@ fn slide_as(
     Slid { reward, moved: before != after, largest: values.checked_ilog2().unwrap_or(0) as u8 }
 }
 
-/// Adds the tile that [`Lanes::spawn`](super::Lanes::spawn) would.
+/// Adds the tile that [`TileLanes::spawn`](super::TileLanes::spawn) would.
 pub(crate) fn spawn(board: &mut [u8], rng: &mut Rng, odds: Odds) {
     // So few cells are counted in bytes, and so in vectors.
     const RUN: usize = 128;
@@ -113,7 +118,8 @@ pub(crate) fn spawn(board: &mut [u8], rng: &mut Rng, odds: Odds) {
         if let Some(rest) = skip.checked_sub(empties(run)) {
             skip = rest;
         } else if let Some(cell) = run.iter_mut().filter(|cell| **cell == 0).nth(skip as usize) {
-            return *cell = odds.tile(bits);
+            *cell = odds.tile(bits);
+            return;
         }
     }
 }

@@ -6,14 +6,9 @@
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::lanes::{Lanes, MAX_WIDTH, with_first, with_lanes};
-use super::size::{MAX_EXPONENT, Size, check};
-use super::tasks::BoardSeeds;
-use super::transpose::Bytes;
-use crate::boards::Boards;
-use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most, within};
-use crate::memory::zeros;
+use super::tile_lanes::TileLanes;
+use crate::error::{Result, within};
+use crate::lanes::{Bytes, MAX_WIDTH, Size, with_first};
 use crate::random::{Rng, mix_each, scale};
 
 /// Empty cells are counted in bytes, so this many at a time. That leaves 255 to mean "not here".
@@ -35,11 +30,13 @@ impl Odds {
     }
 }
 
-impl<S: Simd, Z: Size> Lanes<S, Z> {
+impl<S: Simd, Z: Size> TileLanes<S, Z> {
     /// Adds a tile in each lane that is `wanted`, by a 1, and has an empty cell. Only those draw.
     #[inline(always)]
     pub fn spawn(&mut self, wanted: Bytes<S>, rngs: &mut [Rng], odds: Odds) {
-        let (zero, width, cells) = (self.splat(0), self.width(), self.area());
+        let zero = self.splat(0);
+        let width = self.width();
+        let cells = self.area();
         let mut empties = [0u16; MAX_WIDTH];
         for segment in self.board().chunks(SEGMENT) {
             let mut count = zero;
@@ -51,7 +48,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
 
         // Each lane's tile, above the number of empty cells to pass over. One width in each loop
         // keeps both in vectors.
-        let (mut draws, mut picks) = ([0; MAX_WIDTH], [0u32; MAX_WIDTH]);
+        let mut draws = [0; MAX_WIDTH];
+        let mut picks = [0u32; MAX_WIDTH];
         with_first!(width, rngs => for (draw, rng, &empties) in izip!(&mut draws, rngs, &empties) {
             // Wanted or not, so that the mixing need not wait for the count.
             *draw = rng.clone().skip(1);
@@ -61,7 +59,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         for (pick, &bits, &empties) in izip!(&mut picks[..width], &draws, &empties) {
             *pick = u32::from(odds.tile(bits)) << 16 | scale(bits, empties.into());
         }
-        let (mut skip, mut tiles) = ([0u16; MAX_WIDTH], zero);
+        let mut skip = [0u16; MAX_WIDTH];
+        let mut tiles = zero;
         for (skip, tile, &pick) in izip!(&mut skip, tiles.as_mut_slice(), &picks) {
             (*skip, *tile) = (pick as u16, (pick >> 16) as u8);
         }
@@ -90,114 +89,5 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
             least = least.min(cell);
         }
         least ^ 1
-    }
-}
-
-impl Engine<'_> {
-    /// Adds a tile to each board that has an empty cell. Board `i` draws from
-    /// [`Rng::for_slot`]`(seed, i)`.
-    ///
-    /// # Errors
-    /// As [`Engine::slide`], and if the probability is not from 0 to 1.
-    pub fn spawn(&self, boards: Boards, seed: u64, four_probability: f64) -> Result<Vec<u8>> {
-        self.spawn_with(boards, BoardSeeds::One(seed), four_probability)
-    }
-
-    /// Like [`spawn`](Self::spawn), with a choice of seeds.
-    ///
-    /// # Errors
-    /// As [`Engine::spawn`], and if the seeds do not match the boards in number.
-    pub fn spawn_with(
-        &self,
-        boards: Boards,
-        seeds: BoardSeeds,
-        four_probability: f64,
-    ) -> Result<Vec<u8>> {
-        let mut after = zeros(boards.cells().len())?;
-        self.spawn_into(boards, seeds, four_probability, &mut after)?;
-        Ok(after)
-    }
-
-    /// Every spawn that each board can get, and its probability.
-    ///
-    /// A board of `n` cells has `2 * n` outcomes: number `2 * c` puts a 2 on cell `c`, and the
-    /// next a 4. If the cell is taken, they leave the board as it is and have probability 0.
-    ///
-    /// # Errors
-    /// As [`Engine::spawn`].
-    pub fn spawn_outcomes(
-        &self,
-        boards: Boards,
-        four_probability: f64,
-    ) -> Result<(Vec<u8>, Vec<f64>)> {
-        let count = 2 * boards.cells().len();
-        let mut after =
-            zeros(count.checked_mul(boards.shape().cells()).ok_or(Error::OutOfMemory)?)?;
-        let mut probabilities = zeros(count)?;
-        self.spawn_outcomes_into(boards, four_probability, &mut after, &mut probabilities)?;
-        Ok((after, probabilities))
-    }
-
-    pub(crate) fn spawn_into(
-        &self,
-        boards: Boards,
-        seeds: BoardSeeds,
-        four_probability: f64,
-        after: &mut [u8],
-    ) -> Result<()> {
-        let (shape, odds) = (check(boards.shape())?, Odds::new(four_probability)?);
-        let seeds = seeds.check(boards.count())?;
-        let tasks = after.chunks_mut(self.task_size(shape) * shape.cells());
-        self.each_task(boards, tasks, |first, cells, after| {
-            with_lanes!(self.backend, shape, mut lanes => {
-                let width = lanes.width();
-                for (i, after) in after.chunks_mut(width * shape.cells()).enumerate() {
-                    lanes.load(&cells[i * width * shape.cells()..]);
-                    lanes.check(cells)?;
-                    lanes.spawn(lanes.splat(1), &mut seeds.streams(first + i * width, width), odds);
-                    lanes.store(after, 1);
-                }
-                Ok(())
-            })
-        })
-    }
-
-    pub(crate) fn spawn_outcomes_into(
-        &self,
-        boards: Boards,
-        four_probability: f64,
-        after: &mut [u8],
-        probabilities: &mut [f64],
-    ) -> Result<()> {
-        let cells = check(boards.shape())?.cells();
-        Odds::new(four_probability)?;
-        let chances = [1.0 - four_probability, four_probability];
-        let nanos = after.len() / 4;
-        let tasks = izip!(
-            boards.chunks(1),
-            after.chunks_mut(2 * cells * cells),
-            probabilities.chunks_mut(2 * cells),
-        );
-        self.run(
-            nanos,
-            tasks,
-            || Ok(Clock::new(self)),
-            |clock, i, (board, after, probabilities)| {
-                all_at_most("boards", board, MAX_EXPONENT).map_err(|error| error.at(i * cells))?;
-                let empties = board.iter().filter(|&&cell| cell == 0).count() as f64;
-                for (outcome, (after, probability)) in
-                    after.chunks_mut(cells).zip(probabilities).enumerate()
-                {
-                    clock.tick(cells)?;
-                    let (cell, four) = (outcome / 2, outcome % 2);
-                    after.copy_from_slice(board);
-                    (after[cell], *probability) = match board[cell] {
-                        0 => (1 + four as u8, chances[four] / empties),
-                        tile => (tile, 0.0),
-                    };
-                }
-                Ok(())
-            },
-        )
     }
 }

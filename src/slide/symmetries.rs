@@ -10,30 +10,19 @@
 
 use itertools::{Itertools, iproduct};
 
-use super::moved::Direction;
-use super::size::check;
-use crate::boards::{Boards, Shape};
+use super::rules::{Direction, check};
+use crate::boards::Shape;
 use crate::engine::Engine;
-use crate::error::Result;
-use crate::memory::zeros;
-
-/// The result of [`Engine::symmetries`].
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Symmetries {
-    /// The images of the first board, then those of the second, and so on.
-    pub boards: Vec<u8>,
-    /// For each image, the move on it that matches each move on the board.
-    pub directions: Vec<[Direction; 4]>,
-}
+use crate::error::{Result, check_room};
 
 /// For each image of a board of this shape, the move on it that matches each move on the board.
-pub(crate) fn matching_moves(shape: Shape) -> Vec<[Direction; 4]> {
+pub fn matching_moves(shape: Shape) -> Vec<[Direction; 4]> {
     let images = if shape.rows() == shape.columns() { 8 } else { 4 };
     let matching = |image: usize, direction: Direction| {
         let mut number = direction as usize;
         // Right and left are the odd numbers. Opposites are 2 apart, and a transpose reverses all.
-        if image & if number % 2 == 1 { 1 } else { 2 } != 0 {
+        let reversing_bit = if number % 2 == 1 { 1 } else { 2 };
+        if image & reversing_bit != 0 {
             number ^= 2;
         }
         Direction::ALL[if image & 4 != 0 { 3 - number } else { number }]
@@ -43,7 +32,9 @@ pub(crate) fn matching_moves(shape: Shape) -> Vec<[Direction; 4]> {
 
 /// For each cell of each image, the cell of the board that it shows.
 pub(crate) fn sources(shape: Shape) -> Vec<u16> {
-    let (images, rows, columns) = (matching_moves(shape).len(), shape.rows(), shape.columns());
+    let images = matching_moves(shape).len();
+    let rows = shape.rows();
+    let columns = shape.columns();
     let source = |(image, row, column): (usize, usize, usize)| {
         let (row, column) = if image & 4 != 0 { (column, row) } else { (row, column) };
         let row = if image & 2 != 0 { rows - 1 - row } else { row };
@@ -54,25 +45,20 @@ pub(crate) fn sources(shape: Shape) -> Vec<u16> {
 }
 
 impl Engine<'_> {
-    /// The 8 images of each square board, or the 4 of an oblong one, with the board itself first.
-    /// Cells may hold anything.
+    /// Writes the 8 images of each square board, or the 4 of an oblong one, with the board itself
+    /// first. Cells may hold anything. [`matching_moves`] says what becomes of each direction.
     ///
     /// # Errors
-    /// If a side is above 128.
-    pub fn symmetries(&self, boards: Boards) -> Result<Symmetries> {
-        let directions = matching_moves(boards.shape());
-        let mut images = zeros(boards.cells().len() * directions.len())?;
-        self.symmetries_into(boards.cells(), boards.shape(), &mut images)?;
-        Ok(Symmetries { boards: images, directions })
-    }
-
-    pub(crate) fn symmetries_into<T: Copy + Send + Sync>(
+    /// If a side is above 128, or the cells do not make a whole number of boards.
+    pub fn symmetries<T: Copy + Send + Sync>(
         &self,
         cells: &[T],
         shape: Shape,
         images: &mut [T],
     ) -> Result<()> {
-        let (sources, size) = (sources(check(shape)?), self.task_size(shape));
+        let sources = sources(check(shape)?);
+        let size = self.task_size(shape);
+        check_room(images, shape.count_boards(cells.len())? * sources.len())?;
         let nanos = images.len() / 2;
         let tasks = cells.chunks(size * shape.cells()).zip(images.chunks_mut(size * sources.len()));
         self.each(nanos, tasks, |_, (cells, images)| {

@@ -2,12 +2,10 @@
 
 use fearless_simd::Simd;
 
-use super::lanes::{Lanes, MAX_WIDTH};
-use super::size::Size;
-use super::transpose::Bytes;
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most};
+use crate::lanes::{Bytes, Lanes, MAX_WIDTH, Size};
 use crate::random::Rng;
 
 impl Engine<'_> {
@@ -24,15 +22,11 @@ impl Engine<'_> {
         work: impl Fn(usize, &[u8], Out) -> Result<()> + Sync,
     ) -> Result<()> {
         let size = self.task_size(boards.shape());
-        let engine = self.working_in(boards.shape().lane_bytes());
-        engine.each(
-            boards.cells().len() / 4,
-            boards.chunks(size).zip(outs),
-            |task, (cells, out)| {
-                let first = task * size;
-                work(first, cells, out).map_err(|error| error.at(first * boards.shape().cells()))
-            },
-        )
+        let tasks = boards.chunks(size).zip(outs);
+        self.each(boards.cells().len() / 4, tasks, |task, (cells, out)| {
+            let first = task * size;
+            work(first, cells, out).map_err(|error| error.at(first * boards.shape().cells()))
+        })
     }
 }
 
@@ -64,7 +58,6 @@ impl<'a> Directions<'a> {
 
 /// Where the boards of a call get their random streams.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum BoardSeeds<'a> {
     /// Board `i` gets [`Rng::for_slot`]`(seed, i)`.
     One(u64),

@@ -15,60 +15,55 @@ from threads import with_gil
 import tilefall
 from tilefall._memory import free_bytes
 
-# Tries a call with more and more room, each time in a fork, until it has worked a few times.
+# Makes a call with 20 MB of address space to spare: ample for one task, too little for the whole.
 SQUEEZE = """
-    import os, resource, traceback
+    import resource
     from tilefall.envs import VectorEnv
 
-    def squeeze(call, unharmed=lambda: True):
-        room, outcomes = 100_000, []
-        while outcomes[-3:] != [0] * 3:
-            if not (child := os.fork()):
-                limits = resource.getrlimit(resource.RLIMIT_AS)
-                used = int(Path("/proc/self/statm").read_text().split()[0]) * 4096
-                resource.setrlimit(resource.RLIMIT_AS, (used + room, limits[1]))
-                try:
-                    call()
-                    os._exit(0)
-                except MemoryError:
-                    resource.setrlimit(resource.RLIMIT_AS, limits)
-                    os._exit(10 if unharmed() else 11)
-            outcomes.append(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-            assert outcomes[-1] in (0, 10), (room, outcomes)
-            room = int(room * 1.25)
-        print(outcomes[0])
+    def squeeze(call):
+        limits = resource.getrlimit(resource.RLIMIT_AS)
+        used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + 20 * 2**20, limits[1]))
+        with pytest.raises(MemoryError):
+            call()
+        resource.setrlimit(resource.RLIMIT_AS, limits)
 """
 TILES = "np.resize(np.uint8([1, 0, 2, 0, 0, 3, 1]), {}), exponents=True"
 
 
 @linux
 @pytest.mark.parametrize(
-    "call",
+    "arguments",
     [
-        f"afterstates({TILES.format((64, 128, 128))}, threads=2)",
-        f"step(direction=0, boards={TILES.format((2, 128, 128))})",
-        f"playouts(count=64, max_moves=1, boards={TILES.format((128, 128))})",
-        f"players.expectimax({TILES.format((2, 7, 7))}, depth=4, prune=0, threads=2)",
-        "settle(serpent(3000), 10**6)",
-        "trace(tower(200, 1000), 2)",
-        "puyo.afterstates(np.zeros((32, 1024, 32), 'u1'), 'RG')",
+        pytest.param(f"afterstates, {TILES.format((1000, 128, 128))}", id="a result"),
+        pytest.param("legal_moves, np.broadcast_to(2, (4000, 128, 128))", id="a converted input"),
+        pytest.param(
+            "puyo.place, np.zeros((13, 6)), 'RG', np.zeros(10**6, 'u1')", id="a broadcast"
+        ),
+        pytest.param("settle, serpent(4000), 10**6, threads=1", id="the planes of a large board"),
+        pytest.param("trace, tower(200, 2000), 2", id="the rounds of a trace"),
     ],
-    ids=lambda call: call.partition("(")[0],
 )
-def test_with_no_memory_a_call_raises_and_never_aborts(call):
-    assert in_new_process(f"{SQUEEZE}\n    squeeze(lambda: tilefall.{call})") == "10"
+def test_what_grows_with_the_input_raises_when_memory_runs_out(arguments):
+    script = f"""{SQUEEZE}
+    call = partial(tilefall.{arguments})
+    squeeze(call)
+    call()
+    """
+    assert in_new_process(script) == ""
 
 
 @linux
 def test_with_no_memory_for_its_results_a_step_moves_no_game():
     script = f"""{SQUEEZE}
     options = dict(threads=1, observation="flat", observation_key="seen", mask_key="legal")
-    envs = VectorEnv("2048", 30_000, **options)
+    envs = VectorEnv("2048", 300_000, **options)
     held = envs.reset(seed=0)  # Or else the step would find room where these were.
-    before, actions = envs.save_state(), np.zeros(envs.num_envs, np.uint8)
-    squeeze(lambda: envs.step(actions), lambda: envs.save_state() == before)
+    before = envs.save_state()
+    squeeze(partial(envs.step, np.zeros(envs.num_envs, np.uint8)))
+    print(envs.save_state() == before)
     """
-    assert in_new_process(script) == "10"
+    assert in_new_process(script) == "True"
 
 
 GB = 2**30

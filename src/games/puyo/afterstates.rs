@@ -8,16 +8,16 @@ use fearless_simd::Simd;
 use itertools::izip;
 
 use super::chain::{Chains, Resolver};
-use super::fields::{ROOM, TASK, check_len};
+use super::fields::TASK;
 use super::landing::{Landing, every_candidate};
 use super::placement::{Placement, floor};
 use super::reach::Reach;
 use super::settings::{Pair, Puyo, action_count, with_shape};
 use crate::backend::prefetch;
 use crate::boards::{Boards, Shape};
-use crate::engine::{Clock, Engine};
-use crate::error::{Result, all_at_most};
-use crate::slide::MAX_WIDTH;
+use crate::engine::{Engine, Poller};
+use crate::error::{Result, all_at_most, check_len, check_room};
+use crate::lanes::MAX_WIDTH;
 
 /// The cells of a task's afterstates: enough for those that chain to fill some strips.
 const AFTERSTATE_CELLS: usize = 300_000;
@@ -36,7 +36,7 @@ pub struct Placed<'a> {
 impl Placed<'_> {
     fn check_room(&self, count: usize, cells: usize) -> Result<()> {
         self.after.check_room(count, cells)?;
-        check_len(ROOM, self.legal.len(), count)
+        check_room(self.legal, count)
     }
 }
 
@@ -62,7 +62,7 @@ impl Puyo {
         self.check_pairs(pairs)?;
         all_at_most("actions", actions, self.actions() as u8 - 1)?;
         out.check_room(fields.count(), cells)?;
-        check_len(ROOM, masks.len(), fields.count() * self.actions())?;
+        check_room(masks, fields.count() * self.actions())?;
 
         let count = engine.task(2 * TASK);
         let tasks = izip!(
@@ -76,8 +76,8 @@ impl Puyo {
         engine.run(
             fields.cells().len() / 2,
             tasks,
-            || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
-            |(resolver, clock), task, (given, pairs, actions, after, legal, masks)| {
+            || Ok((Resolver::new(engine.backend, self, fields.count())?, Poller::new(engine))),
+            |(resolver, poller), task, (given, pairs, actions, after, legal, masks)| {
                 let fallen = self.fallen(engine, given, task * count * cells)?;
                 let mut mask_bytes = vec![0; masks.len()];
                 let landing = Landing {
@@ -90,7 +90,7 @@ impl Puyo {
                     masks: &mut mask_bytes,
                     dead: &mut [],
                 };
-                resolver.place(landing, after.lengths, after.scores, clock, |_| ())?;
+                resolver.place(landing, after.lengths, after.scores, poller, |_| ())?;
                 for (flag, &byte) in izip!(masks, &mask_bytes) {
                     *flag = byte != 0;
                 }
@@ -134,8 +134,8 @@ impl Puyo {
         engine.run(
             placements * cells,
             tasks,
-            || Ok((Resolver::new(engine.backend, self, placements)?, Clock::new(engine))),
-            |(resolver, clock), task, (given, pairs, mut after, legal)| {
+            || Ok((Resolver::new(engine.backend, self, placements)?, Poller::new(engine))),
+            |(resolver, poller), task, (given, pairs, mut after, legal)| {
                 let fallen = self.fallen(engine, given, task * count * cells)?;
                 with_shape!(engine.backend, shape, simd, shape => {
                     let actions = action_count(shape.columns());
@@ -152,7 +152,7 @@ impl Puyo {
                 let candidates = every_candidate(engine.backend, self, before, pairs, legal);
                 after.lengths.fill(0);
                 after.scores.fill(0);
-                resolver.resolve_some(&candidates, &mut after, clock, |_| ())?;
+                resolver.resolve_some(&candidates, &mut after, poller, |_| ())?;
                 if let Cow::Owned(_) = fallen {
                     let given = given.chunks(cells).flat_map(|field| repeat_n(field, actions));
                     put_back(after.fields, legal, given);

@@ -6,7 +6,7 @@ use super::landing::Landing;
 use super::score::Scorer;
 use super::settings::{Puyo, with_shape};
 use crate::backend::Backend;
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 use crate::memory::zeros;
 use crate::settle::Strip;
@@ -83,7 +83,7 @@ impl Resolver {
     }
 
     /// Runs each field's chain. With no room for scores, it finds only the lengths.
-    pub fn resolve(&mut self, out: &mut Chains, clock: &mut Clock) -> Result<()> {
+    pub fn resolve(&mut self, out: &mut Chains, poller: &mut Poller) -> Result<()> {
         let several_strips = out.lengths.len() > self.capacity;
         out.lengths.fill(0);
         out.scores.fill(0);
@@ -92,20 +92,20 @@ impl Resolver {
         let mut later = Vec::new();
         let parts = out.chunks(self.capacity, self.game.known_shape().cells());
         for (first, part) in izip!((0..).step_by(self.capacity), parts) {
-            let changing = self.strip.begin(part.fields, false, clock)?;
+            let changing = self.strip.begin(part.fields, false, poller)?;
             if several_strips && changing.len() <= self.capacity / 3 {
                 later.extend(changing.iter().map(|field| first + field));
             } else {
-                finish(&mut self.strip, &mut self.scorer, part, clock, |_| ())?;
+                finish(&mut self.strip, &mut self.scorer, part, poller, |_| ())?;
             }
         }
-        self.resolve_some(&later, out, clock, |_| ())
+        self.resolve_some(&later, out, poller, |_| ())
     }
 
     /// Like [`resolve`](Self::resolve), for a caller that wants only the length of each chain.
-    pub fn lengths(&mut self, fields: &mut [u8], clock: &mut Clock) -> Result<Vec<i64>> {
+    pub fn lengths(&mut self, fields: &mut [u8], poller: &mut Poller) -> Result<Vec<i64>> {
         let mut lengths = vec![0; fields.len() / self.game.known_shape().cells()];
-        self.resolve(&mut Chains { fields, lengths: &mut lengths, scores: &mut [] }, clock)?;
+        self.resolve(&mut Chains { fields, lengths: &mut lengths, scores: &mut [] }, poller)?;
         Ok(lengths)
     }
 
@@ -116,14 +116,14 @@ impl Resolver {
         mut landing: Landing,
         lengths: &mut [i64],
         scores: &mut [i64],
-        clock: &mut Clock,
+        poller: &mut Poller,
         watch: impl FnMut(Link),
     ) -> Result<Vec<usize>> {
         let candidates = landing.land(self.strip.backend, &self.game);
         lengths.fill(0);
         scores.fill(0);
         let mut out = Chains { fields: landing.fields, lengths, scores };
-        self.resolve_some(&candidates, &mut out, clock, watch)?;
+        self.resolve_some(&candidates, &mut out, poller, watch)?;
         // The masks are those of the landing, and a chain may since have opened columns.
         with_shape!(self.strip.backend, self.game.known_shape(), _simd, shape => {
             for &i in &candidates {
@@ -139,7 +139,7 @@ impl Resolver {
         &mut self,
         which: &[usize],
         out: &mut Chains,
-        clock: &mut Clock,
+        poller: &mut Poller,
         mut watch: impl FnMut(Link),
     ) -> Result<()> {
         let cells = self.game.known_shape().cells();
@@ -151,10 +151,10 @@ impl Resolver {
             let lengths = &mut self.lengths[..places.len()];
             let scores = &mut self.scores[..places.len().min(out.scores.len())];
             scores.fill(0);
-            self.strip.begin(fields, false, clock)?;
+            self.strip.begin(fields, false, poller)?;
             let watch = |link: Link| watch(Link { field: places[link.field], ..link });
             let gathered = Chains { fields, lengths, scores };
-            finish(&mut self.strip, &mut self.scorer, gathered, clock, watch)?;
+            finish(&mut self.strip, &mut self.scorer, gathered, poller, watch)?;
             for (&place, field, &length) in izip!(places, fields.chunks_exact(cells), &*lengths) {
                 out.fields[place * cells..][..cells].copy_from_slice(field);
                 out.lengths[place] = length;
@@ -172,13 +172,13 @@ fn finish(
     strip: &mut Strip,
     scorer: &mut Scorer,
     out: Chains,
-    clock: &mut Clock,
+    poller: &mut Poller,
     mut watch: impl FnMut(Link),
 ) -> Result<()> {
     let mut index = 0;
-    strip.finish(out.fields, out.lengths, clock, &mut |strip, clock| {
+    strip.finish(out.fields, out.lengths, poller, &mut |strip, poller| {
         if !out.scores.is_empty() {
-            scorer.score(strip, index, clock, out.scores)?;
+            scorer.score(strip, index, poller, out.scores)?;
             for &field in strip.active() {
                 watch(Link { field, index, total: out.scores[field] });
             }

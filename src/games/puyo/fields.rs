@@ -10,14 +10,13 @@ use super::reach::Reach;
 use super::score::Scorer;
 use super::settings::{Puyo, with_shape};
 use crate::boards::{Boards, Shape};
-use crate::engine::{Clock, Engine};
-use crate::error::{Error, Result, all_at_most};
+use crate::engine::{Engine, Poller};
+use crate::error::{Result, all_at_most, check_room};
+use crate::memory::zeros;
 use crate::settle::Trace;
 
 /// The fields in a task.
 pub(super) const TASK: usize = 512;
-/// What an error calls a slice that is to be written.
-pub(super) const ROOM: &str = "the length of a result";
 
 impl Puyo {
     /// Lets floating puyos fall, and runs each field's chain to its end.
@@ -46,12 +45,12 @@ impl Puyo {
         engine.run(
             fields.cells().len(),
             izip!(fields.chunks(count), out.chunks(count, cells)),
-            || Ok((Resolver::new(engine.backend, self, fields.count())?, Clock::new(engine))),
-            |(resolver, clock), task, (before, mut out)| {
+            || Ok((Resolver::new(engine.backend, self, fields.count())?, Poller::new(engine))),
+            |(resolver, poller), task, (before, mut out)| {
                 out.fields.copy_from_slice(before);
                 let checked = all_at_most("fields", out.fields, self.garbage());
                 checked.map_err(|error| error.at(task * count * cells))?;
-                resolver.resolve(&mut out, clock)
+                resolver.resolve(&mut out, poller)
             },
         )
     }
@@ -64,7 +63,7 @@ impl Puyo {
         let shape = self.shape()?;
         let fields = Boards::new(fields, shape)?;
         let actions = self.actions();
-        check_len(ROOM, out.len(), fields.count() * actions)?;
+        check_room(out, fields.count() * actions)?;
         let count = engine.task(TASK);
         let tasks = izip!(fields.chunks(count), out.chunks_mut(count * actions));
         engine.each(fields.cells().len(), tasks, |task, (fields, legal)| {
@@ -85,9 +84,9 @@ impl Puyo {
         let field = Boards::new(field, self.shape()?)?;
         let mut scorer = Scorer::new(self.k, 1);
         let mut scores = Vec::new();
-        let trace = engine.watch(field, self.settle_rules(), &mut |strip, clock| {
+        let trace = engine.watch(field, self.settle_rules(), &mut |strip, poller| {
             let mut score = [0];
-            scorer.score(strip, scores.len(), clock, &mut score)?;
+            scorer.score(strip, scores.len(), poller, &mut score)?;
             scores.extend(score);
             Ok(())
         })?;
@@ -110,21 +109,19 @@ impl Puyo {
         if at_rest {
             return Ok(cells.into());
         }
-        Ok(engine.threads(1).fall(Boards::new(cells, shape)?)?.into())
+        let mut fallen = zeros(cells.len())?;
+        engine.threads(1).fall(Boards::new(cells, shape)?, &mut fallen)?;
+        Ok(fallen.into())
     }
 }
 
 impl Chains<'_> {
     /// Checks that there is room for just so many chains, on fields of so many `cells`.
     pub(super) fn check_room(&self, count: usize, cells: usize) -> Result<()> {
-        check_len(ROOM, self.fields.len(), count * cells)?;
-        check_len(ROOM, self.lengths.len(), count)?;
-        check_len(ROOM, self.scores.len(), count)
+        check_room(self.fields, count * cells)?;
+        check_room(self.lengths, count)?;
+        check_room(self.scores, count)
     }
-}
-
-pub(super) fn check_len(name: &'static str, len: usize, wanted: usize) -> Result<()> {
-    if len == wanted { Ok(()) } else { Err(Error::invalid(name, len, wanted)) }
 }
 
 /// The largest cell, and whether no puyo floats.

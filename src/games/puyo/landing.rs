@@ -11,9 +11,10 @@ use super::placement::Placement;
 use super::reach::{Reach, is_dead};
 use super::settings::{Pair, Puyo, action_count};
 use crate::backend::{Backend, dispatch};
+use crate::bits::set_bits;
 use crate::boards::{Boards, Shape};
 use crate::games::SKIP;
-use crate::slide::{AnySize, Fixed, Merges, Size, store_first};
+use crate::lanes::{AnySize, Fixed, Size, store_first};
 
 /// Lanes cost the same when they are empty, so fewer fields than this go one by one.
 const FEW: usize = 6;
@@ -39,7 +40,7 @@ macro_rules! with_fields {
             })
         } else {
             let actions = Shape::known(1, $game.actions());
-            let sizes = (AnySize($shape, Merges::Once), AnySize(actions, Merges::Once));
+            let sizes = (AnySize($shape), AnySize(actions));
             dispatch!($backend, simd => {
                 let $fields = FieldLanes::new(simd, sizes);
                 $body
@@ -188,10 +189,5 @@ pub(super) fn every_candidate(
 /// The lanes below `count` whose bits are set.
 #[inline(always)]
 fn lanes_in(bits: u64, count: usize) -> impl Iterator<Item = usize> {
-    let mut bits = bits & u64::MAX >> (64 - count);
-    (0..bits.count_ones()).map(move |_| {
-        let lane = bits.trailing_zeros() as usize;
-        bits &= bits - 1;
-        lane
-    })
+    set_bits(bits & u64::MAX >> (64 - count))
 }

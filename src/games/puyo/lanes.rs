@@ -9,7 +9,7 @@ use itertools::izip;
 use super::placement::Placement;
 use super::settings::{Pair, Puyo, entry_column};
 use crate::games::SKIP;
-use crate::slide::{Bytes, Lanes, MAX_WIDTH, Size};
+use crate::lanes::{Bytes, Lanes, MAX_WIDTH, Size};
 
 /// A cell in each lane, and its new colour.
 #[derive(Clone, Copy)]

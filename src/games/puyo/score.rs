@@ -5,7 +5,7 @@ use std::mem::take;
 use itertools::izip;
 
 use crate::backend::dispatch;
-use crate::engine::Clock;
+use crate::engine::Poller;
 use crate::error::Result;
 use crate::settle::{Census, Strip};
 
@@ -52,10 +52,10 @@ impl Scorer {
         &mut self,
         strip: &mut Strip,
         before: usize,
-        clock: &mut Clock,
+        poller: &mut Poller,
         scores: &mut [i64],
     ) -> Result<()> {
-        strip.each_group(self, clock)?;
+        strip.each_group(self, poller)?;
         let power = if before < 3 { 8 * before } else { 32 * (before - 2) } as u32;
         dispatch!(strip.backend, _simd => {
             for (score, cells, colours, group_bonus) in

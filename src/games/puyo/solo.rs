@@ -10,7 +10,7 @@ use super::reach::Reach;
 use super::settings::{Puyo, action_count, with_shape};
 use super::workspace::Workspaces;
 use crate::boards::Boards;
-use crate::engine::{Clock, Engine};
+use crate::engine::{Engine, Poller};
 use crate::error::{Result, all_within};
 use crate::games::{Game, Layout, Observation, Part, Turn};
 use crate::random::Rng;
@@ -82,8 +82,8 @@ impl Game for Puyo {
             dead: turn.over,
         };
         let lengths = turn.notes;
-        let clock = &mut Clock::new(engine);
-        let candidates = space.resolver.place(landing, lengths, points, clock, |_| ())?;
+        let poller = &mut Poller::new(engine);
+        let candidates = space.resolver.place(landing, lengths, points, poller, |_| ())?;
         Queue::advance_each(engine.backend, turn.states, |queue| queue, legal, self.colours);
 
         for (illegal, &legal) in izip!(turn.illegal, &*legal) {

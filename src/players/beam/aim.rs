@@ -20,11 +20,14 @@ impl Aim {
     /// For a seat of the game for two, unless it is busy.
     pub fn of(standing: &Standing) -> Option<Self> {
         let [own, other] = standing.sides;
+        if own.busy != 0 {
+            return None;
+        }
         let threat = standing.threat();
         // A chain cancels garbage before that falls, even if it is already released.
         let pairs = if own.released > 0 { 1 } else { 1 + other.busy as usize };
         let answer = ANSWERS.into_iter().find(|&(garbage, _)| threat >= garbage);
-        (own.busy == 0).then(|| answer.map_or(Self::CALM, |(_, links)| Self { links, pairs }))
+        Some(answer.map_or(Self::CALM, |(_, links)| Self { links, pairs }))
     }
 
     /// The links that are worth firing after `ply` other pairs.

@@ -59,7 +59,7 @@ impl Bitboards {
         let mut planes = [0; 3];
         for (i, &bytes) in padded.as_chunks().0.iter().enumerate() {
             for (bit, plane) in planes.iter_mut().enumerate() {
-                // The product gathers the low bit of each byte in its top byte.
+                // SWAR: the product gathers the low bit of each byte in its top byte.
                 let bits = u64::from_le_bytes(bytes) >> bit & 0x0101_0101_0101_0101;
                 *plane |= Cells::from(bits.wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * i);
             }

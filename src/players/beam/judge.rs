@@ -8,8 +8,9 @@ use itertools::{Itertools, izip};
 use super::bitboards::{Bitboards, Cells, VISIBLE, around, count, left, up};
 use super::{COLOURS, COLUMNS, Field, GAME};
 use crate::backend::{Backend, dispatch};
+use crate::bits::set_bits;
 use crate::boards::Shape;
-use crate::engine::{Clock, Engine};
+use crate::engine::{Engine, Poller};
 use crate::error::Result;
 use crate::games::puyo::{Placement, Reach, Resolver};
 
@@ -52,7 +53,7 @@ const BATCH: usize = 128;
 pub(super) struct Judge<'a> {
     backend: Backend,
     resolver: Resolver,
-    clock: Clock<'a>,
+    poller: Poller<'a>,
     /// Copies of the fields, each with puyos added that set off one group.
     probes: Vec<Field>,
     /// For each probe, the field that it copies and the worth of its trigger.
@@ -61,12 +62,10 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(engine: &'a Engine) -> Result<Self> {
-        let resolver = Resolver::new(engine.backend, &GAME, BATCH)?;
-        let clock = Clock::new(engine);
         Ok(Self {
             backend: engine.backend,
-            resolver,
-            clock,
+            resolver: Resolver::new(engine.backend, &GAME, BATCH)?,
+            poller: Poller::new(engine),
             probes: Vec::new(),
             triggers: Vec::new(),
         })
@@ -88,7 +87,7 @@ impl<'a> Judge<'a> {
             for (index, (field, bits)) in izip!(fields, &all_bits).enumerate() {
                 self.probe(index, field, bits);
             }
-            let chains = self.resolver.lengths(self.probes.as_flattened_mut(), &mut self.clock)?;
+            let chains = self.resolver.lengths(self.probes.as_flattened_mut(), &mut self.poller)?;
 
             // The worth of each field's best chain, and what that leaves behind.
             let mut best = fields.iter().map(|field| (0, field)).collect_vec();
@@ -152,10 +151,9 @@ impl<'a> Judge<'a> {
 }
 
 #[inline(always)]
-fn painted(mut field: Field, mut cells: Cells, colour: u8) -> Field {
-    while cells != 0 {
-        field[cells.trailing_zeros() as usize] = colour;
-        cells &= cells - 1;
+fn painted(mut field: Field, cells: Cells, colour: u8) -> Field {
+    for cell in set_bits(cells) {
+        field[cell] = colour;
     }
     field
 }
@@ -174,10 +172,12 @@ fn bonds(bits: &Bitboards) -> i32 {
 
 #[inline(always)]
 fn skyline(bits: &Bitboards) -> i32 {
-    let heights @ [a, _, c, d, _, f] = std::array::from_fn(|column| bits.height(column));
+    let heights: [i32; COLUMNS] = std::array::from_fn(|column| bits.height(column));
+    let outer = heights[0] + heights[5];
+    let middle = heights[2] + heights[3];
     let steps = heights.windows(2).map(|pair| (pair[0] - pair[1]).abs());
     let excess = izip!(heights, SAFE_HEIGHTS).map(|(height, safe)| (height - safe).max(0));
     steps.map(|step| STEP * step + CLIFF * step * step).sum::<i32>()
-        + BOWL * (a + f - c - d)
+        + BOWL * (outer - middle)
         + CROWDED * excess.sum::<i32>()
 }

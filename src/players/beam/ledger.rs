@@ -2,6 +2,7 @@
 
 use super::ACTIONS;
 use super::judge::LINK;
+use crate::bits::set_bits;
 
 /// The bonus for firing the chain aimed at, which outweighs any field that only promises one.
 const LONG: i32 = 12_000;
@@ -58,10 +59,8 @@ impl Ledger {
     }
 }
 
-fn raise(values: &mut [i32; ACTIONS], mut roots: Roots, value: i32) {
-    while roots != 0 {
-        let best = &mut values[roots.trailing_zeros() as usize];
-        *best = value.max(*best);
-        roots &= roots - 1;
+fn raise(values: &mut [i32; ACTIONS], roots: Roots, value: i32) {
+    for root in set_bits(roots) {
+        values[root] = values[root].max(value);
     }
 }

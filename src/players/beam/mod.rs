@@ -92,20 +92,6 @@ impl Engine<'_> {
         settings: Beam,
     ) -> Result<Choice<22>> {
         let fields = Boards::new(fields, GAME.shape()?)?;
-        let Choice { mut actions, mut values } = Choice::zeroed(fields.count())?;
-        self.beam_into(fields, previews, standings, settings, &mut actions, &mut values)?;
-        Ok(Choice { actions, values })
-    }
-
-    pub(crate) fn beam_into<Action: From<u8> + Send>(
-        &self,
-        fields: Boards,
-        previews: &[Pair],
-        standings: &[Standing],
-        settings: Beam,
-        actions: &mut [Action],
-        values: &mut [[f64; ACTIONS]],
-    ) -> Result<()> {
         within("width", settings.width, 1..=Beam::MAX_WIDTH)?;
         within("depth", settings.depth, 1..=Beam::MAX_DEPTH)?;
         let Some(each) = (1..=3).find(|each| each * fields.count() == previews.len()) else {
@@ -117,22 +103,23 @@ impl Engine<'_> {
         }
         all_at_most("fields", fields.cells(), GAME.garbage())?;
         GAME.check_pairs(previews)?;
-        self.run(
-            settings.nanos(fields.count()),
-            izip!(fields.chunks(1), previews.chunks(each), actions, values),
-            || Search::new(self, settings),
-            |search, i, (field, preview, action, values)| {
-                let field =
-                    (*GAME.fallen(self, field, 0)?).try_into().expect("a task is one field");
-                *values = match standings.get(i).map_or(Some(Aim::CALM), Aim::of) {
-                    Some(aim) => search.values(&field, preview, aim)?,
-                    None => std::array::from_fn(
-                        |action| if action == 0 { 0.0 } else { f64::NEG_INFINITY },
-                    ),
-                };
-                *action = best(values).into();
-                Ok(())
-            },
-        )
+        let mut choice = Choice::zeroed(fields.count())?;
+        let tasks =
+            izip!(fields.chunks(1), previews.chunks(each), &mut choice.actions, &mut choice.values);
+        let search = || Search::new(self, settings);
+        let nanos = settings.nanos(fields.count());
+        self.run(nanos, tasks, search, |search, i, (field, preview, action, values)| {
+            let Some(aim) = standings.get(i).map_or(Some(Aim::CALM), Aim::of) else {
+                // The seat is busy.
+                values[1..].fill(f64::NEG_INFINITY);
+                return Ok(());
+            };
+            let fallen = GAME.fallen(self, field, 0)?;
+            let field = fallen.first_chunk().expect("a task is one field");
+            *values = search.values(field, preview, aim)?;
+            *action = best(values);
+            Ok(())
+        })?;
+        Ok(choice)
     }
 }

@@ -14,7 +14,7 @@ use super::judge::{Judge, LINK};
 use super::ledger::{Ledger, Roots, Shot};
 use super::{ACTIONS, Beam, COLOURS, COLUMNS, Field, GAME, Pair};
 use crate::boards::Shape;
-use crate::engine::{Clock, Engine};
+use crate::engine::{Engine, Poller};
 use crate::error::Result;
 use crate::games::puyo::{Placement, Reach, Resolver, is_dead};
 use crate::random::Rng;
@@ -22,7 +22,7 @@ use crate::random::Rng;
 /// How many futures are imagined.
 const FUTURES: i32 = 4;
 /// All futures share the pairs in sight, so the beam can afford to be this much wider there.
-const WIDEN: i32 = 2;
+const WIDEN: usize = 2;
 /// The cost of each pair that a chain waits for.
 const DELAY: i32 = 100;
 /// The cost of relying on a pair that is only imagined.
@@ -41,7 +41,7 @@ pub(super) struct Search<'a> {
     settings: Beam,
     shape: Shape,
     resolver: Resolver,
-    clock: Clock<'a>,
+    poller: Poller<'a>,
     judge: Judge<'a>,
     /// Where each field is in the result of `expand`.
     places: FxHashMap<Field, usize>,
@@ -53,7 +53,7 @@ impl<'a> Search<'a> {
             settings,
             shape: GAME.shape()?,
             resolver: Resolver::new(engine.backend, &GAME, settings.width * ACTIONS)?,
-            clock: Clock::new(engine),
+            poller: Poller::new(engine),
             judge: Judge::new(engine)?,
             places: FxHashMap::default(),
         })
@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
         let Beam { width, depth, seed } = self.settings;
         let mut known = Front { lines: vec![(*field, 0)], ledger: Ledger::NEW };
         for (ply, &pair) in (0..depth).zip(preview) {
-            self.advance(&mut known, pair, WIDEN as usize * width, shot(ply, 0))?;
+            self.advance(&mut known, pair, WIDEN * width, shot(ply, 0))?;
         }
         known.lines.truncate(width);
 
@@ -80,7 +80,9 @@ impl<'a> Search<'a> {
                 let pair = [(); 2].map(|()| palette[rng.below(palette.len() as u32) as usize]);
                 self.advance(&mut future, pair, width, shot(ply, DOUBT))?;
             }
-            totals = std::array::from_fn(|action| totals[action] + future.ledger.value(action));
+            for (action, total) in totals.iter_mut().enumerate() {
+                *total += future.ledger.value(action);
+            }
         }
 
         let mut values = [f64::NEG_INFINITY; ACTIONS];
@@ -93,7 +95,7 @@ impl<'a> Search<'a> {
     /// Plays one more pair, and keeps the `width` best fields.
     fn advance(&mut self, front: &mut Front, pair: Pair, width: usize, shot: Shot) -> Result<()> {
         let (mut fields, roots) = self.expand(&front.lines, pair);
-        let chains = self.resolver.lengths(fields.as_flattened_mut(), &mut self.clock)?;
+        let chains = self.resolver.lengths(fields.as_flattened_mut(), &mut self.poller)?;
         let values = self.judge.rate(&fields)?;
 
         let ranked = izip!(values, &fields, roots, chains)

@@ -9,7 +9,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::slide::{Lanes, MAX_WIDTH, Size};
+use crate::lanes::{Lanes, MAX_WIDTH, Size};
 
 /// A tile of exponent `e` weighs `e^4 + HEFT * e^2`.
 const HEFT: f32 = 40.0;
@@ -51,7 +51,8 @@ impl<S: Simd, Z: Size> Heuristic<S, Z> {
     /// The health of the board in each lane: above 0, and at most 1.
     #[inline(always)]
     pub fn health(&mut self, lanes: &Lanes<S, Z>) -> [f32; MAX_WIDTH] {
-        let (mut health, half) = ([0.0; MAX_WIDTH], self.zero + HALF_HEALTH);
+        let mut health = [0.0; MAX_WIDTH];
+        let half = self.zero + HALF_HEALTH;
         for (part, health) in health[..lanes.width()].chunks_exact_mut(Floats::<S>::LEN).enumerate()
         {
             (half / (half + self.cost(lanes, part).max(self.zero))).store_slice(health);
@@ -63,7 +64,8 @@ impl<S: Simd, Z: Size> Heuristic<S, Z> {
     #[inline(always)]
     fn cost(&mut self, lanes: &Lanes<S, Z>, part: usize) -> Floats<S> {
         let (rows, columns) = (lanes.size.shape().rows(), lanes.size.shape().columns());
-        let (tiles, mut cost) = (self.tiles.as_mut(), self.zero);
+        let tiles = self.tiles.as_mut();
+        let mut cost = self.zero;
         for (tile, cell) in tiles.iter_mut().zip(lanes.board()) {
             let bytes = &cell.as_slice()[part * Floats::<S>::LEN..][..Floats::<S>::LEN];
             let exponent = Floats::<S>::from_fn(lanes.simd, |lane| bytes[lane].into());
@@ -82,12 +84,14 @@ impl<S: Simd, Z: Size> Heuristic<S, Z> {
     /// The cost of `count` parallel lines. Tile `j` of line `i` is at `i * across + j * along`.
     #[inline(always)]
     fn lines(&self, count: usize, len: usize, across: usize, along: usize) -> Floats<S> {
-        let (tiles, zero) = (self.tiles.as_ref(), self.zero);
+        let tiles = self.tiles.as_ref();
+        let zero = self.zero;
         let [mut climbs, mut slopes, mut tilt, mut steps, mut pairs] = [zero; 5];
         for i in 0..count {
             let line = &tiles[i * across..][..=(len - 1) * along];
             for j in 1..len {
-                let (a, b) = (line[(j - 1) * along], line[j * along]);
+                let a = line[(j - 1) * along];
+                let b = line[j * along];
                 let step = (a.exponent - b.exponent).abs();
                 climbs += (a.weight - b.weight).abs();
                 steps += a.exponent.min(b.exponent).simd_eq(zero).select(zero, step);

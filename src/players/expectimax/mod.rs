@@ -1,8 +1,8 @@
 //! A 2048 player: the best move, averaged over the spawns that may follow, some moves deep.
 
 mod downgrade;
+mod fate;
 mod heuristic;
-mod rules;
 mod search;
 mod stakes;
 
@@ -14,9 +14,8 @@ use super::{Choice, best};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Error, Result, all_at_most, within};
-use crate::slide::{MAX_EXPONENT, check};
+use crate::slide::{MAX_EXPONENT, Rules2048, check};
 use downgrade::downgrade;
-pub use rules::SearchRules;
 use search::Search;
 
 /// What an afterstate is worth to [`Engine::expectimax`], such as the score that is yet to come.
@@ -60,7 +59,7 @@ pub struct Expectimax {
     /// better: while a tile of 1024 or more is missing, those above it are halved.
     pub downgrade: bool,
     /// The game that is being played.
-    pub rules: SearchRules,
+    pub rules: Rules2048,
 }
 
 impl Default for Expectimax {
@@ -70,13 +69,8 @@ impl Default for Expectimax {
 }
 
 impl Expectimax {
-    pub(crate) const DEFAULT: Self = Self {
-        depth: None,
-        prune: 0.003,
-        lost: None,
-        downgrade: false,
-        rules: SearchRules::CLASSIC,
-    };
+    pub(crate) const DEFAULT: Self =
+        Self { depth: None, prune: 0.003, lost: None, downgrade: false, rules: Rules2048::CLASSIC };
     pub(crate) const MAX_DEPTH: usize = 12;
 
     /// The default depth with a [`Value`], which is the same for all boards of so many cells.
@@ -165,19 +159,6 @@ impl Engine<'_> {
         settings: Expectimax,
         value: Option<&dyn Value>,
     ) -> Result<Choice<4>> {
-        let Choice { mut actions, mut values } = Choice::zeroed(boards.count())?;
-        self.expectimax_into(boards, settings, value, &mut actions, &mut values)?;
-        Ok(Choice { actions, values })
-    }
-
-    pub(crate) fn expectimax_into<Action: From<u8> + Send>(
-        &self,
-        boards: Boards,
-        settings: Expectimax,
-        value: Option<&dyn Value>,
-        actions: &mut [Action],
-        values: &mut [[f64; 4]],
-    ) -> Result<()> {
         let shape = check(boards.shape())?;
         settings.check(value.is_some())?;
         all_at_most("boards", boards.cells(), MAX_EXPONENT)?;
@@ -186,7 +167,8 @@ impl Engine<'_> {
         let settings = Expectimax { depth: settings.depth.or(shared), ..settings };
         let roots = value.map_or(1, |value| value.batch() / 4 / settings.growth(shape));
         let n = self.task(roots.max(1));
-        self.working_in(shape.lane_bytes()).run(
+        let Choice { mut actions, mut values } = Choice::zeroed(boards.count())?;
+        self.run(
             settings.nanos(shape, boards.count()),
             izip!(boards.chunks(n), actions.chunks_mut(n), values.chunks_mut(n)),
             || Ok(Search::new(self, shape, settings, value)),
@@ -197,9 +179,12 @@ impl Engine<'_> {
                     boards.to_mut().chunks_mut(shape.cells()).for_each(downgrade);
                 }
                 values.copy_from_slice(&search.decide(&boards, depth)?);
-                izip!(actions, values).for_each(|(action, values)| *action = best(values).into());
+                for (action, values) in izip!(actions, values) {
+                    *action = best(values);
+                }
                 Ok(())
             },
-        )
+        )?;
+        Ok(Choice { actions, values })
     }
 }

@@ -10,19 +10,19 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::prelude::*;
 use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
+use super::fate::Fate;
 use super::heuristic::Heuristic;
-use super::rules::Fate;
 use super::stakes::Stakes;
 use super::{Expectimax, Value};
 use crate::boards::{Boards, Shape};
-use crate::engine::{Clock, Engine};
+use crate::engine::{Engine, Poller};
 use crate::error::{Error, Result};
-use crate::memory::{collect, headroom, with_capacity, zeros};
-use crate::slide::{Direction, MAX_WIDTH, Moved, store_first, with_lanes};
+use crate::lanes::MAX_WIDTH;
+use crate::memory::{collect, with_capacity, zeros};
+use crate::slide::{Direction, Moved, with_lanes};
 
 /// The worth of a move that is not searched: it is illegal or pruned, or ends the game.
 const SKIPPED: f64 = f64::NEG_INFINITY;
@@ -101,7 +101,7 @@ struct Ending {
 
 pub(super) struct Search<'a> {
     engine: &'a Engine<'a>,
-    clock: Clock<'a>,
+    poller: Poller<'a>,
     shape: Shape,
     settings: Expectimax,
     /// With none, a move is worth the health of its afterstate, and rewards do not count.
@@ -117,7 +117,7 @@ impl<'a> Search<'a> {
         settings: Expectimax,
         value: Option<&'a dyn Value>,
     ) -> Self {
-        Self { engine, clock: Clock::new(engine), shape, settings, value, stakes: Vec::new() }
+        Self { engine, poller: Poller::new(engine), shape, settings, value, stakes: Vec::new() }
     }
 
     /// The worth of each move on each of `boards`, looking `depth` moves ahead.
@@ -193,7 +193,8 @@ impl<'a> Search<'a> {
         let count = moves.as_flattened().iter().filter(|&&value| value != SKIPPED).count();
         let mut transpositions = FxHashMap::default();
         transpositions.try_reserve(count)?;
-        let (mut distinct, mut links) = (with_capacity(count)?, with_capacity(count)?);
+        let mut distinct = with_capacity(count)?;
+        let mut links = with_capacity(count)?;
         for (direction, after) in after.boards.chunks(boards.len()).enumerate() {
             for (position, board) in after.chunks(self.shape.cells()).enumerate() {
                 if moves[position][direction] != SKIPPED {
@@ -305,17 +306,16 @@ impl<'a> Search<'a> {
     fn slide_all(&self, boards: &[u8]) -> Result<Moved> {
         let count = boards.len() / self.shape.cells();
         let mut after = Moved::zeroed(self.shape, 4 * count)?;
-        headroom(self.shape.lane_bytes())?;
         with_lanes!(self.engine.backend, self.shape, self.settings.rules.merges, mut lanes => {
             let (width, area) = (lanes.width(), lanes.area());
             for (direction, out) in izip!(Direction::ALL, after.as_out().chunks(count, area)) {
                 for (boards, out) in izip!(boards.chunks(width * area), out.chunks(width, area)) {
                     lanes.load(boards);
                     let moved = lanes.slide(lanes.splat(direction as u8));
-                    lanes.store(out.boards, 1);
                     if self.value.is_some() {
-                        store_first(&lanes.rewards()[..width], out.rewards, |reward| reward);
-                        store_first(moved.as_slice(), out.moved, |byte| byte != 0);
+                        lanes.store_move(moved, out);
+                    } else {
+                        lanes.store(out.boards, 1);
                     }
                 }
             }
@@ -325,7 +325,7 @@ impl<'a> Search<'a> {
 
     /// The moves of each position, with no look ahead. Their `nodes` lead to any stakes.
     fn rate_moves(&mut self, boards: &[u8], nodes: &[Node]) -> Result<Moves> {
-        self.clock.tick(2 * boards.len())?;
+        self.poller.tick(2 * boards.len())?;
         let count = boards.len() / self.shape.cells();
         let mut worths = collect(count, std::iter::repeat_n([SKIPPED; 4], count))?;
         let rules = self.settings.rules;
@@ -342,7 +342,7 @@ impl<'a> Search<'a> {
             self.by_value(value, &mut after, nodes, &mut worths)?;
             rewards = after.rewards;
         } else {
-            self.by_health(boards, &mut worths)?;
+            self.by_health(boards, &mut worths);
         }
 
         let mut endings = Vec::new();
@@ -374,7 +374,8 @@ impl<'a> Search<'a> {
         for (to, from) in legal.iter().enumerate() {
             after.boards.copy_within(from * cells..(from + 1) * cells, to * cells);
         }
-        let (mut values, n) = (zeros(legal.len())?, value.batch().max(1));
+        let mut values = zeros(legal.len())?;
+        let n = value.batch().max(1);
         for (boards, values) in izip!(after.boards.chunks(n * cells), values.chunks_mut(n)) {
             value.rate(
                 self.engine,
@@ -396,12 +397,12 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn by_health(&self, boards: &[u8], values: &mut [[f64; 4]]) -> Result<()> {
-        headroom(self.shape.lane_bytes())?;
+    fn by_health(&self, boards: &[u8], values: &mut [[f64; 4]]) {
         with_lanes!(self.engine.backend, self.shape, self.settings.rules.merges, mut lanes => {
             let mut heuristic = Heuristic::new(&lanes);
             let always = lanes.splat(self.settings.rules.spawn_on_noop.into());
-            let (width, step) = (lanes.width(), lanes.width() * lanes.area());
+            let width = lanes.width();
+            let step = lanes.width() * lanes.area();
             for (boards, values) in izip!(boards.chunks(step), values.chunks_mut(width)) {
                 for direction in Direction::ALL {
                     lanes.load(boards);
@@ -414,7 +415,6 @@ impl<'a> Search<'a> {
                 }
             }
         });
-        Ok(())
     }
 }
 

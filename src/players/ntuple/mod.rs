@@ -9,7 +9,7 @@ use itertools::{Itertools, izip};
 use super::Value;
 use crate::backend::dispatch;
 use crate::boards::{Boards, Shape};
-use crate::engine::{Clock, Engine};
+use crate::engine::{Engine, Poller};
 use crate::error::{Error, Result, all_at_most, within};
 use crate::memory::zeros;
 use crate::slide::{MAX_EXPONENT, check};
@@ -131,12 +131,12 @@ impl NTuple {
         self.check_update(boards, targets, alpha)?;
         let reader = &self.reader;
         let tables = self.tables.share();
-        let mut clock = Clock::new(engine);
+        let mut poller = Poller::new(engine);
         let mut places = vec![0; reader.room()];
         let mut step = Step::new(reader.reads, alpha);
         dispatch!(engine.backend, simd => {
             for (board, &target) in izip!(boards.chunks(1), targets) {
-                clock.tick(10 * reader.reads)?;
+                poller.tick(10 * reader.reads)?;
                 reader.read(simd, board, &mut places);
                 tables.learn(simd, [&places[..reader.reads]; 2], target as f32, &mut step);
             }

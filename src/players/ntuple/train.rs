@@ -239,14 +239,14 @@ impl Worker {
     fn deal(&mut self, engine: &Engine, settings: &TrainSettings) -> Result<()> {
         let chosen = Boards::new(&self.chosen, self.shape)?;
         let seed = BoardSeeds::One(self.rng.bits());
-        engine.spawn_into(chosen, seed, settings.four_probability, &mut self.boards)?;
+        engine.spawn(chosen, seed, settings.four_probability, &mut self.boards)?;
         for (game, board) in izip!(&mut self.games, self.boards.chunks_mut(self.shape.cells())) {
             if !game.under_way {
                 game.begin(board, &mut self.rng, settings)?;
             }
         }
         let boards = Boards::new(&self.boards, self.shape)?;
-        engine.afterstates_into(boards, Merges::Once, self.after.as_out())
+        engine.afterstates(boards, Merges::Once, self.after.as_out())
     }
 
     /// Makes a move in each game, or ends it. Returns the number of moves.

@@ -7,7 +7,7 @@ use super::garbage::Status;
 use super::state::VersusState;
 use crate::backend::{dispatch, prefetch};
 use crate::boards::Shape;
-use crate::engine::{Clock, Engine};
+use crate::engine::{Engine, Poller};
 use crate::error::Result;
 use crate::games::puyo::chain::Link;
 use crate::games::puyo::landing::Landing;
@@ -63,7 +63,7 @@ impl Versus {
             totals.truncate(index);
             totals.push(total as i32);
         };
-        space.resolver.place(landing, turn.notes, points, &mut Clock::new(engine), note_total)?;
+        space.resolver.place(landing, turn.notes, points, &mut Poller::new(engine), note_total)?;
         for (illegal, &legal, &action) in izip!(&mut *turn.illegal, &*legal, &actions) {
             *illegal = !legal & (action != SKIP);
         }

@@ -7,15 +7,18 @@
 //!   ...
 //! ```
 //!
-//! Sliding, merging and spawning are then compares and selects between whole vectors: no table, no
-//! branch, and the same code for every size of board.
+//! A rule is then compares and selects between whole vectors: branchless, with no table, and the
+//! same code for every size of board. 2048 and Puyo each build theirs on [`Lanes`].
+
+mod size;
+mod transpose;
 
 use fearless_simd::prelude::*;
 
-use super::size::{MAX_EXPONENT, Size};
-use super::transpose::{Bytes, TILE, gather, scatter};
 use crate::backend::prefetch;
-use crate::error::{Result, all_at_most};
+pub(crate) use size::{AnySize, Fixed, Size};
+pub(crate) use transpose::Bytes;
+use transpose::{TILE, gather, scatter};
 
 /// The most lanes that any backend has.
 pub(crate) const MAX_WIDTH: usize = 64;
@@ -24,9 +27,7 @@ pub(crate) struct Lanes<S: Simd, Z: Size> {
     pub simd: S,
     pub size: Z,
     /// A vector for each cell.
-    pub(super) cells: Z::Cells<Bytes<S>>,
-    /// The exponents of the tiles that the last slide made, and zeros.
-    pub(super) made: Z::Cells<Bytes<S>>,
+    pub cells: Z::Cells<Bytes<S>>,
     /// Stands in for boards that are too few, or too small, for whole tiles.
     padded: Vec<u8>,
 }
@@ -35,7 +36,7 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     #[inline(always)]
     pub fn new(simd: S, size: Z) -> Self {
         let cells = size.cells(Bytes::<S>::splat(simd, 0));
-        Self { simd, size, made: cells.clone(), cells, padded: Vec::new() }
+        Self { simd, size, cells, padded: Vec::new() }
     }
 
     /// The number of boards held at once.
@@ -96,8 +97,9 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
 
     /// Replaces the board in one lane.
     #[inline(always)]
-    pub(super) fn put(&mut self, lane: usize, board: &[u8]) {
-        let (simd, chosen) = (self.simd, S::mask8s::from_bitmask(self.simd, 1 << lane));
+    pub fn put(&mut self, lane: usize, board: &[u8]) {
+        let simd = self.simd;
+        let chosen = S::mask8s::from_bitmask(simd, 1 << lane);
         for (cell, &byte) in self.cells.as_mut().iter_mut().zip(board) {
             *cell = chosen.select(Bytes::<S>::splat(simd, byte), *cell);
         }
@@ -125,17 +127,6 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
         }
     }
 
-    /// Fails if a loaded cell is too large, naming the first such cell of `source`.
-    #[inline(always)]
-    pub(super) fn check(&self, source: &[u8]) -> Result<()> {
-        let limit = self.splat(MAX_EXPONENT);
-        let mut top = limit;
-        for &cell in self.board() {
-            top = top.max(cell);
-        }
-        if top.simd_eq(limit).all_true() { Ok(()) } else { find_excess(source) }
-    }
-
     /// Stores four bytes for each of the first lanes, one from each vector.
     #[inline(always)]
     pub fn store_fours<T>(
@@ -146,7 +137,8 @@ impl<S: Simd, Z: Size> Lanes<S, Z> {
     ) {
         let (even, odd) = (a.interleave(c), b.interleave(d));
         let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-        let (width, mut bytes) = (self.width(), [0; 4 * MAX_WIDTH]);
+        let width = self.width();
+        let mut bytes = [0; 4 * MAX_WIDTH];
         for (i, vector) in [low.0, low.1, high.0, high.1].into_iter().enumerate() {
             vector.store_slice(&mut bytes[i * width..][..width]);
         }
@@ -178,11 +170,6 @@ fn unpad(from: &[u8], from_step: usize, to: &mut [u8], to_step: usize, area: usi
     }
 }
 
-#[cold]
-fn find_excess(boards: &[u8]) -> Result<()> {
-    all_at_most("boards", boards, MAX_EXPONENT)
-}
-
 /// Runs `$body` with `$items` cut to `$width`, if it has so many. That case is compiled apart: with
 /// the length known, its loops become whole vectors.
 macro_rules! with_first {
@@ -205,24 +192,4 @@ pub(crate) fn store_first<T: Copy, U>(lanes: &[T], out: &mut [U], convert: impl 
     });
 }
 
-/// Evaluates `$body` with `$lanes` bound to empty [`Lanes`] for a backend, shape and kind of merges.
-macro_rules! with_lanes {
-    ($backend:expr, $shape:expr, $lanes:pat => $body:expr) => {
-        $crate::slide::with_lanes!($backend, $shape, $crate::Merges::Once, $lanes => $body)
-    };
-    ($backend:expr, $shape:expr, $merges:expr, $lanes:pat => $body:expr) => {
-        if ($shape, $merges) == ($crate::Shape::FOUR_BY_FOUR, $crate::Merges::Once) {
-            $crate::backend::dispatch!($backend, simd => {
-                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::Fixed::<16, 4>);
-                $body
-            })
-        } else {
-            $crate::backend::dispatch!($backend, simd => {
-                let $lanes = $crate::slide::Lanes::new(simd, $crate::slide::AnySize($shape, $merges));
-                $body
-            })
-        }
-    };
-}
-
-pub(crate) use {with_first, with_lanes};
+pub(crate) use with_first;
