@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall import _core
+
 if TYPE_CHECKING:
     from tilefall._pictures import Picture
 
@@ -23,8 +25,8 @@ _Class = TypeVar("_Class", bound=type)
 
 
 def garbage_for(score: PerBoard) -> PerBoard:
-    """Count the garbage that a Puyo chain sends: one for each 70 points, with none carried over."""
-    return score // 70
+    """Count the garbage that a Puyo chain sends, with no points carried over."""
+    return score // _core.GARBAGE_RATE
 
 
 def _pictured(named_tuple: _Class) -> _Class:

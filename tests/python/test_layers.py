@@ -14,7 +14,7 @@ from tilefall._games.catalogue import GAMES
 PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
     {"_core", "_errors"},
-    {"_files", "_memory", "_placements", "_progress", "_results", "_formats", "_seeds", "_text"},
+    {"_files", "_memory", "_progress", "_results", "_formats", "_seeds", "_text"},
     {"_kernels", "_ntuple"},
     {"_pictures"},
     {"puyo"},

@@ -127,3 +127,14 @@ def chain_in_words(links: int, score: int) -> str:
     words = f"{links}-chain, {score:,} points"
     garbage = garbage_for(score)
     return f"{words}, sends {garbage:,} garbage" if garbage else words
+
+
+def placement_in_words(action: int, columns: int) -> str:
+    """Describe a placement as players do, with columns counted from 1.
+
+    >>> placement_in_words(14, 6)
+    'column 3, child right'
+    """
+    column, turns = _core.puyo_placements(columns)[action]
+    side = ("above", "right", "below", "left")[turns]
+    return f"column {column + 1}, child {side}"

@@ -54,11 +54,6 @@ class Panel(NamedTuple):
     """In a game for two, the other field. Its own caption is not shown."""
 
 
-def puyo_garbage(colours: int = 5) -> int:
-    """Give the number that stands for garbage in a game of so many colours."""
-    return max(colours, 5) + 1
-
-
 def one_line(caption: str) -> str:
     """Shorten a caption, and blank the control characters that a terminal would obey."""
     if not isinstance(caption, str):

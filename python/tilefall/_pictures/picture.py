@@ -13,13 +13,14 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilefall import _core
 from tilefall._files import write_whole
 from tilefall._formats import Format, Versioned
 
 from . import page, svg, terminal
 from .cells import MAX_BOARDS, as_boards, batch_index, checked, corner
 from .layout import Card, arrange
-from .panel import PREVIEWS, Kind, Panel, Style, one_line, puyo_garbage
+from .panel import PREVIEWS, Kind, Panel, Style, one_line
 
 _MAX_CELLS = 2000
 
@@ -166,7 +167,7 @@ def draw(
 
     puyo = Style(kind).is_puyo
     if puyo and garbage is None:
-        garbage = puyo_garbage()
+        garbage = _core.puyo_garbage(5)
     if hidden_rows is None:
         hidden_rows = 1 if puyo else 0
     rows_cut = shape[0] - shown_rows

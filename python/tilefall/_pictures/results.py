@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tilefall import _core
 from tilefall import _results as results
-from tilefall._placements import in_words
 
-from .cascade import chain_in_words
+from .cascade import chain_in_words, placement_in_words
 from .cells import first_cells, likely_kind
 from .charts import Histogram, Plot
-from .panel import Kind, puyo_garbage
+from .panel import Kind
 from .picture import Picture, counted, draw
 
 
@@ -127,7 +127,7 @@ def _curve(result: results.Curve) -> Picture:
 
 
 def _puyo(result: results.Chain | results.Placed | results.Placements) -> Picture:
-    garbage = puyo_garbage(result._colours)
+    garbage = _core.puyo_garbage(result._colours)
     # A result that was put together from its fields may not know its game. Its cells get numbers.
     if result.field.max(initial=0) <= garbage:
         draw_fields = partial(draw, result.field, "puyo", garbage=garbage)
@@ -147,7 +147,7 @@ def _puyo(result: results.Chain | results.Placed | results.Placements) -> Pictur
     def caption(number: int) -> str:
         field, action = divmod(number, actions)
         which = f"field {field}, action {action}" if batch else f"action {action}"
-        return f"{in_words(action, columns)} ({which}): {outcome(number)}"
+        return f"{placement_in_words(action, columns)} ({which}): {outcome(number)}"
 
     legal = np.flatnonzero(result.legal)
     best_first = legal[np.argsort(-result.score.flat[legal], kind="stable")]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilefall._placements import entry_column
+from tilefall import _core
 from tilefall._text import COLOURS
 
 from . import palette
@@ -83,7 +83,7 @@ def tiles(panel: Panel) -> list[Tile]:
         joins[:, 1:] |= beside << 3
     deadly = np.zeros(cells.shape, bool)
     if style.is_puyo and 0 < style.hidden_rows < len(cells):
-        deadly[style.hidden_rows, entry_column(cells.shape[1])] = True
+        deadly[style.hidden_rows, _core.puyo_entry_column(cells.shape[1])] = True
     shadow = np.zeros_like(cells) if panel.shadow is None else panel.shadow
     traits = cells, panel.vanishing, hidden, joins, deadly, shadow
     listed = (trait.ravel().tolist() for trait in traits)

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._placements import CLOCKWISE, placements
 from tilefall._text import ParseError
 
 from ._pairs import as_pairs
@@ -25,7 +24,7 @@ _PUYOP = digits + ascii_lowercase + ascii_uppercase + "[]"
 _ISHIKAWA = _PUYOP[:-2] + ".-"
 _NEXUS_SIZE = {"w": "6", "h": "12", "hr": "1"}
 
-_PLACEMENTS = [(column, CLOCKWISE.index(side)) for column, side in placements(COLUMNS)]
+_PLACEMENTS = _core.puyo_placements(COLUMNS)
 """Each action's column, and its quarter turns clockwise from a child above the axis."""
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from tilefall import _core
 from tilefall._pictures import Trace, draw
-from tilefall._placements import in_words
+from tilefall._pictures.cascade import placement_in_words
 
 from ._fields import legal_placements
 from ._pairs import as_pairs
@@ -58,7 +58,7 @@ def trace_moves(game: Game) -> Iterator[Trace]:
     """Trace each move of a link in turn."""
     field = game.field
     for turn, action in enumerate(game.actions.tolist()):
-        where = in_words(action, field.shape[1])
+        where = placement_in_words(action, field.shape[1])
         if not legal_placements(field)[action]:
             raise ValueError(f"move {turn + 1} of the link cannot reach {where}")
         links = trace(field, game.pairs[turn : turn + 3], action)
