@@ -44,6 +44,7 @@ mod python;
 mod random;
 mod settle;
 mod slide;
+pub mod solver;
 
 pub use backend::Backend;
 pub use boards::{Boards, Shape};

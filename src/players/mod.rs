@@ -22,12 +22,12 @@ pub struct Choice<const ACTIONS: usize> {
 }
 
 impl<const ACTIONS: usize> Choice<ACTIONS> {
-    fn zeroed(count: usize) -> Result<Self> {
+    pub(crate) fn zeroed(count: usize) -> Result<Self> {
         Ok(Self { actions: zeros(count)?, values: zeros(count)? })
     }
 }
 
 /// The first action with the highest value.
-fn best(values: &[f64]) -> u8 {
+pub(crate) fn best(values: &[f64]) -> u8 {
     (0..values.len()).fold(0, |best, i| if values[i] > values[best] { i } else { best }) as u8
 }
