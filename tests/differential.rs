@@ -52,5 +52,6 @@ targets! {
     versus: VersusCase, 400;
     players: PlayersCase, 200;
     ntuple: NTupleCase, 300;
+    solver: SolverCase, 60;
     large: LargeCase, 40;
 }

@@ -4,7 +4,7 @@
 //! bytes from the fuzzer make a batch that is full of what breaks vector kernels.
 //!
 //! ```text
-//!   cases        settle  slide  playouts  puyo  games  versus  players  ntuple  large
+//!   cases        settle  slide  playouts  puyo  games  versus  players  ntuple  solver  large
 //!   for games    harness  twins  states  opponent
 //!   for all      recipes  patterns  sample  setup
 //! ```
@@ -23,6 +23,7 @@ mod sample;
 mod settle;
 mod setup;
 mod slide;
+mod solver;
 mod states;
 mod training;
 mod twins;
@@ -36,6 +37,7 @@ pub use playouts::PlayoutsCase;
 pub use puyo::PuyoCase;
 pub use settle::SettleCase;
 pub use slide::SlideCase;
+pub use solver::SolverCase;
 pub use versus::VersusCase;
 
 /// The reference allocates for every row, and this allocator is quicker than the system's.

@@ -13,6 +13,7 @@ from types import ModuleType
 from tilefall import _core, _moved, envs, players, puyo  # noqa: F401
 from tilefall._evaluation import Evaluation, Match, evaluate
 from tilefall._formats import publish
+from tilefall._games.twenty48.solution import Solution, solve
 from tilefall._kernels import (
     DOWN,
     LEFT,
@@ -53,6 +54,7 @@ __all__ = [
     "Puzzle",
     "Replay",
     "Settled",
+    "Solution",
     "Stepped",
     "Symmetries",
     "Trace",
@@ -73,6 +75,7 @@ __all__ = [
     "read_puzzle",
     "settle",
     "show",
+    "solve",
     "spawn",
     "spawn_outcomes",
     "step",

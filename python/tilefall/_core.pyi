@@ -84,6 +84,22 @@ def expectimax(
     threads: int | None,
 ) -> tuple[Any, NDArray[np.float64]]: ...
 def value_depth(cells: int) -> int: ...
+
+_Problem = tuple[int, int, int | None, float]
+"""The rows, the columns, the goal and the chance of a 4."""
+
+def solve(
+    problem: _Problem, threads: int | None, show_percent: Callable[[int], object]
+) -> tuple[float, int, NDArray[np.uint64], NDArray[np.float32]]:
+    """Return the worth of a new game, the number of states, and each afterstate's key and value."""
+
+def solution_choose(
+    problem: _Problem,
+    keys: NDArray[np.uint64],
+    values: NDArray[np.float32],
+    boards: ArrayLike,
+    exponents: bool,
+) -> tuple[Any, NDArray[np.float64]]: ...
 def beam(
     fields: ArrayLike,
     pairs: ArrayLike,

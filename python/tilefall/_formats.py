@@ -26,14 +26,18 @@ class Format(NamedTuple):
         """The version that is written."""
         return len(self.upgrades) + 1
 
-    def current(self, version: object, data: Any) -> Any:
-        """Bring data of any earlier version up to date."""
+    def check(self, version: object) -> int:
+        """Refuse a version that this release cannot read."""
         if not isinstance(version, int) or not 1 <= version <= self.version:
             raise ValueError(
                 f"the {self.name} has format {version!r}, but tilefall {_core.VERSION} reads up to "
                 f"{self.version}: it is damaged, or from a newer release (then upgrade tilefall)"
             )
-        for upgrade in self.upgrades[version - 1 :]:
+        return version
+
+    def current(self, version: object, data: Any) -> Any:
+        """Bring data of any earlier version up to date."""
+        for upgrade in self.upgrades[self.check(version) - 1 :]:
             data = upgrade(data)
         return data
 

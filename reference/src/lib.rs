@@ -11,6 +11,7 @@ mod puyo;
 pub mod search;
 mod settle;
 mod slide;
+mod solver;
 mod twenty48;
 mod versus;
 
@@ -20,6 +21,7 @@ pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
 pub use slide::{legal_moves, playout, slide, spawn, spawn_outcomes, step, symmetries};
+pub use solver::TwinSolver;
 pub use twenty48::Twin2048;
 pub use versus::TwinVersus;
 

@@ -1,7 +1,7 @@
 //! The extension module `tilefall._core`: convert, call, map errors. No rule lives here.
 //!
 //! ```text
-//!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  batch  rules
+//!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  solver  batch  rules
 //!   one kind of call     call  tiles  options  report  observer  shared
 //!   in and out           scalars  input  nested  output  memory  run  process  lock
 //! ```
@@ -26,6 +26,7 @@ mod scalars;
 mod settle;
 mod shared;
 mod slide;
+mod solver;
 mod symmetries;
 mod tiles;
 mod turns;
@@ -54,6 +55,8 @@ mod extension {
     use super::settle::{fall, groups, settle, trace};
     #[pymodule_export]
     use super::slide::{afterstates, legal_moves, playouts, slide, spawn, spawn_outcomes, step};
+    #[pymodule_export]
+    use super::solver::{solution_choose, solve};
     #[pymodule_export]
     use super::symmetries::symmetries;
     use crate::{Backend, Beam, Expectimax};

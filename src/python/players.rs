@@ -21,7 +21,7 @@ use crate::numbers::Domain;
 use crate::{Beam, Boards, Choice, Engine, Error, Expectimax, Value};
 
 /// Runs `search` on the boards of a call, and returns each one's action and the value of every action.
-fn choice<'py, const ACTIONS: usize>(
+pub(super) fn choice<'py, const ACTIONS: usize>(
     call: &Call<'py>,
     domain: Domain,
     nanos: usize,

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use super::key::{Key, Symmetry, cell, empty_cells, lone_tile};
 use crate::backend::Backend;
 use crate::boards::Shape;
-use crate::slide::{MAX_WIDTH, with_lanes};
+use crate::lanes::MAX_WIDTH;
+use crate::slide::with_lanes;
 
 pub(super) struct Graph {
     pub cells: usize,
@@ -79,11 +80,15 @@ impl Graph {
         let mut len = 0;
         with_lanes!(self.backend, self.shape, mut lanes => {
             let width = lanes.width();
+            let mut unmoved = Vec::new();
             for (run, first) in states.chunks(width).zip((0..).step_by(width)) {
                 let mut before = [0; MAX_WIDTH];
                 before[..run.len()].copy_from_slice(run);
+                unpack(&before, lanes.board_mut());
+                unmoved.clear();
+                unmoved.extend_from_slice(lanes.board());
                 for direction in 0..4 {
-                    unpack(&before, lanes.board_mut());
+                    lanes.board_mut().copy_from_slice(&unmoved);
                     let moved = lanes.slide(lanes.splat(direction));
                     let rewards = lanes.rewards();
                     let after = pack(lanes.board());

@@ -65,9 +65,19 @@ impl Problem {
     /// Nine cells make 49 million states. Each further cell multiplies that by ten or more.
     pub const MAX_CELLS: usize = 9;
 
+    pub(crate) fn check(&self) -> Result<()> {
+        within("rows * columns", self.shape.cells(), 2..=Self::MAX_CELLS)?;
+        within("four_probability", self.four_probability, 0.0..=1.0).map(drop)
+    }
+
+    /// The most memory that solving takes, as measured.
+    #[cfg(feature = "python")]
+    pub(crate) fn bytes(&self) -> usize {
+        if self.shape.cells() == Self::MAX_CELLS { 700 << 20 } else { 100 << 20 }
+    }
+
     fn graph(&self, engine: &Engine) -> Result<Graph> {
-        within("the number of cells", self.shape.cells(), 2..=Self::MAX_CELLS)?;
-        within("four_probability", self.four_probability, 0.0..=1.0)?;
+        self.check()?;
         Ok(Graph::new(engine.backend, self.shape, self.four_probability))
     }
 
@@ -109,6 +119,8 @@ pub struct Solution<'a> {
 }
 
 impl Solution<'_> {
+    pub(crate) const NANOS_PER_CHOICE: usize = 1000;
+
     /// The best move on each board, and what each move is worth.
     ///
     /// # Errors
@@ -122,7 +134,7 @@ impl Solution<'_> {
         let mut choice = Choice::zeroed(boards.count())?;
         let size = engine.task(Graph::CHUNK);
         let tasks = izip!(boards.chunks(size), choice.values.chunks_mut(size));
-        engine.each(boards.count() * 1000, tasks, |task, (cells, values)| {
+        engine.each(boards.count() * Self::NANOS_PER_CHOICE, tasks, |task, (cells, values)| {
             self.value_moves(&graph, cells, values).map_err(|error| error.at(task * size))
         })?;
         for (action, values) in izip!(&mut choice.actions, &choice.values) {
@@ -133,7 +145,7 @@ impl Solution<'_> {
 
     fn value_moves(&self, graph: &Graph, cells: &[u8], values: &mut [[f64; 4]]) -> Result<()> {
         let unreached =
-            |index| Error::invalid("board", "one that no game reaches", "reachable").at(index);
+            |index| Error::invalid("board", "out of reach", "one that a game can reach").at(index);
         let state = |(index, board)| {
             pack(board).filter(|&key| self.reaches(graph, key)).ok_or_else(|| unreached(index))
         };
