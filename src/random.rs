@@ -44,7 +44,12 @@ impl Rng {
 
     /// The stream of one slot in a batch. Neighbouring seeds and slots give unrelated streams.
     pub const fn for_slot(seed: u64, slot: usize) -> Self {
-        Self::new(mix(seed.wrapping_add(GOLDEN_GAMMA)).wrapping_add(slot as u64))
+        Self::new(Self::slot_seed(seed, slot))
+    }
+
+    /// The seed that gives a lone game the stream of this slot.
+    pub const fn slot_seed(seed: u64, slot: usize) -> u64 {
+        mix(seed.wrapping_add(GOLDEN_GAMMA)).wrapping_add(slot as u64)
     }
 
     /// The next 64 random bits.

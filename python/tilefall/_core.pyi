@@ -35,6 +35,9 @@ class _Rounds(TypedDict):
 
 def array_of(value: object, name: str, /) -> NDArray[Any]: ...
 def backend() -> str: ...
+def slot_seed(seed: int, game: int) -> int:
+    """Return the seed that gives a single environment this game of a batch with `seed`."""
+
 def settle(
     boards: ArrayLike, k: int, garbage: int | None, hidden_rows: int, threads: int | None
 ) -> tuple[NDArray[np.uint8], Any, Any]: ...

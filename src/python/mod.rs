@@ -78,6 +78,11 @@ mod extension {
     }
 
     #[pyfunction]
+    fn slot_seed(seed: u64, slot: usize) -> u64 {
+        crate::Rng::slot_seed(seed, slot)
+    }
+
+    #[pyfunction]
     fn backend() -> &'static str {
         Backend::default().name()
     }
