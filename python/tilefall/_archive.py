@@ -8,7 +8,7 @@ import os
 import tokenize
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -34,6 +34,19 @@ class Archive:
             self._zip = zipfile.ZipFile(file)
         self.version = self.read("format", np.int64).item()
         kind.check(self.version)
+
+    def expect(self, names: Sequence[str]) -> None:
+        """Refuse an archive that has other arrays than these."""
+        if sorted(self._zip.namelist()) != sorted(f"{name}.npy" for name in names):
+            with self.damage_refused():
+                raise ValueError(f"it must hold just {', '.join(names)}")
+
+    def board_shape(self) -> tuple[int, int]:
+        """Read the rows and the columns, from the array `shape`."""
+        shape = self.read("shape", np.int64, 2)
+        with self.damage_refused():
+            rows, columns = shape.tolist()
+        return rows, columns
 
     def read(self, name: str, widest: DTypeLike, *largest: int) -> NDArray[Any]:
         """Read an array, if its dtype and its shape are within these."""

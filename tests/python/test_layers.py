@@ -15,6 +15,7 @@ PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
     {"_core", "_errors"},
     {"_files", "_memory", "_progress", "_results", "_formats", "_seeds", "_text"},
+    {"_archive"},
     {"_kernels", "_ntuple"},
     {"_pictures"},
     {"puyo"},

@@ -110,6 +110,7 @@ def test_another_kind_of_file_is_refused_by_name(tmp_path):
     np.savez(tmp_path / "newer.npz", format=2)
     with zipfile.ZipFile(tmp_path / "empty", "w"):
         pass
-    for name, cause in ("network", "format|no solution"), ("newer.npz", "format 2"), ("empty", "no"):
+    causes = {"network": "format 2|no solution", "newer.npz": "format 2", "empty": "no solution"}
+    for name, cause in causes.items():
         with pytest.raises(ValueError, match=f"{name}: .*({cause})"):
             Solution.load(tmp_path / name)

@@ -8,15 +8,15 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tilefall import _core
-from tilefall._errors import ArgumentError, printable
-from tilefall._files import write_whole
+from tilefall._archive import reading
+from tilefall._errors import ArgumentError
+from tilefall._files import writing
 from tilefall._progress import progress_bar
 from tilefall._results import Curve
 from tilefall._seeds import seed_bits
@@ -147,7 +147,8 @@ class NTuple:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the network, and all that it needs to go on learning, whole or not at all."""
-        write_whole(path, self.__getstate__())
+        with writing(path) as stream:
+            self._write(stream)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> NTuple:
@@ -157,11 +158,8 @@ class NTuple:
             ValueError: The file is damaged, newer, or no network.
         """
         net = cls.__new__(cls)
-        with Path(path).open("rb") as stream:
-            try:
-                net._read(stream)
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"{printable(os.fspath(path))}: {error}") from None
+        with reading(path) as stream:
+            net._read(stream)
         return net
 
     def __repr__(self) -> str:
@@ -170,11 +168,16 @@ class NTuple:
         return f"NTuple({self._tuples}, rows={rows}, columns={columns}{initial})"
 
     def __getstate__(self) -> bytes:
-        layout = file.Layout(self._tuples, *self._shape, self._initial)
-        return file.encode(layout, self._network.weights())
+        stream = io.BytesIO()
+        self._write(stream)
+        return stream.getvalue()
 
     def __setstate__(self, state: bytes) -> None:
         self._read(io.BytesIO(state))
+
+    def _write(self, stream: IO[bytes]) -> None:
+        layout = file.Layout(self._tuples, *self._shape, self._initial)
+        file.encode(stream, layout, self._network.weights())
 
     def _read(self, stream: IO[bytes]) -> None:
         layout, chunks = file.decode(stream)

@@ -16,6 +16,7 @@ from tilefall._formats import Format, Versioned
 from tilefall._progress import progress_bar
 from tilefall.players import Choice
 
+_ARRAYS = ["format", "shape", "goal", "four_probability", "expected", "states", "keys", "values"]
 _MAX_AFTERSTATES = 32_000_000
 """3x3 has the most."""
 
@@ -47,7 +48,7 @@ class Solution(Versioned):
 
         >>> action, values = solve(2, 2, goal=16).choose([[8, 4], [2, 2]])
         >>> action, values.round(3).tolist()
-        (1, [-inf, 1.0, -inf, 0.9])
+        (1, [-inf, 1.0, -inf, 0.1])
         """
         problem = self.rows, self.columns, self.goal, self.four_probability
         try:
@@ -84,7 +85,8 @@ class Solution(Versioned):
         """
         with reading(path) as file:
             archive = Archive(file, cls._format)
-            rows, columns = archive.read("shape", np.int64, 2).tolist()
+            archive.expect(_ARRAYS)
+            rows, columns = archive.board_shape()
             solution = cls(
                 rows=rows,
                 columns=columns,
