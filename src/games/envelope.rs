@@ -39,7 +39,8 @@ impl Format {
     pub fn open<'a>(&self, state: &'a [u8]) -> Result<Cow<'a, [u8]>> {
         let (&version, rest) =
             state.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
-        let (version, newest) = (u16::from_le_bytes(version), self.version());
+        let version = u16::from_le_bytes(version);
+        let newest = self.version();
         if version > newest {
             let allowed = format!("at most {newest}: upgrade tilefall to read a newer state");
             return Err(Error::invalid("the state's format version", version, allowed));

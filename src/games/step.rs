@@ -156,7 +156,8 @@ impl<G: Game> Batch<G> {
             );
             last.scores.extend_from_slice(row(slots.scores, i, G::SEATS));
             // `last` starts out as zeros, which is what a new game reports.
-            let (actions, notes) = (G::SEATS * self.layout.actions, G::SEATS * self.layout.notes());
+            let actions = G::SEATS * self.layout.actions;
+            let notes = G::SEATS * self.layout.notes();
             let masks = row(&mut report.masks, i, actions);
             row(&mut last.masks, place, actions).copy_from_slice(masks);
             row(&mut last.illegal, place, G::SEATS).swap_with_slice(row(

@@ -39,7 +39,8 @@ impl Vanishing<'_> {
         poller: &mut Poller,
         census: &mut impl Census,
     ) -> Result<()> {
-        let (Self { links, colours, pitch, .. }, span) = (self, grid.span);
+        let Self { links, colours, pitch, .. } = self;
+        let span = grid.span;
         let byte_lanes = pitch == 8 && cfg!(target_endian = "little");
         if byte_lanes && span.stride >= Grid::<S>::LANES && span.rows() <= MAX_ROWS {
             for column in (0..span.stride).step_by(Grid::<S>::LANES) {
@@ -75,7 +76,8 @@ fn in_byte_lanes<S: Simd>(
     column: usize,
     census: &mut impl Census,
 ) {
-    let (zero, none) = (grid.zero(), grid.zero().to_bytes());
+    let zero = grid.zero();
+    let none = grid.zero().to_bytes();
     let at = |row: usize| grid.span.start + row * grid.span.stride + column;
     let mut rows = [Row::<S> { east: zero, north: zero, uncounted: zero, group: zero }; MAX_ROWS];
     let rows = &mut rows[..grid.span.rows()];
@@ -96,7 +98,8 @@ fn in_byte_lanes<S: Simd>(
             row.group = single.select(cells, seed).bitcast();
             seeking &= cells.simd_eq(none);
         }
-        let (mut size, mut colour) = (left, none);
+        let mut size = left;
+        let mut colour = none;
         if single.any_false() {
             while sweep(grid, rows) {}
             size = none;
@@ -132,7 +135,8 @@ fn sweep<S: Simd>(grid: Grid<S>, rows: &mut [Row<S>]) -> bool {
         rising = row.group & row.north;
         row.group = widen::<S>(row.group, row.east);
     }
-    let (mut above, mut unfinished) = (grid.zero(), grid.zero());
+    let mut above = grid.zero();
+    let mut unfinished = grid.zero();
     for row in rows.iter_mut().rev() {
         let cells = row.group | (above & row.north);
         row.group = widen::<S>(cells, row.east);

@@ -78,13 +78,15 @@ impl<'a> Flood<'a> {
     /// Takes in the cells pending in word `i`, and all straight above or below them.
     #[inline(always)]
     fn follow(&mut self, i: usize) {
-        let (north, stride) = (self.links.north, self.span.stride);
+        let north = self.links.north;
+        let stride = self.span.stride;
         let start = take(&mut self.pending[i]) & !self.cells[i];
         if start == 0 {
             return;
         }
         let run = self.take_runs(i, start);
-        let (mut at, mut cells) = (i, run);
+        let mut at = i;
+        let mut cells = run;
         while let next @ 1.. = cells & north[at] & !self.cells[at + stride] {
             cells = self.take_runs(at + stride, next);
             self.reach(at, cells & north[at]);
@@ -103,7 +105,8 @@ impl<'a> Flood<'a> {
     fn take_runs(&mut self, i: usize, seeds: u64) -> u64 {
         let east = self.links.east[i];
         // Westwards by doubling, while any run is that long. Eastwards, a carry does it.
-        let (mut run, mut span) = (seeds, east);
+        let mut run = seeds;
+        let mut span = east;
         for distance in [1, 2, 4, 8, 16, 32] {
             run |= (run >> distance) & span;
             span &= span >> distance;

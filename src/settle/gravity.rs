@@ -60,7 +60,8 @@ pub(super) fn fall<S: Simd>(
                 grid.set(plane, i, grid.get(plane, i) & kept);
             }
         }
-        let (mut distance, mut more) = (stride, true);
+        let mut distance = stride;
+        let mut more = true;
         while more && distance < end - start {
             poller.tick(end - start)?;
             more = halve(grid, holes, odd);
@@ -76,8 +77,10 @@ pub(super) fn fall<S: Simd>(
 #[inline(always)]
 fn halve<S: Simd>(grid: Grid<S>, holes: &mut [u64], odd: &mut [u64]) -> bool {
     let Span { stride, start, end } = grid.span;
-    let (holes, odd) = (&mut holes[start..end], &mut odd[start..end]);
-    let (in_vectors, mut left) = (stride - stride % Grid::<S>::LANES, grid.zero());
+    let holes = &mut holes[start..end];
+    let odd = &mut odd[start..end];
+    let in_vectors = stride - stride % Grid::<S>::LANES;
+    let mut left = grid.zero();
     for column in (0..in_vectors).step_by(Grid::<S>::LANES) {
         let mut parity = grid.zero();
         for (holes, odd) in holes.chunks_exact_mut(stride).zip(odd.chunks_exact_mut(stride)) {

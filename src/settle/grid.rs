@@ -171,10 +171,11 @@ impl<S: Simd> Grid<S> {
         from: &[u64],
         to: &mut [u64],
     ) -> bool {
-        let (mut added, whole_vectors) =
-            (self.zero(), self.span.stride.is_multiple_of(Self::LANES));
+        let mut added = self.zero();
+        let whole_vectors = self.span.stride.is_multiple_of(Self::LANES);
         for i in steps {
-            let (old, linked) = (self.get(from, i), self.linked(links, i));
+            let old = self.get(from, i);
+            let linked = self.linked(links, i);
             let mut new = old | self.touching(links, from, i);
             if whole_vectors {
                 new |= linked[behind as usize] & self.beside(behind, to, i);

@@ -32,7 +32,8 @@ impl Engine<'_> {
     pub fn groups(&self, boards: Boards, labels: &mut [i32], sizes: &mut [i32]) -> Result<()> {
         check_room(labels, boards.cells().len())?;
         check_room(sizes, boards.cells().len())?;
-        let (cells, columns) = (boards.shape().cells(), boards.shape().columns());
+        let cells = boards.shape().cells();
+        let columns = boards.shape().columns();
         let n = self.task(TASK.div_ceil(cells));
         let [labels, sizes] = [labels, sizes].map(bytemuck::cast_slice_mut::<i32, u32>);
         let tasks =
@@ -64,7 +65,8 @@ fn point(board: &[u8], columns: usize, parents: &mut [u32], joins: &mut [u32]) {
         return;
     }
     // One loop takes all other rows as if they were one, and the next mends their first cells.
-    let (first, up) = (columns + 1, columns as u32);
+    let first = columns + 1;
+    let up = columns as u32;
     for (i, parent, join, &cell, &west, &north, &corner) in izip!(
         first as u32..board.len() as u32,
         &mut parents[first..],

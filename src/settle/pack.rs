@@ -59,7 +59,9 @@ impl Packer {
         counting: bool,
         poller: &mut Poller,
     ) -> Result<()> {
-        let (rows, columns, line) = (self.shape.rows(), self.shape.columns(), self.line());
+        let rows = self.shape.rows();
+        let columns = self.shape.columns();
+        let line = self.line();
         self.make_room(boards.len() / self.shape.cells(), counting);
         colours.fit(boards);
         for top in (0..rows).step_by(self.lines.len() / line) {
@@ -97,7 +99,9 @@ impl Packer {
         which: &[usize],
         poller: &mut Poller,
     ) -> Result<()> {
-        let (rows, columns, line) = (self.shape.rows(), self.shape.columns(), self.line());
+        let rows = self.shape.rows();
+        let columns = self.shape.columns();
+        let line = self.line();
         for top in (0..rows).step_by(self.lines.len() / line) {
             let height = (rows - top).min(self.lines.len() / line);
             poller.tick(height * line)?;
@@ -145,8 +149,8 @@ impl Packer {
         if std::mem::replace(&mut self.count, count) != count {
             self.inside.fill(0);
             for board in 0..count {
-                let (mut bit, end) =
-                    (board * self.pitch, board * self.pitch + self.shape.columns());
+                let mut bit = board * self.pitch;
+                let end = board * self.pitch + self.shape.columns();
                 while bit < end {
                     let len = (end - bit).min(64 - bit % 64);
                     self.inside[bit / 64] |= u64::MAX >> (64 - len) << (bit % 64);
@@ -159,7 +163,8 @@ impl Packer {
     /// Enters the coloured tiles of the first `height` lines in the tally. They are fewer than 256.
     #[inline(always)]
     fn count_tiles(&mut self, height: usize, enter: impl Fn(u32, u32) -> u32) {
-        let (garbage, line) = (self.garbage, self.line());
+        let garbage = self.garbage;
+        let line = self.line();
         for (word, tally) in self.tally.as_chunks_mut::<64>().0.iter_mut().enumerate() {
             let mut counts = [0u8; 64];
             for bytes in self.lines.chunks_exact(line).take(height) {
@@ -215,8 +220,8 @@ const FIELD: (usize, usize) = (Shape::PUYO.rows(), Shape::PUYO.columns());
 /// [`copy_to_words`] for all rows of standard Puyo fields. Each row is then one load and one store.
 #[inline(never)]
 fn fields_to_words(lines: &mut [u8], line: usize, fields: &[u8]) {
-    let (fields, mut lines) =
-        (fields.as_chunks::<{ Shape::PUYO.cells() }>().0, lines.chunks_exact_mut(line));
+    let fields = fields.as_chunks::<{ Shape::PUYO.cells() }>().0;
+    let mut lines = lines.chunks_exact_mut(line);
     let mut rows: [_; FIELD.0] =
         from_fn(|_| &mut lines.next().unwrap_or_default().as_chunks_mut::<8>().0[..fields.len()]);
     for (i, field) in fields.iter().enumerate() {
@@ -274,10 +279,13 @@ fn copy_rows(
     ) {
         let (to_step, from_step) = (to_step as u32 as usize, from_step as u32 as usize);
         for (t, f) in starts {
-            let (to, from) = (&mut to[t..], &from[f..]);
+            let to = &mut to[t..];
+            let from = &from[f..];
             let (last_to, last_from) =
                 (to.len().min(room).checked_sub(N), from.len().checked_sub(N));
-            let (mut t, mut f, end) = (0, 0, height * from_step);
+            let mut t = 0;
+            let mut f = 0;
+            let end = height * from_step;
             if let (Some(last_to), Some(last_from), true) = (last_to, last_from, len <= N) {
                 let last_from = last_from.min(end - 1);
                 while t <= last_to && f <= last_from {

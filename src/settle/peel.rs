@@ -149,7 +149,8 @@ impl Forest<'_> {
         let takers = grid.beside(from, self.leaves, i);
         let mut carry = grid.zero();
         for plane in &mut self.weight {
-            let (own, gift) = (grid.get(plane, i), grid.beside(from, plane, i) & takers);
+            let own = grid.get(plane, i);
+            let gift = grid.beside(from, plane, i) & takers;
             grid.set(plane, i, own ^ gift ^ carry);
             carry = (own & gift) | (carry & (own ^ gift));
         }

@@ -56,7 +56,8 @@ impl Colours {
 
     #[inline(always)]
     pub fn planes(&self) -> impl DoubleEndedIterator<Item = &[u64]> + Clone {
-        let (words, size) = (&self.store.words[self.store.first..], self.store.size);
+        let words = &self.store.words[self.store.first..];
+        let size = self.store.size;
         (0..self.depth).map(move |bit| &words[bit * size..][..size])
     }
 }

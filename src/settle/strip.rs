@@ -148,7 +148,9 @@ impl Strip {
             self.active.clear();
         }
         // Which boards go on cannot be guessed, so they are kept without a branch.
-        let (active, busy, pitch) = (&mut self.active[..], &self.busy[..], self.packer.pitch);
+        let active = &mut self.active[..];
+        let busy = &self.busy[..];
+        let pitch = self.packer.pitch;
         let mut kept = 0;
         for i in 0..active.len() {
             active[kept] = active[i];
@@ -171,7 +173,9 @@ impl Strip {
         let span = self.visible();
         let Work { gone, garbage, east, north, spare: [coloured, flooded, pending, ..] } =
             Work::of(&mut self.work);
-        let (colours, pitch, k) = (&self.colours, self.packer.pitch, self.rules.k);
+        let colours = &self.colours;
+        let pitch = self.packer.pitch;
+        let k = self.rules.k;
         let groups = census::Vanishing { links: Links { east, north }, colours, pitch, k };
         dispatch!(self.backend, simd => {
             let grid = span.on(simd);
