@@ -1,7 +1,5 @@
 //! Seeded randomness. Seeded games are a promise to users: no output here may ever change.
 
-use std::hint::black_box;
-
 /// A SplitMix64 stream: one word of state, and no table or branch, so a batch of them vectorises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::Zeroable)]
 pub struct Rng(pub(crate) u64);
@@ -26,9 +24,7 @@ const fn mix(z: u64) -> u64 {
 #[inline(always)]
 pub(crate) fn mix_each(states: &mut [u64]) {
     states.iter_mut().for_each(|z| *z = round(*z, ROUNDS[0]));
-    black_box(&mut *states);
     states.iter_mut().for_each(|z| *z = round(round(*z, ROUNDS[1]), ROUNDS[2]));
-    black_box(states);
 }
 
 impl Rng {

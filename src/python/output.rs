@@ -1,7 +1,5 @@
 //! New arrays for results.
 
-use std::hint::black_box;
-
 use numpy::ndarray::{ArrayD, ArrayView, IntoDimension};
 use numpy::prelude::*;
 use numpy::{Element, PyArrayDyn, PyReadwriteArrayDyn, dtype};
@@ -77,10 +75,7 @@ impl<'py, T: Number> Output<'py, T> {
             return Ok(Self::Scalar(py, [T::default()]));
         }
         if let Some((axes, len)) = Small::of::<T>(batch, each) {
-            // Zeroed memory would come from `calloc`, which is slower than `malloc` at this size.
-            let mut values = Vec::with_capacity(len);
-            black_box(&mut values).resize(len, T::default());
-            return Ok(Self::Small(py, axes, values.into()));
+            return Ok(Self::Small(py, axes, vec![T::default(); len].into()));
         }
         Ok(Self::Large(empty(py, &[batch, each].concat())?.try_into_readwrite()?))
     }

@@ -59,7 +59,8 @@ impl<S: Simd, Z: Size> TileLanes<S, Z> {
                 }
             }
         }
-        // Or else the compiler compares cell by cell, which takes twice the steps.
+        // Or else the compiler compares cell by cell. Without this `black_box` and the one in
+        // `rewards`, 4x4 afterstates take 8% longer with AVX-512, and 4% with AVX2.
         black_box(changed).min(1)
     }
 
@@ -227,6 +228,7 @@ impl<S: Simd, Z: Size> TileLanes<S, Z> {
                 let rest = u16::from(low[lane]) + 32 * u16::from(middle[lane]);
                 *quarter = u32::from(rest) + 1024 * u32::from(high[lane]);
             }
+            // `slide` gives the gain of this `black_box`.
             for (sum, quarter) in sums[..width].iter_mut().zip(black_box(&quarters)) {
                 *sum += i64::from(4 * quarter);
             }

@@ -1,6 +1,5 @@
 //! Reach, landing and groups for many fields at once, a field to each byte lane.
 
-use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -177,11 +176,10 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
                 *cell = u16::from(row) * columns + u16::from(column);
             }
         }
-        let (cells, changes) = black_box((&cells, &changes));
         for (lane, field) in
             izip!(0..self.cells.width(), fields.chunks_exact_mut(self.cells.area()))
         {
-            for (cells, change) in izip!(cells, changes) {
+            for (cells, change) in izip!(&cells, &changes) {
                 field[usize::from(cells[lane])] = change.colour[lane];
             }
         }
@@ -210,9 +208,6 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
                 }
             }
         }
-        // Or else the compiler keeps the words apart, and counts them one by one.
-        let [east, south, two] =
-            black_box([east, south, two]).map(|words| &mut words[..cells.len()]);
 
         let [mut of_two, mut of_three, mut of_four] = [0; 3];
         let (west, north) = (&east[columns - 1..], &*south);
