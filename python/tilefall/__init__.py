@@ -13,6 +13,8 @@ from types import ModuleType
 from tilefall import _core, _moved, envs, players, puyo  # noqa: F401
 from tilefall._evaluation import Evaluation, Match, evaluate
 from tilefall._formats import publish
+from tilefall._games.record import Record
+from tilefall._games.twenty48.review import Review, review
 from tilefall._games.twenty48.solution import Solution, solve
 from tilefall._kernels import (
     DOWN,
@@ -52,7 +54,9 @@ __all__ = [
     "Play",
     "Playouts",
     "Puzzle",
+    "Record",
     "Replay",
+    "Review",
     "Settled",
     "Solution",
     "Stepped",
@@ -73,6 +77,7 @@ __all__ = [
     "playouts",
     "puyo",
     "read_puzzle",
+    "review",
     "settle",
     "show",
     "solve",

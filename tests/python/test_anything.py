@@ -16,14 +16,14 @@ import tilefall
 
 patient = settings(untimed, suppress_health_check=list(HealthCheck))
 
-# Taken from the modules, so that a new function cannot be forgotten. `load` and `read_puzzle`
-# take no array, and `play` waits for a person.
+# Taken from the modules, so that a new function cannot be forgotten. `load`, `read_puzzle`,
+# `review` and `solve` take no array, and `play` waits for a person.
 FUNCTIONS = {
     f"{module.__name__}.{name}": getattr(module, name)
     for module in [tilefall, tilefall.puyo]
     for name in module.__all__
     if inspect.isfunction(getattr(module, name))
-    and name not in {"backend", "load", "play", "read_puzzle"}
+    and name not in {"backend", "load", "play", "read_puzzle", "review", "solve"}
 }
 
 

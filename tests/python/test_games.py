@@ -13,7 +13,7 @@ from playing import OBSERVATIONS, legal_actions, plain, play, started
 import tilefall
 from tilefall import _cli
 from tilefall._cli.variants import FLAGS
-from tilefall._games.catalogue import EPISODES, GAMES, PLAYERS, SESSIONS
+from tilefall._games.catalogue import GAMES, PLAYERS, SESSIONS
 from tilefall._games.observations import row
 
 pytestmark = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -85,16 +85,19 @@ def test_a_person_plays_the_environments_game_and_can_undo_and_pickle_it(game):
         assert session.now.score == info["score"]
 
 
-def test_an_episode_follows_one_game_of_a_batch(game):
+def test_a_record_follows_one_game_of_a_batch(game, tmp_path):
     options = {"opponent": "self"} if game.seats == 2 else {}
+    result = tilefall.evaluate("random", game.name, games=3, seed=7, max_episode_steps=9, **options)
+    result.record(2).save(tmp_path / "game")
+    record = tilefall.Record.load(tmp_path / "game")
     envs = started(game.id, 3 * game.seats, seed=7, **options)
-    episode = EPISODES[game.name](game(illegal_action="raise"), 7, number=2)
-    for turn in range(10):
+    for turn, observation in enumerate(record.observations[1:]):
         actions = legal_actions(envs.action_masks(), turn)
+        actions[-game.seats :] = record.actions[turn]
         seen, *_ = envs.step(actions)
-        episode.step(*actions[-game.seats :])
-        assert plain(episode.now.observation) == plain(row(seen, -game.seats))
-    assert len(episode.replay()) >= 11
+        assert plain(observation) == plain(row(seen, -game.seats))
+    assert len(record.boards) == 10
+    assert len(result.replay(2)) >= 10
 
 
 def test_it_plays_in_a_terminal(game):

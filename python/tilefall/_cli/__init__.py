@@ -15,7 +15,9 @@ from .check import check
 from .evaluate import evaluate
 from .move import move
 from .play import play
+from .review import review
 from .settle import settle
+from .solve import solve
 from .stops import stops_raised
 from .trace import trace
 from .train import train
@@ -41,7 +43,9 @@ tilefall.add_command(check)
 tilefall.add_command(evaluate)
 tilefall.add_command(move)
 tilefall.add_command(play)
+tilefall.add_command(review)
 tilefall.add_command(settle)
+tilefall.add_command(solve)
 tilefall.add_command(trace)
 tilefall.add_command(train)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from tilefall._errors import ArgumentError
-from tilefall._files import write_whole
+from tilefall._files import check_writable, is_stream, write_whole
 from tilefall._pictures import Picture
 from tilefall._pictures.film import Film
 from tilefall._text import MAX_SIZE, Document, ParseError
@@ -25,6 +25,12 @@ output_option = click.option(
     type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True),
     default="-",
     help="Write to this file. A .gif, .html, .png or .svg gets a picture.",
+)
+record_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Save the game's record, for 'tilefall review' or tilefall.Record.load.",
 )
 
 
@@ -56,8 +62,21 @@ def cells_located(document: Document) -> Iterator[None]:
         raise ParseError(f"cell {column + 1} {error.problem}", document.lines[row]) from None
 
 
+def check_output(output: str | None) -> None:
+    """Refuse a file that cannot be written, before the work that it is to hold."""
+    if output is not None and not is_stream(output):
+        check_writable(output)
+
+
+def check_record_output(output: str | None) -> None:
+    """Do the same for a record, which must not pass for a picture."""
+    if output is not None and Path(output).suffix.lower() in _PICTURES | _OTHER_PICTURES:
+        raise click.UsageError(f"-o saves a record, but {output!r} is the name of a picture")
+    check_output(output)
+
+
 def write_output(
-    output: str, text: str, still: Callable[[], Picture], film: Callable[[], Film]
+    output: str, text: str, still: Callable[[], Picture], film: Callable[[], Film | Picture]
 ) -> None:
     """Write text to a file or `-`, or one of the pictures if the file's name asks for that."""
     suffix = Path(output).suffix.lower()

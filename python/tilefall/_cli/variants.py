@@ -81,10 +81,10 @@ def env_options(game: type[Game], flags: Keywords) -> Keywords:
     return options | sides(size)
 
 
-def sides(size: str | None) -> dict[str, int]:
-    """Read `--size`."""
+def sides(size: str | None, name: str = "--size") -> dict[str, int]:
+    """Read a size, from the flag or argument of this name."""
     if size is None:
         return {}
     if not (given := re.fullmatch(r"(\d{1,9})(?:[xX](\d{1,9}))?", size)):
-        raise click.UsageError(f"--size is {size!r}, but must be like 5 or 4x6")
+        raise click.UsageError(f"{name} is {size!r}, but must be like 5 or 4x6")
     return {"rows": int(given[1]), "columns": int(given[2] or given[1])}

@@ -1,5 +1,6 @@
 """Playing seeded games to their ends."""
 
+import operator
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -45,8 +46,8 @@ class Games:
         self.truncated = np.zeros(rows, np.bool_)
         self.last_rewards = np.zeros(rows)
         self.seconds = [0.0] * game.seats
-        self.actions: list[NDArray[np.uint8]] = []
-        """Those of every step, if there are two seats."""
+        self._log = bytearray()
+        """The actions of the running games, step after step."""
 
     def play(self, seats: Sequence[Seat], progress: bool) -> None:
         """Play under a progress bar. With a limit on steps, running games count in part."""
@@ -70,6 +71,22 @@ class Games:
             if name not in _WITHOUT_EFFECT
         }
 
+    def actions(self) -> NDArray[np.uint8]:
+        """List the steps of one game after another, each with an action for each seat."""
+        log = np.frombuffer(self._log, np.uint8).reshape(-1, self.game.seats)
+        lengths = self.steps[:: self.game.seats]
+        starts = lengths.cumsum() - lengths
+        actions = np.empty_like(log)
+        step = 0
+        for end in np.unique(lengths).tolist():  # Until each of these, the same games run.
+            running_starts = starts[lengths >= end]
+            count = len(running_starts)
+            while step < end:
+                actions[running_starts + step] = log[:count]
+                log = log[count:]
+                step += 1
+        return actions
+
     def _steps(self) -> Iterator[int]:
         """Step until every game is over, and after each step yield how many are not."""
         running: NDArray[np.intp] = np.arange(len(self.scores))
@@ -78,8 +95,7 @@ class Games:
         while len(running):
             actions = self._choose(observations, info["action_mask"].view(np.bool_), running)
             observations, rewards, terminated, truncated, info = self._step(actions)
-            if self.game.seats > 1:
-                self.actions.append(actions.astype(np.uint8))
+            self._log += actions[running].astype(np.uint8).tobytes()
             self.steps[running] += 1
             self.illegal[running] += info["illegal"][running]
             longest = np.maximum(longest, info.get("chains", 0))
@@ -121,6 +137,15 @@ class Games:
             game, seat = divmod(error.index[0], self.game.seats)
             action = f"the {_ROLES[seat]}'s action in game {game}"
             raise ValueError(f"{action} {error.problem}") from None
+
+
+def locate(game: int, steps: NDArray[np.int64]) -> tuple[int, slice]:
+    """Find a game's number from 0, and where its steps are among those of `Games.actions`."""
+    if not -len(steps) <= operator.index(game) < len(steps):
+        raise IndexError(f"game is {game}, but there are {len(steps):,} games")
+    number = int(game) % len(steps)
+    start = int(steps[:number].sum())
+    return number, slice(start, start + int(steps[number]))
 
 
 def _ask(role: str, policy: Policy, observations: Observation, masks: Flags) -> NDArray[Any]:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall import _core
 from tilefall._games.game import Keywords
+from tilefall._games.record import Record
 from tilefall._games.versus.episode import VersusEpisode
 from tilefall._games.versus.game import Versus
 from tilefall._pictures import Replay
 
-from .games import Games
+from .games import Games, locate
 from .report import brief, labelled
 
 _Z = 1.959964
@@ -37,7 +39,7 @@ class Match(NamedTuple):
     seed: int
     rules: Keywords
     actions: NDArray[np.uint8]
-    """Shape `(steps, games, 2)`. With the seed and the rules, this gives the games again."""
+    """Both seats' in each step, of one game after another: shape `(steps.sum(), 2)`."""
     settings: Keywords = {}  # noqa: RUF012
     """As in an `Evaluation`, with the `opponent`'s name and the `opponent_settings`."""
     opponent_illegal: NDArray[np.int64] | None = None
@@ -63,7 +65,7 @@ class Match(NamedTuple):
             seconds=run.seconds[0],
             seed=run.seed,
             rules=rules,
-            actions=np.reshape(run.actions, (len(run.actions), -1, 2)),
+            actions=run.actions(),
             settings=run.settings() | rival,
             opponent_illegal=run.illegal[other].copy(),
         )
@@ -83,20 +85,29 @@ class Match(NamedTuple):
         high = (rate + weight / 2 + margin) / (1 + weight)
         return max(0.0, min(low, rate)), min(1.0, max(high, rate))
 
+    def record(self, game: int = 0) -> Record:
+        """Give one of the games, by its index in the arrays. The policy has the first seat."""
+        number, steps = locate(game, self.steps)
+        if self.actions.ndim == 2:
+            actions = self.actions[steps]
+        else:  # Older pickles have the shape (steps, games, 2).
+            actions = self.actions[: self.steps[number], number]
+        limit = self.settings.get("max_illegal_actions", Versus.max_illegal_actions)
+        rules = Versus.configure(self.rules | {"max_illegal_actions": limit})
+        return Record(rules, _core.slot_seed(self.seed, number), actions)
+
     def replay(self, game: int = 0) -> Replay:
         """Play one of the games again, a frame a step, with the policy on the left."""
-        if not -len(self.outcomes) <= game < len(self.outcomes):
-            raise IndexError(f"game is {game}, but the match has {len(self.outcomes)} games")
-        number = game % len(self.outcomes)
-        actions = self.actions[: self.steps[number], number].tolist()
-        episode = VersusEpisode(Versus.configure(self.rules), self.seed, actions, number=number)
+        episode = self.record(game)._episode
+        assert isinstance(episode, VersusEpisode)
         own, other = self.policy, self.opponent
         if own == other:
             own, other = f"left {own}", f"right {other}"
         episode.names = own, other
-        frames = [episode.frame(step, f"{own} against {other}") for step in range(len(actions) + 1)]
-        ending = {1: f"{own} wins", 0: "a draw", -1: f"{other} wins"}[self.outcomes[number]]
-        if self.truncated[number]:
+        title = f"{own} against {other}"
+        frames = [episode.frame(step, title) for step in range(len(episode.steps))]
+        ending = {1: f"{own} wins", 0: "a draw", -1: f"{other} wins"}[self.outcomes[game]]
+        if self.truncated[game]:
             ending = "stopped at a limit"
         frames[-1] = frames[-1]._captioned(ending)
         return Replay(frames)

@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilefall import _core
 from tilefall._errors import printable
 from tilefall._games.catalogue import GAMES
 from tilefall._games.game import Keywords
+from tilefall._games.record import Record
+from tilefall._pictures import Replay
 from tilefall._pictures.charts import Bar, Comparison
 from tilefall._pictures.panel import one_line
 
-from .games import Games
+from .games import Games, locate
 
 _BAR = 30
 
@@ -39,11 +43,15 @@ class Evaluation(NamedTuple):
     """The time spent in the policy: the only field that differs between runs."""
     settings: Keywords = {}  # noqa: RUF012
     """All that decided the result, as `evaluate` takes it. Empty if that was not recorded."""
+    actions: NDArray[np.uint8] | None = None
+    """Those of one game after another, for `record`. None if they were not recorded."""
 
     @classmethod
     def _of(cls, run: Games) -> "Evaluation":
         figures = run.scores, run.largest, run.steps, run.illegal, run.truncated
-        return cls(run.seats[0].name, run.game.name, *figures, run.seconds[0], run.settings())
+        actions = run.actions().ravel()
+        policy = run.seats[0].name
+        return cls(policy, run.game.name, *figures, run.seconds[0], run.settings(), actions)
 
     @property
     def mean(self) -> float:
@@ -69,6 +77,23 @@ class Evaluation(NamedTuple):
     def decisions_per_second(self) -> float:
         """The speed of the policy, over all its threads."""
         return int(self.steps.sum()) / self.seconds
+
+    def record(self, game: int = 0) -> Record:
+        """Give one of the games, by its index in the arrays."""
+        if self.actions is None:
+            raise ValueError(
+                "this evaluation is from a release that kept no games: run `evaluate` again"
+            )
+        number, steps = locate(game, self.steps)
+        game_type = GAMES[self.game]
+        names = {field.name for field in fields(game_type)}
+        options = {name: value for name, value in self.settings.items() if name in names}
+        seed = _core.slot_seed(self.settings["seed"], number)
+        return Record(game_type.configure(options), seed, self.actions[steps])
+
+    def replay(self, game: int = 0) -> Replay:
+        """Draw every step of one of the games."""
+        return self.record(game).replay()
 
     def __repr__(self) -> str:
         games = len(self.scores)

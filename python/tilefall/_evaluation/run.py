@@ -12,16 +12,16 @@ import numpy as np
 from tilefall._errors import ArgumentError
 from tilefall._games.catalogue import DEFAULT_GAME, PLAYERS, built_in, find
 from tilefall._games.game import Game, Keywords, Policy
-from tilefall._games.twenty48.game import sized_for
+from tilefall._games.twenty48.experts import Expert, loaded, name_of, options_for, player_for
+from tilefall._games.twenty48.game import Twenty48
 from tilefall._games.versus.game import Versus
-from tilefall._ntuple import NTuple
 from tilefall._seeds import seed_bits
 
 from .games import Games, Seat
 from .match import Match
 from .report import Evaluation
 
-AnyPolicy = str | Policy | NTuple | os.PathLike[str]
+AnyPolicy = str | Policy | Expert | os.PathLike[str]
 
 
 @overload
@@ -49,7 +49,7 @@ def evaluate(
     Args:
         policy: "expectimax", "beam", "greedy", "random", or a function. That is called with the
             observations and bool action masks of the games still running, and returns an action
-            for each. Or a network for expectimax to search over, or its file.
+            for each. Or a network for expectimax to search over, a `Solution`, or the file of one.
         game: "2048", "puyo" or "versus". By default versus if there is an `opponent`, and else the
             player's own game, or 2048.
         games: The number of games. They are played side by side, as one batch.
@@ -72,9 +72,9 @@ def evaluate(
     if options.get("opponent") is None:
         options.pop("opponent", None)
     policy = _loaded(policy)
-    if isinstance(policy, NTuple):
-        options = sized_for(policy, options)
     game_type = game_for(policy, game, options)
+    if isinstance(policy, Expert) and game_type is Twenty48:
+        options = options_for(policy, options)
     seed = seed_bits(seed)
     if not isinstance(games, int | np.integer):
         raise TypeError(f"games is {games!r}, but must be an integer")
@@ -109,10 +109,10 @@ def policy_name(policy: Policy) -> str:
 
 
 def _loaded(policy: AnyPolicy) -> AnyPolicy:
-    """Read a network, if that is what a path or a name other than a player's leads to."""
+    """Read the file that a path, or a name other than a player's, leads to."""
     if isinstance(policy, str) and (policy in PLAYERS or not Path(policy).is_file()):
         return policy
-    return NTuple.load(policy) if isinstance(policy, str | os.PathLike) else policy
+    return loaded(policy) if isinstance(policy, str | os.PathLike) else policy
 
 
 def _rivals(policy: AnyPolicy, game: Versus, seed: int, settings: Keywords) -> list[Seat]:
@@ -125,8 +125,8 @@ def _rivals(policy: AnyPolicy, game: Versus, seed: int, settings: Keywords) -> l
 
 
 def _seat(policy: AnyPolicy, game: Game, seed: int, settings: Keywords) -> Seat:
-    if isinstance(policy, NTuple):
-        return Seat("network", built_in("expectimax", game, seed, **settings, value=policy))
+    if isinstance(policy, Expert):
+        return Seat(name_of(policy), player_for(policy, game, **settings))
     if isinstance(policy, str):
         return Seat(policy, built_in(policy, game, seed, **settings))
     if not callable(policy):

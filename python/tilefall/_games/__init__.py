@@ -7,4 +7,5 @@
 | `session` | The keys with which a person plays it, and what the person sees. |
 
 The base classes are in the modules of those names here, and the `catalogue` lists the games.
+A `record` keeps the arguments of an episode, for any game, and saves them.
 """

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilefall._pictures import Picture, Replay, Trace
-from tilefall._seeds import EngineSeeds
 
 from .game import Flags, Game, Keywords, Observation
 from .observations import row
@@ -43,7 +42,6 @@ class Episode:
         seed: Chooses the game, as for a single environment.
         actions: For each step so far, the action of each seat.
         start: Options of a reset.
-        number: Play this game of a batch with that seed instead, as `evaluate` does.
     """
 
     def __init__(
@@ -52,21 +50,14 @@ class Episode:
         seed: int,
         actions: Iterable[Sequence[int]] = (),
         start: Keywords | None = None,
-        number: int | None = None,
     ) -> None:
         self.game = game
         self.seed = seed
         self.start = start or {}
-        self.number = number
 
-        # A game's stream follows from its number, so the earlier games are there too, on action 0.
-        self._idle_actions = np.zeros(number or 0, np.int64)
         rules = game.with_default_observations()
         rules = replace(rules, max_episode_steps=None, max_illegal_actions=None)
-        if number and game.illegal_action == "raise":
-            rules = replace(rules, illegal_action="ignore")
-        games = len(self._idle_actions) + 1
-        self._batch = rules.batch(games, "NextStep", opposed=game.seats == 2)
+        self._batch = rules.batch(1, "NextStep", opposed=game.seats == 2)
 
         self.steps = [self._begin(self.start)]
         for each in actions:
@@ -77,29 +68,33 @@ class Episode:
         return self.steps[-1]
 
     @property
+    def actions(self) -> list[tuple[int, ...]]:
+        return [step.actions for step in self.steps[1:]]
+
+    @property
     def is_busy(self) -> bool:
         """Whether the first seat's action will be ignored in the next step."""
         return False
 
     def step(self, *actions: ArrayLike) -> None:
         """Play an action for each seat."""
-        padded = [np.append(self._idle_actions, action) for action in actions]
-        earlier_points = self._batch.scores()[-1]
-        observations, rewards, terminated, _, info = self._batch.step(*padded)
+        batched = [np.ravel(action) for action in actions]
+        earlier_points = self._batch.scores()[0]
+        observations, rewards, terminated, _, info = self._batch.step(*batched)
         step = Step(
-            observation=deepcopy(row(observations, -1)),
-            mask=info["action_mask"][-1].astype(bool),
-            over=bool(terminated[-1]),
-            actions=tuple(int(each[-1]) for each in padded),
-            reward=float(rewards[-1]),
-            score=self.now.score + int(info["score"][-1] - earlier_points),
+            observation=deepcopy(row(observations, 0)),
+            mask=info["action_mask"][0].astype(bool),
+            over=bool(terminated[0]),
+            actions=tuple(int(each[0]) for each in batched),
+            reward=float(rewards[0]),
+            score=self.now.score + int(info["score"][0] - earlier_points),
             moves=self.now.moves if self.is_busy else self.now.moves + 1,
         )
         self.steps.append(step)
 
     def without_last_move(self) -> Episode:
         actions = [step.actions for step in self.steps[1:] if step.moves < self.now.moves]
-        return type(self)(self.game, self.seed, actions, self.start, self.number)
+        return type(self)(self.game, self.seed, actions, self.start)
 
     def picture(self, step: Step) -> Picture:
         return self.game.picture(step.observation, step.caption)
@@ -108,14 +103,12 @@ class Episode:
         return Replay(self._frames())
 
     def __reduce__(self) -> tuple[object, ...]:
-        actions = [step.actions for step in self.steps[1:]]
-        return type(self), (self.game, self.seed, actions, self.start, self.number)
+        return type(self), (self.game, self.seed, self.actions, self.start)
 
     def _begin(self, start: Keywords) -> Step:
-        seeds: EngineSeeds = [self.seed] if self.number is None else self.seed
-        observations, info = self.game.reset(self._batch, seeds, start)
-        mask = info["action_mask"][-1].astype(bool)
-        return Step(row(observations, -1), mask, over=not mask.any())
+        observations, info = self.game.reset(self._batch, [self.seed], start)
+        mask = info["action_mask"][0].astype(bool)
+        return Step(row(observations, 0), mask, over=not mask.any())
 
     def _frames(self) -> Iterator[Picture | Trace]:
         return map(self.picture, self.steps)

@@ -64,6 +64,10 @@ class Game(ABC):
         """Draw one default observation, or a batch."""
 
     @abstractmethod
+    def board(self, observation: Observation) -> NDArray[Any]:
+        """Take the board from a default observation, in the form that the game's functions take."""
+
+    @abstractmethod
     def figure(self, observations: Observation, chains: NDArray[np.int64]) -> NDArray[np.int64]:
         """Rate finished games, from their last default observations and their longest chains."""
 
@@ -106,15 +110,8 @@ class Game(ABC):
         return replace(self, observation="default", observation_key=None, mask_key=None)
 
     def player(self, name: str, seed: int, **settings: object) -> Player:
-        """Set up one of `players`, if it has these settings and can play with these options."""
-        player_type = self.players[name]
-        for setting in settings:
-            if setting not in player_type.setting_names():
-                raise ArgumentError(setting, f"is no setting of {name}")
-        for option, required in player_type.requires.items():
-            if (value := getattr(self, option)) != required:
-                raise ValueError(f"{option} is {value!r}, but must be {required!r} for {name}")
-        return player_type(self, seed, **settings)
+        """Set up one of `players`."""
+        return self.players[name].set_up(name, self, seed, **settings)
 
     def adviser(self, seed: int) -> Player:
         """Set up the player that gives hints."""
@@ -165,6 +162,17 @@ class Player(ABC):
     @abstractmethod
     def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
         """Choose an action for one game, or for each of a batch."""
+
+    @classmethod
+    def set_up(cls, name: str, game: Game, seed: int, **settings: object) -> Self:
+        """Make the player, if it has these settings and can play with the game's options."""
+        for setting in settings:
+            if setting not in cls.setting_names():
+                raise ArgumentError(setting, f"is no setting of {name}")
+        for option, required in cls.requires.items():
+            if (value := getattr(game, option)) != required:
+                raise ValueError(f"{option} is {value!r}, but must be {required!r} for {name}")
+        return cls(game, seed, **settings)
 
     @classmethod
     def setting_names(cls) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall._games.catalogue import SESSIONS, find
+from tilefall._games.record import Record
 from tilefall._games.session import Session
 from tilefall._pictures import Picture, Replay
 from tilefall._progress import notebook
@@ -50,6 +51,12 @@ class Play:
         """The game so far, without the moves that were undone."""
         return self._session.episode.replay()
 
+    @property
+    def record(self) -> Record:
+        """The same game, to save or review."""
+        episode = self._session.episode
+        return Record(episode.game, episode.seed, episode.actions, episode.start)
+
     def __repr__(self) -> str:
         return self._picture().text()
 
@@ -84,8 +91,8 @@ def play(
         board: Where to start, as an array or as text: 2048's tile values, or a Puyo field or link.
         seed: Play the environment's game for this seed, after a restart too.
         options: The game's rules, as for its environment. With a board, 2048 also takes
-            `exponents=True`, and for its hints a `network` or the file of one. Puyo takes its
-            first `pairs`, and versus an `opponent`.
+            `exponents=True`. For its hints it takes a `network` or a `solution`, or the file of
+            one. Puyo takes its first `pairs`, and versus an `opponent`.
     """
     session = SESSIONS[find(game).name](seed, options, board)
     played = Play(session)

@@ -36,7 +36,7 @@ class DealtEpisode(Episode):
         in_sight = self.game.side(step.observation).pairs
         pairs = [*self._given_pairs[step.moves :], *in_sight][: len(in_sight)]
         observations, _ = self.game.reset(self._batch, None, start | {"pairs": pairs})
-        return step._replace(observation=row(observations, -1))
+        return step._replace(observation=row(observations, 0))
 
 
 class PuyoEpisode(DealtEpisode):

@@ -43,6 +43,9 @@ class PuyoGame(Game):
         """Pick the player's own field and pairs."""
         return Side(observations["field"], observations["pairs"])
 
+    def board(self, observation: Observation) -> NDArray[np.uint8]:
+        return np.asarray(observation["field"])
+
     def trace(self, side: Side, action: int) -> Trace:
         """Trace what an action would set off."""
         return trace(side.field, side.pairs, action, colours=self.colours, k=self.k)

@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._errors import ArgumentError
+from tilefall._pictures.panel import VALUES
 from tilefall._pictures.picture import Caption, Picture, draw
-from tilefall.players import NTuple, default_rules, expectimax, search_settings
+from tilefall.players import Choice, NTuple, default_rules, expectimax, search_settings
 
 from ..game import Flags, Game, Keywords, Observation, Player, RandomPlayer
 
 _CLASSIC = _core.RULES_2048["classic"]
+_TILE_VALUES = np.array(VALUES, np.int64)
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,13 @@ class Expectimax(Player):
     value: NTuple | None = None
 
     def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
+        return np.asarray(self.choose(observations).action)
+
+    def choose(self, observations: Observation) -> Choice:
         rules = self.game.own_options()
         del rules["rows"], rules["columns"]
         keywords = super().settings() | rules
-        choice = expectimax(observations, exponents=True, threads=self.game.threads, **keywords)
-        return np.asarray(choice.action)
+        return expectimax(observations, exponents=True, threads=self.game.threads, **keywords)
 
     def settings(self) -> Keywords:
         return search_settings(win_tile=self.game.win_tile, **super().settings())
@@ -64,15 +67,9 @@ class Twenty48(Game):
     def picture(self, observations: Observation, caption: Caption) -> Picture:
         return draw(observations, "exponents", caption=caption)
 
+    def board(self, observation: Observation) -> NDArray[np.int64]:
+        return np.asarray(_TILE_VALUES[observation])
+
     def figure(self, observations: Observation, chains: NDArray[np.int64]) -> NDArray[np.int64]:
         exponents: NDArray[np.int64] = observations.max(axis=(1, 2)).astype(np.int64)
         return 1 << exponents
-
-
-def sized_for(network: NTuple, options: Keywords) -> Keywords:
-    """Give a game the size of a network's boards, and refuse another."""
-    own = dict(zip(("rows", "columns"), network._shape, strict=True))
-    for name, size in own.items():
-        if options.get(name, size) != size:
-            raise ArgumentError(name, f"is {options[name]}, but must be the network's {size}")
-    return own | options

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall._errors import ArgumentError
 from tilefall._kernels import legal_moves
-from tilefall._ntuple import NTuple
 from tilefall._pictures.panel import VALUES, Panel
 from tilefall._results import DIRECTIONS
 from tilefall._text import read
@@ -15,7 +14,8 @@ from tilefall._text import read
 from ..episode import Episode
 from ..game import Keywords, Player
 from ..session import Session, sized
-from .game import Expectimax, Twenty48, sized_for
+from .experts import Perfect, loaded, options_for, player_for
+from .game import Twenty48
 
 
 class Twenty48Session(Session):
@@ -28,18 +28,22 @@ class Twenty48Session(Session):
     game: Twenty48
 
     def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
-        """The option `network`, or its file, gives the hints."""
+        """The option `solution` or `network`, or its file, gives the hints."""
         options = dict(options)
-        network = options.pop("network", None)
-        self._network = network if isinstance(network, NTuple | None) else NTuple.load(network)
-        if self._network is not None and board is None:
-            options = sized_for(self._network, options)
+        given = options.pop("solution" if "solution" in options else "network", None)
+        self._expert = None if given is None else loaded(given)
+        if self._expert is not None:
+            own = options_for(self._expert, options)
+            if board is not None:  # That has a size of its own.
+                del own["rows"], own["columns"]
+            options |= own
         super().__init__(seed, options, board)
-        if self._network is not None:
-            sized_for(self._network, self.game.options())
+        adviser = self._adviser()
+        if isinstance(adviser, Perfect):  # It must refuse a board now, and not in mid-game.
+            adviser.choose(self.now.observation)
 
     def position(self) -> dict[str, NDArray[Any]]:
-        return {"board": np.array(VALUES, np.int64)[self.now.observation]}
+        return {"board": self.game.board(self.now.observation)}
 
     def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """The board is text, or holds tile values unless the options have `exponents=True`."""
@@ -60,7 +64,9 @@ class Twenty48Session(Session):
             raise
 
     def _adviser(self) -> Player:
-        return Expectimax(self.game, seed=0, value=self._network)
+        if self._expert is None:
+            return super()._adviser()
+        return player_for(self._expert, self.game)
 
     def _steer(self, key: str) -> None:
         if key not in DIRECTIONS:

@@ -1,0 +1,95 @@
+"""Networks and solutions as players: each knows what a move is worth, on boards of one size."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tilefall._archive import has_array
+from tilefall._errors import ArgumentError
+from tilefall._ntuple import NTuple
+from tilefall.players import Choice
+
+from ..game import Flags, Game, Keywords, Observation, Player
+from .game import Expectimax, Twenty48
+from .solution import Solution
+
+Expert: TypeAlias = NTuple | Solution
+ExpertOrFile: TypeAlias = Expert | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Perfect(Player):
+    """Plays by a solution, which has no settings."""
+
+    game: Twenty48
+    solution: Solution
+
+    def __post_init__(self) -> None:
+        refuse_variants(self.game, self.solution)
+
+    def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
+        return np.asarray(self.choose(observations).action)
+
+    def choose(self, observations: Observation) -> Choice:
+        return self.solution.choose(observations, exponents=True)
+
+    def settings(self) -> Keywords:
+        return {}
+
+
+def loaded(expert: ExpertOrFile) -> Expert:
+    """Read a file of either kind, or pass on what has been read."""
+    if isinstance(expert, Expert):
+        return expert
+    if not isinstance(expert, str | os.PathLike):
+        kind = type(expert).__name__
+        raise TypeError(
+            f"the player is of type {kind}, but must be an NTuple, a Solution or a path"
+        )
+    return Solution.load(expert) if has_array(expert, "states") else NTuple.load(expert)
+
+
+def name_of(expert: Expert) -> str:
+    if isinstance(expert, NTuple):
+        return "network"
+    return "solution" if expert.goal is None else f"solution for {expert.goal}"
+
+
+def options_for(expert: Expert, options: Keywords) -> Keywords:
+    """Give a game the options that an expert was made for, and refuse other values of them."""
+    own: Keywords
+    if isinstance(expert, NTuple):
+        own = dict(zip(("rows", "columns"), expert._shape, strict=True))
+    else:
+        own = {name: getattr(expert, name) for name in ("rows", "columns", "four_probability")}
+    for name, value in own.items():
+        if options.get(name, value) != value:
+            whose = "network's" if isinstance(expert, NTuple) else "solution's"
+            raise ArgumentError(name, f"is {options[name]}, but must be the {whose} {value}")
+    return own | options
+
+
+def refuse_variants(game: Twenty48, expert: Expert) -> None:
+    """Refuse rules under which moves have other values than the classic ones that it knows."""
+    for name in ("spawn_on_noop", "win_tile", "lose_when_full", "chain_merges"):
+        value = getattr(game, name)
+        is_goal = name == "win_tile" and isinstance(expert, Solution) and value == expert.goal
+        if value != getattr(Twenty48, name) and not is_goal:
+            problem = f"is {value}, but the {name_of(expert)} knows only the classic rules"
+            raise ArgumentError(name, problem)
+
+
+def player_for(expert: Expert, game: Game, **settings: object) -> Expectimax | Perfect:
+    """Set up a search over a network, or a solution's player, if it can play this game."""
+    name = name_of(expert)
+    if not isinstance(game, Twenty48):
+        raise ValueError(f"game is {game.name!r}, but a {name} plays only {Twenty48.name!r}")
+    options_for(expert, game.options())
+    if isinstance(expert, NTuple):
+        return Expectimax.set_up("expectimax", game, seed=0, **settings, value=expert)
+    return Perfect.set_up("a solution", game, seed=0, **settings, solution=expert)
