@@ -10,6 +10,7 @@ import pytest
 
 import tilefall
 from tilefall import parse, puyo, show
+from tilefall._cli import main
 from tilefall._text import ParseError, format_board, read
 
 TILES = [[2, 0, 8], [0, 1024, 0], [4, 4, 16]]
@@ -159,6 +160,16 @@ def test_puyo_pictures_read_back(colour):
         assert np.array_equal(parse(str(thing)), field)
 
 
+@pytest.mark.parametrize("reader", [parse, puyo.parse])
+def test_garbage_is_not_read_back_as_the_sixth_colour(reader):
+    field = np.zeros((13, 6), np.uint8)
+    field[-1, :2] = [6, 7]
+    for text in [str(puyo.resolve(field, colours=6)), "#00000\n660000"]:
+        with pytest.raises(ParseError, match="6 and # would be one colour"):
+            reader(text)
+    assert reader("#00000\n550000")[-2:, 0].tolist() == [6, 5]
+
+
 @pytest.mark.parametrize("turned", [False, True])
 @pytest.mark.parametrize("board", [[[0, 1, 2], *TILES], [range(5), [3] * 5]])
 def test_a_board_that_looks_labelled_survives_printing(board, turned):
@@ -207,6 +218,15 @@ def test_a_board_alone_never_settles_under_another_k(tmp_path, k):
 )
 def test_a_board_that_is_no_puzzle_loses_no_k(text, board):
     assert parse(text).tolist() == board
+
+
+def test_a_size_is_no_k_to_any_reader(tmp_path, capsys):
+    (path := tmp_path / "board.txt").write_text("2 3\n2 4 8\n16 16 16")
+    with pytest.raises(ValueError, match="no 'N K' header"):
+        tilefall.read_puzzle(path)
+    with pytest.raises(SystemExit, match="2"):
+        main(["settle", str(path)])
+    assert "give the group size with -k" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("text", ["1 3\n2 2 8", "1 3\n3 3 16", "1 2\n2 2 16"])

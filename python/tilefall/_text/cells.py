@@ -75,10 +75,14 @@ def is_cell(cell: str, letters: Letters) -> bool:
 def to_array(rows: Sequence[Row], letters: Letters) -> NDArray[np.int64]:
     """Stack rows of one length, each cell as its `value`."""
     notations: set[str] = set()
+    has_garbage = False
 
     @lru_cache(maxsize=1024)
     def lookup(cell: str) -> int:
+        nonlocal has_garbage
         cell = unquote(cell)
+        if cell == "#":
+            has_garbage = True
         if colour := _COLOUR.match(cell):
             notations.add("letters" if colour[0].isalpha() else "numbers")
         if (found := value(cell, letters)) is not None:
@@ -100,6 +104,10 @@ def to_array(rows: Sequence[Row], letters: Letters) -> NDArray[np.int64]:
         # R and 1 are one colour, so in a board with both, one is a slip (B for 8, say).
         if len(notations) > 1:
             raise ParseError("colours are written both as letters and as numbers", line)
+
+    # A picture of Puyo with more than five colours has both, and they are different cells.
+    if has_garbage and (sixes := [line for line, cells in rows if "6" in cells]):
+        raise ParseError("6 and # would be one colour; write the garbage as a number", sixes[0])
 
     usual = mode(len(row.cells) for row in rows)
     model = next(row.line for row in rows if len(row.cells) == usual)

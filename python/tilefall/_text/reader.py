@@ -11,7 +11,7 @@ from .captions import check_caption, no_rows, peel
 from .cells import COLOURS, Letters, to_array
 from .errors import ParseError
 from .frames import inside, unborder, unrule
-from .heading import check_header, take_direction, take_header
+from .heading import Header, check_header, take_direction, take_header
 from .labels import are_tiles, title_as_names, under_first_row, under_names, without_bare_labels
 from .lists import list_rows, opens_list, unwrap_json
 from .pictures import check_whole, field_alone, is_one_column
@@ -55,19 +55,13 @@ def parse(text: str | bytes) -> NDArray[np.int64]:
     [[2, 0, 128], [4, 16, 2]]
     """
     document = read(text)
-    if document.k not in (None, _DEFAULT_K) and _may_be_puzzle(document):
+    can_settle = document.board.max() <= np.iinfo(np.uint8).max
+    if can_settle and document.k not in (None, _DEFAULT_K):
         raise ParseError(
             f"the header gives K = {document.k}, which the board alone would lose; use "
             "read_puzzle, which takes a path or io.StringIO(text) and returns the board and K"
         )
     return document.board
-
-
-def _may_be_puzzle(document: Document) -> bool:
-    """Tell a board for `settle` from one that it refuses, and from 2048 tiles under their size."""
-    board = document.board
-    sized_tiles = document.k == board.shape[1] and are_tiles(board) and board.max() >= 16
-    return not sized_tiles and board.max() <= np.iinfo(np.uint8).max
 
 
 def load(path: str | os.PathLike[str]) -> NDArray[np.int64]:
@@ -168,4 +162,12 @@ def read(
     else:
         for line in titles + captions:
             check_caption(line, separator, board.shape[1], letters, above=line.number < numbers[0])
-    return Document(board, header.k if header else None, numbers, direction)
+    return Document(board, _group_size(header, board), numbers, direction)
+
+
+def _group_size(header: Header | None, board: NDArray[np.int64]) -> int | None:
+    """Return the header's K, unless its two numbers are the size of a board of 2048 tiles."""
+    if header is None:
+        return None
+    is_size = header.k == board.shape[1] and are_tiles(board) and board.max() >= 16
+    return None if is_size else header.k
