@@ -294,3 +294,13 @@ def test_the_command_tells_a_wrong_action_from_a_bug_in_the_function(run, tmp_pa
     with pytest.raises(RuntimeError, match="faulty_policy:bug") as caught:
         run("evaluate faulty_policy:bug")
     assert isinstance(caught.value.__cause__, ValueError)
+
+
+def test_a_policy_that_passes_for_ever_on_a_full_board_is_stopped():
+    options = {"games": 5, "spawn_on_noop": True, "max_episode_steps": 1000}
+    result = tilefall.evaluate(lambda boards, masks: masks.argmax(axis=1), **options)
+    assert result.truncated.all()
+    assert result.steps.max() < 1000
+    last_boards = result.record(0).boards[-100:]
+    assert (last_boards == last_boards[0]).all()
+    assert not tilefall.evaluate("random", **options).truncated.any()

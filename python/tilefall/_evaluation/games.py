@@ -91,6 +91,8 @@ class Games:
         """Step until every game is over, and after each step yield how many are not."""
         running: NDArray[np.intp] = np.arange(len(self.scores))
         longest = np.zeros(len(running), np.int64)
+        stall_steps = self.game.stall_steps()
+        scoreless = np.zeros(len(running), np.int64)
         observations, info = self._batch.reset(self.seed, None, None)
         while len(running):
             actions = self._choose(observations, info["action_mask"].view(np.bool_), running)
@@ -100,6 +102,9 @@ class Games:
             self.illegal[running] += info["illegal"][running]
             longest = np.maximum(longest, info.get("chains", 0))
 
+            if stall_steps is not None:
+                scoreless = np.where(rewards > 0, 0, scoreless + 1)
+                truncated = truncated | (scoreless >= stall_steps)
             over = (terminated | truncated)[running]
             if len(ended := running[over]):
                 self.scores[ended] = info["score"][ended]

@@ -98,6 +98,10 @@ class Game(ABC):
                 "as observation_key"
             )
 
+    def stall_steps(self) -> int | None:
+        """Tell how many legal steps in a row with no points show that a game is stuck, if any."""
+        return None
+
     def own_options(self) -> Keywords:
         """Return the options that not all games have."""
         return {name: value for name, value in vars(self).items() if name not in SHARED_OPTIONS}

@@ -64,6 +64,12 @@ class Twenty48(Game):
     def configure(cls, given: Keywords) -> Twenty48:
         return super().configure(default_rules(given) | given)
 
+    def stall_steps(self) -> int | None:
+        """Moves that merge nothing fill the board, and then `spawn_on_noop` allows endless more."""
+        if not self.spawn_on_noop or self.lose_when_full or self.max_illegal_actions is None:
+            return None
+        return self.rows * self.columns + self.max_illegal_actions
+
     def picture(self, observations: Observation, caption: Caption) -> Picture:
         return draw(observations, "exponents", caption=caption)
 
