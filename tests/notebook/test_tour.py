@@ -16,7 +16,7 @@ def kinds(notebook):
 def test_the_tour_runs_and_is_stored_with_all_its_pictures():
     notebook = executed()
     assert not [output for output in outputs(notebook) if output.get("name") == "stderr"]
-    assert (kinds(notebook).count("image/png"), kinds(notebook).count("text/html")) == (1, 13)
+    assert (kinds(notebook).count("image/png"), kinds(notebook).count("text/html")) == (1, 14)
     assert kinds(nbformat.read(TOUR, as_version=4)) == kinds(notebook), "run make tour"
     assert TOUR.stat().st_size < 600_000
 
