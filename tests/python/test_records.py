@@ -3,6 +3,7 @@
 import json
 import pickle
 import signal
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,10 @@ def contents(record):
     [
         ("2048", {"rows": 2, "columns": 3}),
         ("2048", {"rules": "console", "chain_merges": True, "four_probability": np.float32(0.3)}),
-        ("2048", {"spawn_on_noop": True, "rows": 3, "win_tile": 16}),
+        (
+            "2048",
+            {"spawn_on_noop": True, "rows": 3, "win_tile": 16, "four_probability": Fraction(1, 3)},
+        ),
         ("2048", {"illegal_action": "end"}),
         ("2048", {"max_illegal_actions": 2, "max_episode_steps": 40, "seed": None}),
         ("puyo", {"seed": 2**70}),

@@ -7,6 +7,8 @@ import json
 import operator
 import os
 from copy import deepcopy
+from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
 from typing import IO, Any
 
@@ -120,7 +122,7 @@ class Record:
             "seed": self._seed,
             "start": self._start,
         }
-        text = json.dumps(setup, default=lambda part: _core.array_of(part, "start").tolist())
+        text = json.dumps(setup, default=_for_json)
         file = io.BytesIO()
         setup_bytes = np.frombuffer(text.encode(), np.uint8)
         np.savez_compressed(file, format=_FORMAT.version, setup=setup_bytes, actions=self._actions)
@@ -153,3 +155,10 @@ class Record:
                 raise ValueError("the record is damaged: it goes on after the end of its game")
             episode.step(*actions)
         return episode
+
+
+def _for_json(part: object) -> object:
+    """Turn an array, or a number of another type than Python's own, into plain values."""
+    if isinstance(part, Fraction | Decimal):
+        return float(part)
+    return _core.array_of(part, "start").tolist()
