@@ -113,11 +113,15 @@ test-notebook: develop
 	$(BIN)/pytest tests/notebook
 
 # Needs `unshare` and `ip`. RLlib pins the oldest Gymnasium, so the environments' tests run here too.
+# The environment that is audited pins another, so it is installed apart.
 test-integrations: TRAINERS := .venv-integrations/bin
 test-integrations: dist
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-integrations
 	$(BIN)/uv pip install --quiet --python $(TRAINERS)/python --group integrations dist/*abi3*.whl
 	$(TRAINERS)/pytest tests/integrations tests/python/test_env_api.py tests/python/test_env_vector.py
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(TOOLS)/audit
+	$(BIN)/uv pip install --quiet --python $(TOOLS)/audit --group bench-gymnasium-2048 dist/*abi3*.whl
+	$(TOOLS)/audit/bin/python examples/audit_2048.py
 
 # Needs qemu-user and gcc-aarch64-linux-gnu on an x86-64 host. Nehalem has neither AVX2 nor BMI2,
 # and runs what `make test` builds. Large cases would take minutes there.

@@ -17,7 +17,7 @@ LAYERS = [
     {"_files", "_memory", "_progress", "_results", "_formats", "_seeds", "_text"},
     {"_archive"},
     {"_kernels", "_ntuple"},
-    {"_pictures"},
+    {"_cascades", "_pictures"},
     {"puyo"},
     {"players"},
     {"_games", "_moved", "testing"},

@@ -11,7 +11,11 @@ from hypothesis import given
 from untimed import untimed
 
 import tilefall
-from tilefall.testing import check_move, check_settle, move_boards, settle_boards
+from tilefall import puyo
+from tilefall.testing import check_move, check_puyo, check_settle, move_boards, settle_boards
+
+PUYO = {"garbage": 6, "hidden_rows": 1}
+FIELDS = settle_boards(rows=13, columns=6, colours=6, floating=False)
 
 
 def slide(board, direction, bug=None):
@@ -36,7 +40,7 @@ def slide(board, direction, bug=None):
 def counterexample(check, function, *arguments, **options):
     with pytest.raises(AssertionError) as caught:
         check(function, *arguments, **options)
-    board, argument = ast.literal_eval(re.search(r"(\(.*\)) is wrong", str(caught.value))[1])
+    board, *_, argument = ast.literal_eval(re.search(r"(\(.*\)) is wrong", str(caught.value))[1])
     return np.array(board), argument, caught.value
 
 
@@ -126,9 +130,17 @@ def test_a_bad_option_is_named(strategy, name, value):
         strategy(**{name: value})
 
 
-def test_only_this_module_needs_hypothesis():
-    script = "import sys; sys.modules['hypothesis'] = None; import tilefall._cli, tilefall.testing"
+def test_only_generated_cases_need_hypothesis():
+    script = """if True:
+        import sys
+        sys.modules["hypothesis"] = None
+        import tilefall._cli
+        from tilefall.testing import check_transitions
+        print(check_transitions([[2, 2]], 3, [[4, 2]]))
+        from tilefall.testing import check_move
+    """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout == "None\n"
     assert run.stderr.endswith('needs Hypothesis: pip install "tilefall[testing]"\n')
 
 
@@ -151,3 +163,76 @@ def test_the_report_names_the_direction_and_cuts_a_long_error_short():
     *_, error = counterexample(check_move, broken)
     assert "direction: up" in str(error)
     assert len(str(error)) < 1000
+
+
+@pytest.mark.parametrize(
+    ("limit", "boards", "k", "rules"),
+    [
+        (20, None, None, {}),
+        (12, FIELDS, 4, PUYO),
+        (6, settle_boards(rows=9, columns=9).map(np.fliplr), 7, {"garbage": 1, "hidden_rows": 2}),
+    ],
+)
+def test_a_settle_that_stops_early_gets_a_cascade_that_is_just_too_long(limit, boards, k, rules):
+    def stops_early(board, k):
+        settled = tilefall.settle(board, k, **rules)
+        return settled.board, min(settled.chains, limit)
+
+    board, k, _ = counterexample(check_settle, stops_early, boards, k=k, **rules)
+    assert limit < tilefall.settle(board, k, **rules).chains <= limit + 2
+    assert np.count_nonzero(board) <= 1.5 * k * (limit + 1)
+
+
+def test_garbage_cleared_in_the_hidden_row_is_found():
+    def clears_row_13(field, k):
+        field = tilefall.fall(field)
+        vanishes = (tilefall.groups(field[1:]).size[0] >= k) & (field[1] != 6)
+        field[0, vanishes & (field[0] == 6)] = 0
+        return tilefall.settle(field, k, **PUYO).board
+
+    field, *_ = counterexample(check_settle, clears_row_13, FIELDS, k=4, **PUYO)
+    assert 6 in field[0]
+    assert np.count_nonzero(field) <= 30
+
+
+@pytest.mark.parametrize("rules", [{"k": 0}, {"k": -1}, {"garbage": 0}, {"hidden_rows": -1}])
+def test_bad_rules_are_named(rules):
+    with pytest.raises(ValueError, match=f"^{next(iter(rules))} "):
+        check_settle(tilefall.settle, **rules)
+
+
+def place(field, pair, action, bug=None):
+    after, chains, score, *_ = puyo.place(field, pair, action, colours=5)
+    heights = np.count_nonzero(field, axis=0)
+    if bug == "child below is above" and 6 <= action < 12:
+        return place(field, pair[::-1], action)
+    if bug == "child overwrites row 13" and action < 6 and heights[action] == 12:
+        after[0, action] = pair[1]
+    if bug == "ten links":
+        chains = min(chains, 10)
+    return after, chains, score
+
+
+def test_check_puyo_gives_legal_turns_on_fields_at_rest():
+    actions = set()
+
+    def function(field, pair, action):
+        assert np.array_equal(puyo.resolve(field).field, field)
+        assert puyo.legal_placements(field)[action]
+        actions.add(action)
+        answer = place(field, pair, action)
+        field[:] = pair[:] = 0
+        return answer
+
+    check_puyo(function)
+    assert actions == set(range(22))
+
+
+@pytest.mark.parametrize(
+    ("bug", "most_puyos"),
+    [("child below is above", 0), ("child overwrites row 13", 40), ("ten links", 60)],
+)
+def test_a_wrong_placement_gets_a_small_counterexample(bug, most_puyos):
+    field, _, error = counterexample(check_puyo, lambda *turn: place(*turn, bug))
+    assert np.count_nonzero(field) <= most_puyos
+    assert "placement: " in str(error)

@@ -6,7 +6,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._kernels import settle
+from tilefall._cascades import cascades
+from tilefall._kernels import fall, settle
 from tilefall._text import format_board
 
 MAX_ROWS = 100
@@ -23,7 +24,7 @@ class Case(NamedTuple):
     @classmethod
     def legal(cls, board: NDArray[np.integer], k: int) -> "Case":
         """The nearest case that the contest allows: no tile floats, and K is from 1 to 10N."""
-        return cls(settle(board, board.size + 1).board, min(max(k, 1), board.size))
+        return cls(fall(board), min(max(k, 1), board.size))
 
     def question(self) -> str:
         return f"{len(self.board)} {self.k}\n{format_board(self.board)}\n"
@@ -35,8 +36,8 @@ class Case(NamedTuple):
 def generate(count: int, seed: int) -> Iterator[Case]:
     """Yield cases that grow from one row, so that the first to fail is already small."""
     rng = np.random.default_rng(seed)
-    patterns = [_scattered, _blobs, _longest, _serpent, _relay, _scattered, _palindromes]
-    patterns += [_longest, _blobs, _solid, _relay]
+    patterns = [_scattered, _blobs, _cascade, _serpent, _relay, _scattered]
+    patterns += [_cascade, _blobs, _solid, _relay]
     for i in range(count):
         rows = round(MAX_ROWS ** min(1, 1.25 * i / count))
         paint = np.array([0, *rng.permutation(COLOURS) + 1])
@@ -67,18 +68,13 @@ def _serpent(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], 
     return board, int((board == 1).sum())
 
 
-def _palindromes(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
-    """Columns that vanish from the middle, a pair in each round."""
-    depth = np.minimum(np.arange(rows), np.arange(rows)[::-1])
-    return 1 + depth[:, None] % 2 + np.arange(COLUMNS) % rng.integers(2, 5) * 2, 2
-
-
-def _longest(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
-    """Of many full boards, the one with the most rounds."""
-    k = int(rng.integers(2, 9))
-    colours = [COLOURS, 6, 4, 4, 3, 3, 3][k - 2]
-    boards = rng.integers(1, colours + 1, (20_000 // rows, rows, COLUMNS), np.uint8)
-    return boards[settle(boards, k).chains.argmax()], k
+def _cascade(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
+    """A built cascade, which on a tall board stands on a chequerboard of two other colours."""
+    k = int(rng.choice([2, 2, 3, 4, 5, 8]))
+    shape = min(rows, 12), COLUMNS
+    *_, longest = cascades(rng, shape, range(1, COLOURS - 1), k)
+    stack = COLOURS - np.indices((rows - shape[0], COLUMNS)).sum(axis=0) % 2
+    return np.vstack([longest[0], stack]), k
 
 
 def _relay(rng: np.random.Generator, rows: int) -> tuple[NDArray[np.integer], int]:
