@@ -10,9 +10,8 @@
 import importlib
 from types import ModuleType
 
-from tilefall import _core, _moved, envs, players, puyo  # noqa: F401
+from tilefall import _core, envs, players, puyo
 from tilefall._evaluation import Evaluation, Match, evaluate
-from tilefall._formats import publish
 from tilefall._games.record import Record
 from tilefall._games.twenty48.review import Review, review
 from tilefall._games.twenty48.solution import Solution, solve
@@ -37,6 +36,7 @@ from tilefall._kernels import (
 from tilefall._pictures import Replay, Trace, show, trace
 from tilefall._play import Play, play
 from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
+from tilefall._support.formats import publish
 from tilefall._text import Puzzle, load, parse, read_puzzle
 
 __version__ = _core.VERSION

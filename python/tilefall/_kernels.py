@@ -19,7 +19,7 @@ from tilefall._results import (
     Symmetries,
     result,
 )
-from tilefall._seeds import BoardSeed, board_seeds
+from tilefall._support.seeds import BoardSeed, board_seeds
 
 UP: Final = 0
 RIGHT: Final = 1

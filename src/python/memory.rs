@@ -10,7 +10,7 @@ const UNASKED_BYTES: usize = 1 << 26;
 /// Fails unless the `bytes` that the argument `name` asks for fit in memory.
 pub(super) fn afford(py: Python, name: &str, bytes: usize) -> PyResult<()> {
     if bytes >= UNASKED_BYTES {
-        py.import("tilefall._memory")?.call_method1("require", (name, bytes))?;
+        py.import("tilefall._support.memory")?.call_method1("require", (name, bytes))?;
     }
     Ok(())
 }

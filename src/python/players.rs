@@ -1,4 +1,4 @@
-//! The players. `python/tilefall/players.py` holds their documentation.
+//! The players. `python/tilefall/players/` holds their documentation.
 
 use std::sync::OnceLock;
 

@@ -14,7 +14,7 @@ use crate::{Engine, Error};
 const SHORT_NANOS: usize = 10_000;
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(30);
 
-pyo3::import_exception!(tilefall._errors, ArgumentError);
+pyo3::import_exception!(tilefall._support.errors, ArgumentError);
 
 /// The `ValueError` for an argument, or for its element at `index`.
 pub(super) fn refusal(name: &'static str, index: Vec<usize>, value: &str, allowed: &str) -> PyErr {

@@ -16,8 +16,8 @@ import pytest
 
 from tilefall._cli import main
 from tilefall._cli.checkpoints import Checkpoints, reserved
-from tilefall._ntuple import network
 from tilefall.players import NTuple
+from tilefall.players._ntuple import network
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals, links or devices")
 OPTIONS = ["--tuples", "5x4", "--seed", "1", "--threads", "1"]
@@ -83,7 +83,7 @@ def test_a_kill_leaves_a_checkpoint_or_nothing_and_no_lock(tmp_path, train, slic
     script = f"""if True:
         import itertools, signal, sys
         from tilefall._cli import main
-        from tilefall._ntuple import network
+        from tilefall.players._ntuple import network
 
         def killed(net, *arguments, slices=network.NTuple._slices):
             yield from itertools.islice(slices(net, *arguments), {slices})

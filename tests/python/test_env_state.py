@@ -11,7 +11,7 @@ import pytest
 from boundary import in_new_process, linux
 from playing import GAME_2048, IDS, PUYO, plain, play, started
 
-from tilefall._formats import Format
+from tilefall._support.formats import Format
 
 KINDS = [(env_id, num_envs) for env_id in IDS for num_envs in (None, 5)]
 

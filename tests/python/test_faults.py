@@ -13,7 +13,7 @@ from playing import GAME_2048, PUYO, plain, play, started
 from threads import with_gil
 
 import tilefall
-from tilefall._memory import free_bytes
+from tilefall._support.memory import free_bytes
 
 # Makes a call with 20 MB of address space to spare: ample for one task, too little for the whole.
 SQUEEZE = """

@@ -13,14 +13,14 @@ from tilefall._games.catalogue import GAMES
 
 PACKAGE = Path(tilefall.__file__).parent
 LAYERS = [
-    {"_core", "_errors"},
-    {"_files", "_memory", "_progress", "_results", "_formats", "_seeds", "_text"},
-    {"_archive"},
-    {"_kernels", "_ntuple"},
+    {"_core"},
+    {"_support"},
+    {"_results", "_text"},
+    {"_kernels"},
     {"_cascades", "_pictures"},
     {"puyo"},
     {"players"},
-    {"_games", "_moved", "testing"},
+    {"_games", "testing"},
     {"envs", "_evaluation"},
     {"_play", "pettingzoo", "sb3"},
     {"_cli"},

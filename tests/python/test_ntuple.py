@@ -181,7 +181,7 @@ def test_ctrl_c_keeps_what_was_learned(threads):
         from turns import once_in_use
 
         net = tilefall.players.NTuple("5x4")
-        tilefall._ntuple.network.SLICE = 10**15  # Only the engine can notice the signal.
+        tilefall.players._ntuple.network.SLICE = 10**15  # Only the engine can notice the signal.
 
         def interrupt():
             raise KeyboardInterrupt
@@ -346,7 +346,7 @@ def test_a_file_or_pickle_is_refused_before_it_is_unpacked(tmp_path, name, start
 
 
 def test_a_network_of_many_chunks_loads_whole_even_if_compressed(tmp_path, monkeypatch):
-    monkeypatch.setattr("tilefall._ntuple.file._CHUNK", 100)
+    monkeypatch.setattr("tilefall.players._ntuple.file._CHUNK", 100)
     net = trained()
     with np.load(io.BytesIO(net.__getstate__())) as archive:
         np.savez_compressed(path := tmp_path / "net.npz", **archive)
@@ -381,7 +381,7 @@ def test_the_command_saves_after_ctrl_c_and_through_another(tmp_path):
     script = f"""
         import signal
         from tilefall._cli import main
-        from tilefall._ntuple import file, network
+        from tilefall.players._ntuple import file, network
 
         def interrupted(function):
             return lambda *arguments: (function(*arguments), signal.raise_signal(signal.SIGINT))[0]

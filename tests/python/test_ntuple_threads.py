@@ -14,8 +14,8 @@ import pytest
 from boundary import in_new_process
 from turns import once_in_use, wait_until
 
-from tilefall._ntuple import network
 from tilefall.players import NTuple, expectimax
+from tilefall.players._ntuple import network
 
 BOARD = np.diag([2, 4, 0, 0])
 READS = {

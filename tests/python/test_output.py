@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tilefall._files import remove_drafts, write_whole, writing
+from tilefall._support.files import remove_drafts, write_whole, writing
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell")
 
@@ -93,7 +93,7 @@ def test_a_kill_during_a_write_leaves_a_hard_linked_file_as_it_was(tmp_path):
     os.link(path, tmp_path / "other")
     script = """if True:
         import resource, signal, sys
-        from tilefall._files import write_whole
+        from tilefall._support.files import write_whole
 
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -15,9 +15,9 @@ from PIL import Image
 
 import tilefall
 from tilefall import puyo
-from tilefall._formats import Format
 from tilefall._pictures import draw, palette
 from tilefall._play.start import SESSIONS
+from tilefall._support.formats import Format
 from tilefall.puyo import Chain
 
 FIELD = puyo.parse("P.....\n" + "B.....\nG.....\n" * 5 + "Y#....\nRRGGB.")

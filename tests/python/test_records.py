@@ -203,7 +203,7 @@ def test_a_damaged_file_is_refused_by_name(arrays, message, tmp_path):
 
 def test_a_record_too_large_for_memory_is_refused_before_it_is_played(monkeypatch):
     record = tilefall.evaluate("random", games=1).record()
-    monkeypatch.setattr("tilefall._memory.free_bytes", lambda: 1000)
+    monkeypatch.setattr("tilefall._support.memory.free_bytes", lambda: 1000)
     monkeypatch.setattr(Episode, "step", None)
     with pytest.raises(MemoryError, match="the record is too large"):
         _ = record.boards

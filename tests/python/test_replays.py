@@ -13,9 +13,9 @@ from PIL import Image, ImageSequence
 
 import tilefall
 from tilefall import Replay, puyo
-from tilefall._formats import Format
 from tilefall._pictures import palette
 from tilefall._pictures.picture import draw_rivals
+from tilefall._support.formats import Format
 
 BOARD = [[2, 0, 3], [1, 1, 1], [2, 2, 3]]
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from tilefall import _core
-from tilefall._errors import NamedError, printable
+from tilefall._support.errors import NamedError, printable
 
 from .check import check
 from .evaluate import evaluate

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from tilefall._errors import printable
-from tilefall._files import check_writable, is_stream, remove_drafts, sidecar
-from tilefall._ntuple import NTuple
+from tilefall._support.errors import printable
+from tilefall._support.files import check_writable, is_stream, remove_drafts, sidecar
+from tilefall.players._ntuple import NTuple
 
 _FIRST_SECONDS = 1.0
 """The work that is too little to be worth a save."""

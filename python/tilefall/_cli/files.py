@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
-from tilefall._errors import ArgumentError
-from tilefall._files import check_writable, is_stream, write_whole
 from tilefall._pictures import Picture
 from tilefall._pictures.film import Film
+from tilefall._support.errors import ArgumentError
+from tilefall._support.files import check_writable, is_stream, write_whole
 from tilefall._text import MAX_SIZE, Document, ParseError
 from tilefall.puyo._text import is_link
 

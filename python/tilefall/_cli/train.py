@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from tilefall._ntuple import NTuple
-from tilefall._ntuple.network import recent
-from tilefall._ntuple.tuples import PRESETS, cell_lists
-from tilefall._progress import progress_bar
+from tilefall._support.progress import progress_bar
+from tilefall.players._ntuple import NTuple
+from tilefall.players._ntuple.network import recent
+from tilefall.players._ntuple.tuples import PRESETS, cell_lists
 
 from .checkpoints import Checkpoints, reserved, save_somewhere
 from .options import seed_option

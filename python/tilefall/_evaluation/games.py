@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall import _core
-from tilefall._errors import ArgumentError
 from tilefall._games.game import Flags, Game, Keywords, Observation, Player, Policy
 from tilefall._games.observations import row
-from tilefall._progress import progress_bar
+from tilefall._support.errors import ArgumentError
+from tilefall._support.progress import progress_bar
 
 _ROLES = "policy", "opponent"
 

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall import _core
-from tilefall._errors import printable
 from tilefall._games.catalogue import GAMES
 from tilefall._games.game import Keywords
 from tilefall._games.record import Record
 from tilefall._pictures import Replay
 from tilefall._pictures.charts import Bar, Comparison
 from tilefall._pictures.panel import one_line
+from tilefall._support.errors import printable
 
 from .games import Games, locate
 

@@ -9,13 +9,13 @@ from typing import Any, overload
 
 import numpy as np
 
-from tilefall._errors import ArgumentError
 from tilefall._games.catalogue import DEFAULT_GAME, PLAYERS, built_in, find
 from tilefall._games.game import Game, Keywords, Policy
 from tilefall._games.twenty48.experts import Expert, loaded, name_of, options_for, player_for
 from tilefall._games.twenty48.game import Twenty48
 from tilefall._games.versus.game import Versus
-from tilefall._seeds import seed_bits
+from tilefall._support.errors import ArgumentError
+from tilefall._support.seeds import seed_bits
 
 from .games import Games, Seat
 from .match import Match

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._errors import ArgumentError
 from tilefall._pictures.picture import Caption, Picture
-from tilefall._seeds import EngineSeeds, seed_bits
+from tilefall._support.errors import ArgumentError
+from tilefall._support.seeds import EngineSeeds, seed_bits
 
 if TYPE_CHECKING:
     from typing_extensions import Self

@@ -16,12 +16,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._archive import Archive, reading
-from tilefall._files import write_whole
-from tilefall._formats import Format
-from tilefall._memory import require
 from tilefall._pictures import Picture, Replay
-from tilefall._seeds import seed_bits
+from tilefall._support.archive import Archive, reading
+from tilefall._support.files import write_whole
+from tilefall._support.formats import Format
+from tilefall._support.memory import require
+from tilefall._support.seeds import seed_bits
 
 from .catalogue import EPISODES, find
 from .episode import Episode

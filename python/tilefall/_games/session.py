@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tilefall._pictures import Picture
 from tilefall._pictures.panel import Panel
-from tilefall._seeds import seed_bits
+from tilefall._support.seeds import seed_bits
 
 from .episode import Episode, Step
 from .game import SHARED_OPTIONS, Game, Keywords, Player

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._formats import Format, Versioned
 from tilefall._results import garbage_for
+from tilefall._support.formats import Format, Versioned
 
 from .cells import MAX_BOARDS
 from .film import Film

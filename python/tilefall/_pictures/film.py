@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tilefall._files import write_whole
+from tilefall._support.files import write_whole
 
 from . import page
 from .layout import layout

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._files import write_whole
-from tilefall._formats import Format, Versioned
+from tilefall._support.files import write_whole
+from tilefall._support.formats import Format, Versioned
 
 from . import page, svg, terminal
 from .cells import MAX_BOARDS, as_boards, batch_index, checked, corner

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._formats import Format
+from tilefall._support.formats import Format
 
 from .cascade import Trace
 from .cells import as_boards, checked, first_cells, likely_kind

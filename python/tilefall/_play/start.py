@@ -11,7 +11,7 @@ from tilefall._games.catalogue import SESSIONS, find
 from tilefall._games.record import Record
 from tilefall._games.session import Session
 from tilefall._pictures import Picture, Replay
-from tilefall._progress import notebook
+from tilefall._support.progress import notebook
 
 from . import terminal
 

@@ -12,9 +12,9 @@ import inspect
 
 import gymnasium
 
-from tilefall._formats import publish
 from tilefall._games.catalogue import GAMES
 from tilefall._games.game import SHARED_OPTIONS, Keywords
+from tilefall._support.formats import publish
 
 from ._single import Env
 from ._vector import VectorEnv

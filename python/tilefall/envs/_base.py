@@ -11,12 +11,12 @@ from gymnasium import Space, spaces
 from gymnasium.utils import seeding
 from numpy.typing import NDArray
 
-from tilefall._formats import Format
 from tilefall._games.catalogue import GAMES, find
 from tilefall._games.game import RENDER_MODES, Flags, Info, Keywords, Observation
 from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
-from tilefall._seeds import EngineSeeds, SlotSeed
+from tilefall._support.formats import Format
+from tilefall._support.seeds import EngineSeeds, SlotSeed
 
 Frame = str | NDArray[np.uint8]
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from tilefall._games.game import Flags, Info, Keywords, Observation, refuse_unknown
 from tilefall._pictures import Picture
-from tilefall._seeds import EngineSeeds, seed_bits
+from tilefall._support.seeds import EngineSeeds, seed_bits
 
 from ._base import METADATA, Base
 

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from tilefall._games.game import Flags, Info, Keywords, Observation, refuse_unknown
 from tilefall._games.observations import row
 from tilefall._pictures import Picture
-from tilefall._seeds import EngineSeeds, SlotSeed, slot_seeds
+from tilefall._support.seeds import EngineSeeds, SlotSeed, slot_seeds
 
 from ._base import CHANGEABLE, METADATA, Base
 

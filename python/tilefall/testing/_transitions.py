@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tilefall._errors import ArgumentError
 from tilefall._kernels import legal_moves, move
 from tilefall._results import DIRECTIONS, Moved
+from tilefall._support.errors import ArgumentError
 
 from ._report import shown
 from ._spawns import Spawns, biases

@@ -10,7 +10,7 @@ import click
 
 from tilefall._pictures import trace
 from tilefall._pictures.picture import counted
-from tilefall._progress import progress_bar
+from tilefall._support.progress import progress_bar
 from tilefall._text import format_board
 
 from ..options import seed_option

@@ -9,10 +9,10 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tilefall._archive import has_array
-from tilefall._errors import ArgumentError
-from tilefall._ntuple import NTuple
+from tilefall._support.archive import has_array
+from tilefall._support.errors import ArgumentError
 from tilefall.players import Choice
+from tilefall.players._ntuple import NTuple
 
 from ..game import Flags, Game, Keywords, Observation, Player
 from .game import Expectimax, Twenty48

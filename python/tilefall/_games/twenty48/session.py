@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tilefall._errors import ArgumentError
 from tilefall._kernels import legal_moves
 from tilefall._pictures.panel import VALUES, Panel
 from tilefall._results import DIRECTIONS
+from tilefall._support.errors import ArgumentError
 from tilefall._text import read
 
 from ..episode import Episode

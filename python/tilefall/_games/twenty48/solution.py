@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._archive import Archive, reading
-from tilefall._errors import ArgumentError
-from tilefall._files import writing
-from tilefall._formats import Format, Versioned
-from tilefall._progress import progress_bar
+from tilefall._support.archive import Archive, reading
+from tilefall._support.errors import ArgumentError
+from tilefall._support.files import writing
+from tilefall._support.formats import Format, Versioned
+from tilefall._support.progress import progress_bar
 from tilefall.players import Choice
 
 _ARRAYS = ["format", "shape", "goal", "four_probability", "expected", "states", "keys", "values"]

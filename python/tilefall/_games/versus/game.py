@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilefall import _core
-from tilefall._errors import ArgumentError
 from tilefall._pictures.picture import Caption, Picture, draw_rivals
+from tilefall._support.errors import ArgumentError
 
 from ..game import Flags, Observation, Policy, RandomPlayer
 from ..puyo.game import Beam, Greedy, PuyoGame, Side

@@ -16,8 +16,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from tilefall._errors import printable
-from tilefall._formats import Format
+from tilefall._support.errors import printable
+from tilefall._support.formats import Format
 
 _ZIP_ERRORS = zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError
 _NUMPY_ERRORS = tokenize.TokenError, SyntaxError, TypeError, ValueError

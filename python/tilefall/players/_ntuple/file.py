@@ -6,8 +6,8 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilefall._archive import Archive
-from tilefall._formats import Format
+from tilefall._support.archive import Archive
+from tilefall._support.formats import Format
 
 _FORMAT = Format("network", (lambda implied: implied | {"initial": 0.0},))
 """Its upgrades give the values of the arrays that an earlier file lacks."""

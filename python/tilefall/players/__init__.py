@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._errors import ArgumentError
-from tilefall._formats import publish
-from tilefall._ntuple import NTuple
-from tilefall._ntuple.network import floats
 from tilefall._results import Curve, PerBoard
-from tilefall._seeds import seed_bits
+from tilefall._support.errors import ArgumentError
+from tilefall._support.formats import publish
+from tilefall._support.seeds import seed_bits
+from tilefall.players._ntuple import NTuple
+from tilefall.players._ntuple.network import floats
 from tilefall.puyo._pairs import as_pairs
 
 __all__ = ["Choice", "Curve", "NTuple", "beam", "expectimax", "greedy"]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from tilefall._errors import TooLargeError
+from tilefall._support.errors import TooLargeError
 
 _CACHES = "active_file", "inactive_file", "slab_reclaimable"
 

@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilefall import _core
-from tilefall._archive import reading
-from tilefall._errors import ArgumentError
-from tilefall._files import writing
-from tilefall._progress import progress_bar
 from tilefall._results import Curve
-from tilefall._seeds import seed_bits
+from tilefall._support.archive import reading
+from tilefall._support.errors import ArgumentError
+from tilefall._support.files import writing
+from tilefall._support.progress import progress_bar
+from tilefall._support.seeds import seed_bits
 
 from . import file
 from .tuples import cell_lists
