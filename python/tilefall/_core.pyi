@@ -102,6 +102,7 @@ def solution_choose(
     values: NDArray[np.float32],
     boards: ArrayLike,
     exponents: bool,
+    threads: int | None,
 ) -> tuple[Any, NDArray[np.float64]]: ...
 def beam(
     fields: ArrayLike,

@@ -3,8 +3,8 @@
 use bytemuck::cast_slice_mut;
 
 use super::episodes::Episodes;
-use super::game::{Game, Layout};
-use super::report::{Observation, Seats};
+use super::game::{Game, Layout, Observation};
+use super::report::Seats;
 use super::slots::Slots;
 use crate::engine::Engine;
 use crate::error::{Error, Result, within};

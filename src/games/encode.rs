@@ -7,8 +7,7 @@ use bytemuck::NoUninit;
 use fearless_simd::{prelude::*, u8x16};
 use itertools::izip;
 
-use super::game::{Layout, Part};
-use super::report::Observation;
+use super::game::{Layout, Observation, Part};
 use crate::backend::{dispatch, prefetch};
 use crate::engine::Engine;
 use crate::error::Result;

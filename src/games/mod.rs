@@ -29,9 +29,9 @@ mod twenty48;
 
 pub use batch::Batch;
 pub use episodes::{Autoreset, Episodes, IllegalAction};
-pub use game::{Game, Layout, Part, SKIP, Turn};
+pub use game::{Game, Layout, Observation, Part, SKIP, Turn};
 pub use opponent::Opponent;
 pub use puyo::{Chains, Pair, Placed, Preview, Puyo, Standing, Status, Versus, VersusOpening};
-pub use report::{Finished, Observation, Report, Seats, Step};
+pub use report::{Finished, Report, Seats, Step};
 pub use reset::{Seeds, Start};
 pub use twenty48::Game2048;

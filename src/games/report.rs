@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use itertools::izip;
-
-use super::game::{Game, Layout, Part};
+use super::game::{Game, Layout, Observation};
 use crate::error::Result;
 use crate::memory::zeros;
 
@@ -41,32 +39,6 @@ impl Seats {
             rows.copy_within(first..first + len, game * len);
         }
         rows.truncate(games * len);
-    }
-}
-
-/// What players see.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Observation {
-    /// An array for each of [`Layout::parts`].
-    pub parts: Vec<Vec<u8>>,
-    /// An array for each of [`Layout::counts`].
-    pub counts: Vec<Vec<i32>>,
-}
-
-impl Observation {
-    /// Empties the arrays, and reserves so many `rows` in each.
-    pub(super) fn make_room(&mut self, layout: &Layout, rows: usize) -> Result<()> {
-        fn reserve<T>(arrays: &mut Vec<Vec<T>>, parts: &[Part], rows: usize) -> Result<()> {
-            arrays.resize_with(parts.len(), Vec::new);
-            for (array, part) in izip!(arrays, parts) {
-                array.clear();
-                array.try_reserve_exact(rows * part.size())?;
-            }
-            Ok(())
-        }
-
-        reserve(&mut self.parts, &layout.parts, rows)?;
-        reserve(&mut self.counts, &layout.counts, rows)
     }
 }
 

@@ -5,8 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use itertools::izip;
 
-use super::game::{Game, Layout, Part, SKIP, Turn};
-use super::report::Observation;
+use super::game::{Game, Layout, Observation, Part, SKIP, Turn};
 use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Result, within};

@@ -1,4 +1,4 @@
-//! The n-tuple network. `python/tilefall/_ntuple/` holds its documentation.
+//! The n-tuple network. `python/tilefall/players/_ntuple/` holds its documentation.
 
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArrayDyn};
 use pyo3::exceptions::PyRuntimeError;

@@ -76,8 +76,9 @@ pub(super) fn solution_choose<'py>(
     values: PyReadonlyArray1<f32>,
     boards: &Object<'py>,
     exponents: &Object,
+    threads: Option<&Object>,
 ) -> PyResult<Bound<'py, PyTuple>> {
-    let tiles = Tiles::new(boards, exponents, None)?;
+    let tiles = Tiles::new(boards, exponents, threads)?;
     let solution = Solution {
         problem: read_problem(problem)?,
         keys: keys.as_slice()?.into(),

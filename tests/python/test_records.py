@@ -262,3 +262,10 @@ def test_play_saves_the_game_however_it_ends(ending, status, tmp_path):
             terminal.process.send_signal(ending)
         assert terminal.finish() == status
     assert Record.load(tmp_path / "game").actions.tolist() == [3, 2, 1]
+
+
+def test_a_record_keeps_its_own_copy_of_the_start():
+    pairs = [[1, 2], [3, 4], [1, 1]]
+    played = Play(SESSIONS["puyo"](0, {"pairs": pairs}))
+    pairs[0][:] = 4, 4
+    assert played.record.observations[0]["pairs"][0].tolist() == [1, 2]

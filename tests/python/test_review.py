@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -198,3 +199,24 @@ def test_solve_checks_its_path_first(tmp_path, monkeypatch):
     monkeypatch.setattr("tilefall._core.solve", None)
     with pytest.raises(FileNotFoundError):
         command("solve", 3, "-o", tmp_path / "missing" / "best")
+
+
+def test_a_game_that_is_dealt_with_no_move_has_a_record_and_a_review():
+    result = tilefall.evaluate("random", rows=1, columns=2, games=30)
+    record = result.record(result.scores.argmin())
+    assert sorted(record.boards[0].flat) == [2, 4]
+    assert tilefall.review(record, tilefall.solve(1, 2)).lost.tolist() == [0]
+
+
+def test_a_solution_takes_its_own_chance_of_a_four_in_any_form():
+    chance = Fraction(1, 10)
+    solved = tilefall.solve(2, 2, four_probability=chance)
+    assert len(tilefall.evaluate(solved, four_probability=chance, games=3).scores) == 3
+
+
+def test_a_players_file_that_is_cut_short_is_not_taken_for_one_kind(tmp_path):
+    path = tmp_path / "cut"
+    tilefall.solve(2, 2).save(path)
+    path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(ValueError, match="cut: this is no network or solution"):
+        tilefall.evaluate(path)

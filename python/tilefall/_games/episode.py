@@ -53,7 +53,7 @@ class Episode:
     ) -> None:
         self.game = game
         self.seed = seed
-        self.start = start or {}
+        self.start = deepcopy(start or {})
 
         rules = game.with_default_observations()
         rules = replace(rules, max_episode_steps=None, max_illegal_actions=None)

@@ -151,7 +151,8 @@ class Record:
         board_bytes = self._game.board(episode.now.observation).nbytes
         require("the record", len(self._actions) * (board_bytes + _STEP_BYTES))
         for actions in self._actions:
-            if episode.now.over:
+            # A game that is dealt with no move still takes one step to end.
+            if episode.now.over and len(episode.steps) > 1:
                 raise ValueError("the record is damaged: it goes on after the end of its game")
             episode.step(*actions)
         return episode

@@ -9,7 +9,7 @@ import tokenize
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -78,13 +78,9 @@ class Archive:
                     raise ValueError(f"{name} is not as long as its header says")
                 yield stream, dtype
 
-    @contextmanager
-    def damage_refused(self) -> Iterator[None]:
+    def damage_refused(self) -> AbstractContextManager[None]:
         """Turn whatever goes wrong in reading into one `ValueError`."""
-        try:
-            yield
-        except (*_ZIP_ERRORS, *_NUMPY_ERRORS) as error:
-            raise ValueError(f"this is no {self._kind.name}, or a damaged one ({error})") from None
+        return _damage_refused(self._kind.name)
 
 
 @contextmanager
@@ -97,10 +93,15 @@ def reading(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
             raise ValueError(f"{printable(os.fspath(path))}: {error}") from None
 
 
-def has_array(path: str | os.PathLike[str], name: str) -> bool:
-    """Tell whether a file is an archive with an array of this name."""
+def array_names(path: str | os.PathLike[str], expected: str) -> list[str]:
+    """List the arrays in a file, to tell which of the `expected` kinds it is."""
+    with reading(path) as file, _damage_refused(expected), zipfile.ZipFile(file) as archive:
+        return [name.removesuffix(".npy") for name in archive.namelist()]
+
+
+@contextmanager
+def _damage_refused(kind: str) -> Iterator[None]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return f"{name}.npy" in archive.namelist()
-    except _ZIP_ERRORS:
-        return False
+        yield
+    except (*_ZIP_ERRORS, *_NUMPY_ERRORS) as error:
+        raise ValueError(f"this is no {kind}, or a damaged one ({error})") from None

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass
+from numbers import Real
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tilefall._support.archive import has_array
+from tilefall._support.archive import array_names
 from tilefall._support.errors import ArgumentError
 from tilefall.players import Choice
 from tilefall.players._ntuple import NTuple
@@ -36,7 +37,7 @@ class Perfect(Player):
         return np.asarray(self.choose(observations).action)
 
     def choose(self, observations: Observation) -> Choice:
-        return self.solution.choose(observations, exponents=True)
+        return self.solution.choose(observations, exponents=True, threads=self.game.threads)
 
     def settings(self) -> Keywords:
         return {}
@@ -51,7 +52,8 @@ def loaded(expert: ExpertOrFile) -> Expert:
         raise TypeError(
             f"the player is of type {kind}, but must be an NTuple, a Solution or a path"
         )
-    return Solution.load(expert) if has_array(expert, "states") else NTuple.load(expert)
+    names = array_names(expert, "network or solution")
+    return Solution.load(expert) if "states" in names else NTuple.load(expert)
 
 
 def name_of(expert: Expert) -> str:
@@ -68,9 +70,10 @@ def options_for(expert: Expert, options: Keywords) -> Keywords:
     else:
         own = {name: getattr(expert, name) for name in ("rows", "columns", "four_probability")}
     for name, value in own.items():
-        if options.get(name, value) != value:
+        given = options.get(name, value)
+        if (float(given) if isinstance(given, Real) else given) != value:
             whose = "network's" if isinstance(expert, NTuple) else "solution's"
-            raise ArgumentError(name, f"is {options[name]}, but must be the {whose} {value}")
+            raise ArgumentError(name, f"is {given}, but must be the {whose} {value}")
     return own | options
 
 

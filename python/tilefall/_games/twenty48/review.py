@@ -110,7 +110,7 @@ def review(
     best_values = values.max(axis=1)
     made_values = values[np.arange(len(boards)), record.actions]
     illegal = np.isneginf(made_values)
-    lost = np.where(illegal, 0.0, best_values - made_values)
+    lost = np.subtract(best_values, made_values, out=np.zeros(len(boards)), where=~illegal)
     has_made_goal = goal is not None and record.boards[-1].max() >= goal
     if _forfeited(record, illegal) and not has_made_goal:
         lost[-1] = max(best_values[-1], 0.0)

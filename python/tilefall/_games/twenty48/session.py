@@ -30,7 +30,11 @@ class Twenty48Session(Session):
     def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
         """The option `solution` or `network`, or its file, gives the hints."""
         options = dict(options)
-        given = options.pop("solution" if "solution" in options else "network", None)
+        solution = options.pop("solution", None)
+        network = options.pop("network", None)
+        if solution is not None and network is not None:
+            raise TypeError("solution and network are both given, but only one can give the hints")
+        given = network if solution is None else solution
         self._expert = None if given is None else loaded(given)
         if self._expert is not None:
             own = options_for(self._expert, options)

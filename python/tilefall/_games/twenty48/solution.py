@@ -38,7 +38,9 @@ class Solution(Versioned):
     _keys: NDArray[np.uint64]
     _values: NDArray[np.float32]
 
-    def choose(self, boards: ArrayLike, *, exponents: bool = False) -> Choice:
+    def choose(
+        self, boards: ArrayLike, *, exponents: bool = False, threads: int | None = None
+    ) -> Choice:
         """Find the best move on each board, and what each move is worth under perfect play.
 
         That is the further score, the move's own reward included, or else the chance of `goal`.
@@ -52,7 +54,9 @@ class Solution(Versioned):
         """
         problem = self.rows, self.columns, self.goal, self.four_probability
         try:
-            chosen = _core.solution_choose(problem, self._keys, self._values, boards, exponents)
+            chosen = _core.solution_choose(
+                problem, self._keys, self._values, boards, exponents, threads
+            )
         except ArgumentError as error:
             if error.name != "board":
                 raise
@@ -97,6 +101,8 @@ class Solution(Versioned):
                 _keys=archive.read("keys", np.uint64, _MAX_AFTERSTATES),
                 _values=archive.read("values", np.float32, _MAX_AFTERSTATES),
             )
+            if len(solution._keys) != len(solution._values):
+                raise ValueError("the solution is damaged: it lacks a value for some key")
             # The engine checks the settings whenever it chooses, even for no board.
             solution.choose(np.zeros((0, rows, columns), np.uint8))
         return solution
