@@ -137,12 +137,13 @@ test-cpus:
 test-wheel: develop
 	rm -rf target/wheel
 	$(BIN)/maturin build --release --locked --interpreter $(BIN)/python --out target/wheel
-	.ci/test-wheel python=3.11 highest target/wheel/*.whl
+	.ci/test-wheel python=3.11 highest target/wheel/*.whl \
+		$(patsubst %,tests/python/test_%.py,reference docs release replays)
 
 # The stable wheel with every lower bound in pyproject.toml, and with the newest of everything.
 # Slow tests that do not depend on the version of Python run only the first time.
-test-versions: ONCE := $(patsubst %,--ignore=tests/python/test_%.py,env_backends memory testing)
+test-versions: ONCE := tests/python $(patsubst %,--ignore=tests/python/test_%.py,env_backends memory testing)
 test-versions: dist
-	.ci/test-wheel python=3.10 lowest-direct dist/*abi3*.whl
+	.ci/test-wheel python=3.10 lowest-direct dist/*abi3*.whl tests/python
 	.ci/test-wheel python highest dist/*abi3*.whl $(ONCE)
 	.ci/test-wheel python-freethreading=3.14 highest dist/*cp314t*.whl $(ONCE)
