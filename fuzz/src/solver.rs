@@ -7,9 +7,7 @@ use tilefall::{Boards, Engine, Shape};
 
 use super::setup::{Setup, expect};
 
-/// The last takes the twin a second, so it is rare.
-const SHAPES: [(usize, usize); 8] =
-    [(1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (1, 4), (4, 1), (2, 3)];
+const SHAPES: [(usize, usize); 7] = [(1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (1, 4), (4, 1)];
 
 #[derive(Arbitrary, Debug)]
 pub struct SolverCase {
@@ -24,11 +22,11 @@ pub struct SolverCase {
 
 impl SolverCase {
     pub fn check(&self) {
-        let (rows, columns) = SHAPES[if self.shape == 255 && self.stranger[0] > 240 {
-            7
-        } else {
-            usize::from(self.shape) % 7
-        }];
+        let (rows, columns) = match self.shape {
+            // The twin takes seconds over this, so only the replay of kept inputs has it.
+            255 if !cfg!(fuzzing) => (2, 3),
+            number => SHAPES[usize::from(number) % SHAPES.len()],
+        };
         let problem = Problem {
             shape: Shape::new(rows, columns).unwrap(),
             four_probability: f64::from(self.four_probability % 9) / 8.0,
