@@ -7,7 +7,7 @@ use numpy::prelude::*;
 use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArray, dtype};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::IntoPyDict;
+use pyo3::types::{IntoPyDict, PyInt};
 
 use super::nested::{MAX_AXES, as_array};
 use super::output::SMALL_BYTES;
@@ -280,7 +280,7 @@ fn whole_object(item: &Object) -> PyResult<i64> {
         if !item.hasattr("as_integer_ratio")? && !item.hasattr("__index__")? || is_masked(item)? {
             return Ok(-1);
         }
-        let whole = item.call_method0("__int__")?;
+        let whole = item.py().get_type::<PyInt>().call1((item,))?;
         if item.eq(&whole)? { whole.extract() } else { Ok(-1) }
     };
     whole().or_else(|error| if blames_value(item.py(), &error) { Ok(-1) } else { Err(error) })
