@@ -1,10 +1,12 @@
 """The `tilefall` command: a module for each subcommand, and one place where failures end."""
 
+import atexit
 import io
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from contextlib import suppress
+from typing import NoReturn, TextIO
 
 import click
 
@@ -82,6 +84,13 @@ def _check_writes() -> None:
     raw = getattr(sys.stdout, "buffer", None)
     if isinstance(raw, io.FileIO):  # Unbuffered: it ignores a short write.
         sys.stdout = open(raw.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+        atexit.register(_close_quietly, sys.stdout)
+
+
+def _close_quietly(stream: TextIO) -> None:
+    """Drop what a closed pipe has refused. Python 3.13 and later would complain of it again."""
+    with suppress(OSError):
+        stream.close()
 
 
 def _fail(message: str) -> NoReturn:
