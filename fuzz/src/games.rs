@@ -91,6 +91,12 @@ impl Subject for Subject2048<'_> {
         (self.game.rows * self.game.columns + 1).min(40) as u8 + 1
     }
 
+    fn is_board(&self, board: &[u8]) -> bool {
+        let tiles = board.iter().filter(|&&cell| cell != 0).map(|&cell| 2u64.pow(cell.into()));
+        let fullest = (2..self.channels()).map(|exponent| 2u64.pow(exponent.into()));
+        tiles.sum::<u64>() <= fullest.sum()
+    }
+
     fn cost(&self) -> usize {
         self.game.rows * self.game.columns
     }

@@ -24,6 +24,10 @@ pub trait Subject {
     fn spoil(&self, _openings: &mut [Opening<Self::Twin>], _rng: &mut Rng) -> Option<Fault> {
         None
     }
+    /// Whether a game could have saved this board, whose cells are in range.
+    fn is_board(&self, _board: &[u8]) -> bool {
+        true
+    }
     /// Whether a game could have saved this row as its state, if that is simple to say.
     fn is_state(&self, _row: &[u8]) -> Option<bool> {
         None

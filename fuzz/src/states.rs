@@ -65,7 +65,8 @@ impl<S: Subject> Harness<'_, S> {
             && state.len() == good.len()
             && state[..started] == good[..started]
             && (state[started] == 1 || (state[started] == 0 && rows.is_empty()))
-            && state[cells].iter().all(|&cell| cell < channels)
+            && state[cells.clone()].iter().all(|&cell| cell < channels)
+            && state[cells].chunks(layout.shape.cells()).all(|board| self.subject.is_board(board))
             && (state[ended..].chunks(Self::SEATS))
                 .all(|flags| flags[0] < 4 && flags.first() == flags.last());
         let sound = if rest_is_sound && rows.contains(&at) {

@@ -44,6 +44,11 @@ pub trait Game: Send + Sync {
     /// If no game can start from one. The error counts the boards from `first`.
     fn admit(&self, engine: &Engine, boards: Boards, first: usize) -> Result<Vec<u8>>;
 
+    /// Whether play can go on from these saved boards, whose cells are in range.
+    fn could_hold(&self, _boards: &[u8]) -> bool {
+        true
+    }
+
     /// Checks a user's openings.
     ///
     /// # Errors

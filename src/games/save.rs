@@ -126,6 +126,7 @@ impl<G: Game> Batch<G> {
 
         let top_cell = slots.boards.iter().fold(0, |top, &cell| top.max(cell));
         let sound = usize::from(top_cell) < self.layout.channels
+            && self.game.could_hold(&slots.boards)
             && ended.iter().all(|&flags| flags <= TERMINATED | TRUNCATED)
             && ended.chunks(G::SEATS).all(|game| game.iter().all_equal());
         sound.then_some(started == 1)

@@ -188,11 +188,16 @@ impl Game for Game2048 {
         // With a larger sum, the tiles could merge into one that no observation has room for.
         let most = if top == TOP_EXPONENT { 1 << top } else { (2 << top) - 4 };
         for (slot, board) in (first..).zip(boards.chunks(1)) {
-            let sum: u64 = board.iter().map(|&exponent| (1 << exponent) & !1).sum();
-            within("the sum of the tiles of board", sum, 2..=most)
+            within("the sum of the tiles of board", tile_sum(board), 2..=most)
                 .map_err(|error| error.at(slot))?;
         }
         collect(boards.cells().len(), boards.cells().iter().copied())
+    }
+
+    fn could_hold(&self, boards: &[u8]) -> bool {
+        // That of the fullest board, which has each tile from 4 up. No step passes it.
+        let most = (2 << self.top_exponent()) - 4;
+        boards.chunks_exact(self.shape().cells()).all(|board| tile_sum(board) <= most)
     }
 
     fn masks(&self, engine: &Engine, boards: &[u8], _: &[()], masks: &mut [u8]) {
@@ -240,4 +245,8 @@ impl Game for Game2048 {
     fn read_state(&self, _: &[u8]) -> Option<()> {
         Some(())
     }
+}
+
+fn tile_sum(board: &[u8]) -> u64 {
+    board.iter().map(|&exponent| (1 << exponent) & !1).sum()
 }
