@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tilefall.envs import VectorEnv
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LOOPBACK_ONLY = [
     "unshare",
@@ -45,7 +47,7 @@ def test_search_improves_on_a_torch_value_function():
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs only in a network namespace")
 def test_rllib_trains_on_two_native_runners():
     printed = output(*LOOPBACK_ONLY, sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=2")
-    assert printed.count("tilefall.envs.VectorEnv") == 2
+    assert printed.count(str(VectorEnv)) == 2
     first, second = map(int, re.findall(r"(\d+) steps: mean score [1-9]", printed))
     assert 0 < first < second
 
