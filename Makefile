@@ -3,7 +3,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FUZZ_SECONDS ?= 60
-FUZZ_OPTIONS ?= -max_total_time=$(FUZZ_SECONDS) -entropic_scale_per_exec_time=1
 FUZZ_TARGETS ?= $(basename $(notdir $(wildcard fuzz/fuzz_targets/*.rs)))
 # The crate forbids `unsafe`, so a sanitizer would only cost speed. So would tracing comparisons:
 # the cases hold no magic numbers.
@@ -16,7 +15,8 @@ CARGO_INSTALL := CARGO_PROFILE_RELEASE_OPT_LEVEL=0 cargo install --locked
 # micromamba can hang while it compiles Python files.
 CONDA_CREATE := micromamba create --quiet --yes --no-pyc --override-channels --channel conda-forge --prefix
 
-.PHONY: test develop lint lint-workflows fuzz fuzz-keep fuzz-corpus mutants dist tour bench pins
+.PHONY: test develop lint lint-workflows dist tour bench pins
+.PHONY: cargo-fuzz fuzz fuzz-seeded fuzz-keep fuzz-corpus mutants
 .PHONY: test-wheel test-versions test-cpus test-notebook test-integrations test-oldest-rust
 
 test: develop
@@ -61,13 +61,18 @@ test-oldest-rust: $(TOOLS)/rust-$(OLDEST_RUST)
 $(TOOLS)/rust-%:
 	$(CONDA_CREATE) $@ rust=$*
 
-fuzz:
+cargo-fuzz:
 	$(CARGO_INSTALL) cargo-fuzz@0.13.2
+
+fuzz: cargo-fuzz
 	set -e; for target in $(FUZZ_TARGETS); do \
 		$(PYTHON) fuzz/kept.py unpack $$target; \
-		$(FUZZ_RUN) $$target -- $(FUZZ_OPTIONS) -max_len=128 -len_control=0 -timeout=120 \
-			-verbosity=0 -print_funcs=0 -print_final_stats=1; \
+		$(FUZZ_RUN) $$target -- -max_total_time=$(FUZZ_SECONDS) -entropic_scale_per_exec_time=1 \
+			-max_len=128 -len_control=0 -timeout=120 -verbosity=0 -print_funcs=0 -print_final_stats=1; \
 	done
+
+fuzz-seeded: cargo-fuzz
+	set -e; for target in $(FUZZ_TARGETS); do $(PYTHON) fuzz/kept.py vary $$target $(FUZZ_RUN); done
 
 fuzz-keep:
 	$(PYTHON) fuzz/kept.py add $(or $(INPUT),$(error give INPUT=fuzz/artifacts/TARGET/FILE)) $(FUZZ_RUN)

@@ -4,6 +4,7 @@ A line with a comment after its hex once showed a fault, and stays. The others c
 """
 
 import argparse
+import random
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,13 +12,31 @@ from pathlib import Path
 FUZZ = Path(__file__).parent
 # These take a hundred times as long as the others, which reach the same code.
 MOST = {"large": 30}
+VARIATIONS = 1000
 
 
 def unpack(_run: list[str], target: str) -> None:
     """Copy the kept inputs into the corpus that the fuzzer starts from."""
-    (corpus := FUZZ / "corpus" / target).mkdir(parents=True, exist_ok=True)
-    for number, line in enumerate(_file(target).read_text().splitlines()):
-        (corpus / f"kept-{number}").write_bytes(bytes.fromhex(line.partition("#")[0]))
+    corpus = FUZZ / "corpus" / target
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, data in enumerate(_inputs(target)):
+        (corpus / f"kept-{number}").write_bytes(data)
+
+
+def vary(run: list[str], target: str) -> None:
+    """Run a target on mutations of its kept inputs, the same ones every time.
+
+    A guided run does not repeat, even from one seed: coverage depends on how threads interleave.
+    """
+    rng = random.Random(1)
+    kept = _inputs(target)
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(VARIATIONS):
+            data = bytearray(rng.choice(kept) + rng.randbytes(8))
+            for _ in range(rng.randint(1, 8)):
+                data[rng.randrange(len(data))] = rng.randrange(256)
+            Path(folder, str(number)).write_bytes(data)
+        subprocess.run([*run, target, folder, "--", "-runs=0", "-timeout=120"], check=True)
 
 
 def choose(run: list[str], target: str) -> None:
@@ -46,12 +65,17 @@ def add(run: list[str], failure: str) -> None:
     print(f"Kept {line}\nUntil that is mended, this fails: cargo test --test differential {target}")
 
 
+def _inputs(target: str) -> list[bytes]:
+    lines = _file(target).read_text().splitlines()
+    return [bytes.fromhex(line.partition("#")[0]) for line in lines]
+
+
 def _file(target: str) -> Path:
     return FUZZ / "kept" / f"{target}.hex"
 
 
 if __name__ == "__main__":
-    actions = {action.__name__: action for action in (unpack, choose, add)}
+    actions = {action.__name__: action for action in (unpack, vary, choose, add)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=actions)
     parser.add_argument("subject", help="a target, or for add a failing input")
