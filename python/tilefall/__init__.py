@@ -8,13 +8,9 @@
 """
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING
 
-from tilefall import _core, envs, players, puyo
-from tilefall._evaluation import Evaluation, Match, evaluate
-from tilefall._games.record import Record
-from tilefall._games.twenty48.review import Review, review
-from tilefall._games.twenty48.solution import Solution, solve
+from tilefall import _core
 from tilefall._kernels import (
     DOWN,
     LEFT,
@@ -33,11 +29,19 @@ from tilefall._kernels import (
     step,
     symmetries,
 )
-from tilefall._pictures import Replay, Trace, show, trace
-from tilefall._play import Play, play
 from tilefall._results import Groups, Moved, Outcomes, Playouts, Settled, Stepped, Symmetries
 from tilefall._support.formats import publish
+from tilefall._support.imports import import_after
 from tilefall._text import Puzzle, load, parse, read_puzzle
+
+if TYPE_CHECKING:
+    from tilefall import envs, players, puyo
+    from tilefall._evaluation import Evaluation, Match, evaluate
+    from tilefall._games.record import Record
+    from tilefall._games.twenty48.review import Review, review
+    from tilefall._games.twenty48.solution import Solution, solve
+    from tilefall._pictures import Replay, Trace, show, trace
+    from tilefall._play import Play, play
 
 __version__ = _core.VERSION
 
@@ -88,11 +92,33 @@ __all__ = [
     "trace",
 ]
 
+# These load on first use. A command that needs only a kernel then starts in half the time.
+_SUBMODULES = ["envs", "pettingzoo", "players", "puyo"]
+_HOMES = {
+    "_evaluation": ["Evaluation", "Match", "evaluate"],
+    "_games.record": ["Record"],
+    "_games.twenty48.review": ["Review", "review"],
+    "_games.twenty48.solution": ["Solution", "solve"],
+    "_pictures": ["Replay", "Trace", "show", "trace"],
+    "_play": ["Play", "play"],
+}
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+if not TYPE_CHECKING:  # Or else a type checker would accept any name.
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return importlib.import_module(f"{__name__}.{name}")
+        for home, names in _HOMES.items():
+            if name in names:
+                globals()[name] = getattr(importlib.import_module(f"{__name__}.{home}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
 publish(__name__)
-
-
-def __getattr__(name: str) -> ModuleType:
-    """Import an adapter on first use, since it needs an extra."""
-    if name == "pettingzoo":
-        return importlib.import_module(f"{__name__}.{name}")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+import_after("gymnasium", "tilefall.envs")  # Which registers the environments.

@@ -8,10 +8,11 @@ import numpy as np
 from gymnasium import Space, spaces
 from numpy.typing import NDArray
 
-from tilefall._games.observations import observation_space, row
+from tilefall._games.observations import row
 from tilefall._games.versus.game import Versus
 from tilefall._pictures import Picture
 from tilefall.envs import VectorEnv
+from tilefall.envs._spaces import observation_space
 
 try:
     import pettingzoo

@@ -80,11 +80,12 @@ def tower(rows, columns):
     return np.r_[half, half[::-1]][:, None] + (np.arange(columns) % 2 * 2).astype(np.uint8)
 
 
-def in_new_process(script, timeout=120):
+def in_new_process(
+    script, timeout=120, prelude="import numpy as np, tilefall; from boundary import *"
+):
     """Return what a script prints. The timeout only ends a hang: it measures nothing."""
-    prelude = "import numpy as np, tilefall; from boundary import *\n"
     run = subprocess.run(
-        [sys.executable, "-c", prelude + textwrap.dedent(script)],
+        [sys.executable, "-c", f"{prelude}\n{textwrap.dedent(script)}"],
         cwd=Path(__file__).parent,
         capture_output=True,
         text=True,

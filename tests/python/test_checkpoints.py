@@ -81,8 +81,8 @@ def test_a_kill_loses_at_most_half_and_never_five_minutes(tmp_path, slices):
 @pytest.mark.parametrize("slices", [0, 1])
 def test_a_kill_leaves_a_checkpoint_or_nothing_and_no_lock(tmp_path, train, slices):
     script = f"""if True:
-        import itertools, signal, sys
-        from tilefall._cli import main
+        import itertools, signal
+        from tilefall._cli import main, train
         from tilefall.players._ntuple import network
 
         def killed(net, *arguments, slices=network.NTuple._slices):
@@ -91,7 +91,7 @@ def test_a_kill_leaves_a_checkpoint_or_nothing_and_no_lock(tmp_path, train, slic
 
         network.SLICE = {SLICE}
         network.NTuple._slices = killed
-        sys.modules["tilefall._cli.train"].monotonic = itertools.count().__next__
+        train.monotonic = itertools.count().__next__
         main()
     """
     path = tmp_path / "net"

@@ -168,7 +168,7 @@ def test_ctrl_c(run, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("tilefall._kernels.settle", interrupt)
+    monkeypatch.setattr("tilefall.settle", interrupt)
     assert run("settle", CASCADE) == (130, "", "\n")
 
 

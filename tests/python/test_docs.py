@@ -88,7 +88,7 @@ def test_a_quick_command_runs_and_prints_what_is_shown(command, shown, scratch):
 @pytest.mark.parametrize("command", [line for line, _ in commands() if NOT_QUICK.search(line)])
 def test_the_other_commands_have_their_flags(command):
     _, name, *arguments = shlex.split(command)
-    _cli.tilefall.commands[name].make_context(name, arguments)
+    _cli.tilefall.get_command(None, name).make_context(name, arguments)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -19,12 +19,13 @@ LAYERS = [
     {"_kernels"},
     {"_cascades", "_pictures"},
     {"puyo"},
-    {"players"},
+    {"players", "_puyo_text"},
     {"_games", "testing"},
     {"envs", "_evaluation"},
     {"_play", "pettingzoo", "sb3"},
+    {"__init__"},
     {"_cli"},
-    {"__init__", "__main__"},
+    {"__main__"},
 ]
 HEIGHT = {part: height for height, layer in enumerate(LAYERS) for part in layer}
 
@@ -64,7 +65,38 @@ def test_each_part_has_one_layer():
 
 
 def test_the_library_does_not_load_the_command_lines_parser():
-    assert in_new_process("import sys, tilefall; print('click' in sys.modules)") == "False"
+    script = "import sys; from tilefall import *; print('click' in sys.modules)"
+    assert in_new_process(script, prelude="") == "False"
+
+
+@pytest.mark.parametrize("command", ["settle", "move"])
+def test_a_kernels_command_loads_no_games_and_no_pictures(command):
+    script = f"import sys, tilefall._cli.{command}; print(*sys.modules)"
+    loaded = set(in_new_process(script, prelude="").split())
+    assert not loaded & {"gymnasium", "tilefall._games", "tilefall._pictures"}
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "import tilefall",
+        "import gymnasium, tilefall",
+        "import tilefall.envs",
+        "import tilefall, importlib.util; importlib.util.find_spec('gymnasium')",
+        "from tilefall import evaluate; evaluate('random', games=1)",
+    ],
+)
+def test_the_environments_are_registered_in_any_order_of_imports(first):
+    script = f"{first}; import gymnasium; print(gymnasium.make('tilefall/2048-v0').action_space)"
+    assert in_new_process(script, prelude="") == "Discrete(4)"
+
+
+@pytest.mark.parametrize(
+    "name", ["envs", "players", "puyo", "Match", "Record", "review", "solve", "show", "play"]
+)
+def test_an_export_can_be_the_first_to_load(name):
+    script = f"import tilefall; print({name!r} in dir(tilefall), tilefall.{name}.__name__)"
+    assert in_new_process(script, prelude="").replace("tilefall.", "") == f"True {name}"
 
 
 @pytest.mark.parametrize("module", [tilefall, tilefall.envs, tilefall.players, tilefall.puyo])

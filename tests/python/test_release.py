@@ -2,10 +2,12 @@
 
 import inspect
 import json
+import os
 import pickle
 
 import numpy as np
 import pytest
+from boundary import in_new_process
 from release import RECORDS, contents, environments, storable
 
 import tilefall
@@ -35,6 +37,22 @@ def test_a_pickle_opens_whole_and_can_be_stored_again(data, name, expected):
             assert thing.svg().startswith("<svg")
         # A later release may add parts.
         assert contents(thing).items() >= expected.items()
+
+
+@pytest.mark.skipif(np.__version__.startswith("1."), reason="the pickles hold arrays of NumPy 2")
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="each pickle gets a forked process")
+@pytest.mark.parametrize("release", ["b2ff282", "1ec53fe"])
+def test_a_pickle_opens_before_tilefall_is_imported(release):
+    script = f"""
+        import os, pathlib, pickle, numpy
+        path = pathlib.Path({str(RECORDS / release / "pickles.pickle")!r})
+        for name, data in pickle.loads(path.read_bytes()).items():
+            if os.fork() == 0:
+                pickle.loads(data)
+                os._exit(0)
+            print(os.wait()[1], flush=True)
+    """
+    assert set(in_new_process(script, prelude="").split()) == {"0"}
 
 
 @pytest.mark.parametrize(("state", "name", "expected"), stored("states.pickle"))

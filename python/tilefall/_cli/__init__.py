@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn, TextIO
 
 import click
@@ -13,17 +14,9 @@ import click
 from tilefall import _core
 from tilefall._support.errors import NamedError, printable
 
-from .check import check
-from .evaluate import evaluate
-from .move import move
-from .play import play
-from .review import review
-from .settle import settle
-from .solve import solve
 from .stops import stops_raised
-from .trace import trace
-from .train import train
 
+_COMMANDS = ["check", "evaluate", "move", "play", "review", "settle", "solve", "trace", "train"]
 _FLAGS = {
     "hidden_rows": "--hidden-rows",
     "link_steps": "--link-steps",
@@ -33,23 +26,27 @@ _FLAGS = {
 """The keywords of the library whose flags are spelt otherwise."""
 
 
-@click.group(no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]})
+class _LazyGroup(click.Group):
+    """Imports only the command that is run, from the module of its name."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _COMMANDS
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        # For an unknown name they are all loaded, so that click can suggest one.
+        for each in [name] if name in _COMMANDS else _COMMANDS:
+            self.add_command(getattr(import_module(f"{__name__}.{each}"), each))
+        return super().get_command(ctx, name)
+
+
+@click.group(
+    cls=_LazyGroup, no_args_is_help=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(_core.VERSION, message="%(prog)s %(version)s")
 @click.pass_context
 def tilefall(context: click.Context) -> None:
     """Solve and play falling-tile and sliding-tile puzzles."""
     context.with_resource(stops_raised())
-
-
-tilefall.add_command(check)
-tilefall.add_command(evaluate)
-tilefall.add_command(move)
-tilefall.add_command(play)
-tilefall.add_command(review)
-tilefall.add_command(settle)
-tilefall.add_command(solve)
-tilefall.add_command(trace)
-tilefall.add_command(train)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

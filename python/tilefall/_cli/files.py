@@ -1,19 +1,23 @@
 """The input and output that commands share."""
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from tilefall._pictures import Picture
-from tilefall._pictures.film import Film
 from tilefall._support.errors import ArgumentError
 from tilefall._support.files import check_writable, is_stream, write_whole
-from tilefall._text import MAX_SIZE, Document, ParseError
-from tilefall.puyo._text import is_link
+from tilefall._text import MAX_SIZE, Document, ParseError, is_link
+
+if TYPE_CHECKING:
+    from tilefall._pictures import Picture
+    from tilefall._pictures.film import Film
 
 _PICTURES = {".gif", ".png", ".svg", ".html", ".htm"}
 _OTHER_PICTURES = {".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff", ".pdf", ".mp4", ".webm"}

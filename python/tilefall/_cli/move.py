@@ -1,13 +1,10 @@
 """`tilefall move`."""
 
 import json
-from functools import partial
 
 import click
 
-from tilefall import _kernels
-from tilefall._pictures import Replay, show
-from tilefall._pictures.panel import Kind
+import tilefall
 from tilefall._results import DIRECTIONS
 from tilefall._text import format_board, read
 
@@ -47,7 +44,7 @@ def move(
         choices = ", ".join(DIRECTIONS)
         raise click.UsageError(f"the board has no direction under it, so give one of {choices}")
     with cells_located(document):
-        board, reward, moved = result = _kernels.move(
+        board, reward, moved = result = tilefall.move(
             document.board, direction, chain_merges=chain_merges, exponents=exponents
         )
 
@@ -56,5 +53,9 @@ def move(
     else:
         text = format_board(board, pack=False)
     frames = [document.board, result]
-    kind: Kind = "exponents" if exponents else "values"
-    write_output(output, text, partial(show, result), partial(Replay, frames, kind, fps=1))
+    write_output(
+        output,
+        text,
+        still=lambda: tilefall.show(result),
+        film=lambda: tilefall.Replay(frames, "exponents" if exponents else "values", fps=1),
+    )

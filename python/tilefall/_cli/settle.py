@@ -1,15 +1,15 @@
 """`tilefall settle`."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import click
 import numpy as np
 
-from tilefall import _kernels, _pictures
-from tilefall._pictures import Trace, show
+import tilefall
 from tilefall._text import format_board, read
 
 from .files import cells_located, file_argument, output_option, read_input, write_output
@@ -61,25 +61,29 @@ def settle(
 
     rules: dict[str, Any] = {"k": k, "garbage": garbage, "hidden_rows": hidden_rows}
     with cells_located(document):
-        board, chains, cleared = settled = _kernels.settle(document.board, **rules)
-    trace = _pictures.trace(document.board, **rules) if steps else None
+        board, chains, cleared = settled = tilefall.settle(document.board, **rules)
+    trace = tilefall.trace(document.board, **rules) if steps else None
 
     if as_json:
         result = {"board": board.tolist(), "chains": int(chains), "cleared": int(cleared)}
         text = json.dumps(result if trace is None else result | _trace_json(trace))
     else:
         text = format_board(board) if trace is None else "\n\n".join(_trace_text(trace))
-    film = partial(_pictures.trace, document.board, **rules)
-    write_output(output, text, lambda: show(trace or settled), film)
+    write_output(
+        output,
+        text,
+        still=lambda: tilefall.show(trace or settled),
+        film=lambda: tilefall.trace(document.board, **rules),
+    )
 
 
-def _trace_text(trace: Trace) -> Iterator[str]:
+def _trace_text(trace: tilefall.Trace) -> Iterator[str]:
     yield f"Start:\n{format_board(trace.start)}"
     for number, (cells, board) in enumerate(zip(trace.vanished, trace.boards, strict=True), 1):
         yield f"Round {number}, {cells.sum()} vanished:\n{format_board(board)}"
 
 
-def _trace_json(trace: Trace) -> dict[str, Any]:
+def _trace_json(trace: tilefall.Trace) -> dict[str, Any]:
     rounds = [
         {"vanished": np.argwhere(cells).tolist(), "board": board.tolist()}
         for cells, board in zip(trace.vanished, trace.boards, strict=True)

@@ -19,7 +19,7 @@ from tilefall import _core
 from tilefall._pictures import Picture, Replay
 from tilefall._support.archive import Archive, reading
 from tilefall._support.files import write_whole
-from tilefall._support.formats import Format
+from tilefall._support.formats import Format, publish
 from tilefall._support.memory import require
 from tilefall._support.seeds import seed_bits
 
@@ -163,3 +163,6 @@ def _for_json(part: object) -> object:
     if isinstance(part, Fraction | Decimal):
         return float(part)
     return _core.array_of(part, "start").tolist()
+
+
+publish("tilefall", Record)

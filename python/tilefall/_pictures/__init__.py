@@ -11,9 +11,14 @@
 The films are a `cascade` and a `replay`.
 """
 
+from tilefall._support.formats import publish
+
 from .cascade import Trace, trace
 from .display import show
 from .picture import Picture, draw
 from .replay import Replay
 
 __all__ = ["Picture", "Replay", "Trace", "draw", "show", "trace"]
+
+
+publish("tilefall", Replay, Trace, show, trace)

@@ -3,7 +3,6 @@
 import errno
 import glob
 import os
-import secrets
 import stat
 import zlib
 from collections.abc import Iterator
@@ -98,7 +97,7 @@ def _draft(target: Path) -> Iterator[BinaryIO]:
         """Nobody may open a private file's draft before it has the file's permissions."""
         return os.open(path, flags, 0o600 if old else 0o666)
 
-    path = sidecar(target, f"draft-{secrets.token_hex(8)}")
+    path = sidecar(target, f"draft-{os.urandom(8).hex()}")
     try:
         with open(path, "xb", opener=create) as draft:
             if old:

@@ -55,16 +55,16 @@ class Versioned:
         vars(self).update(self._format.current(version, state))
 
 
-def publish(module: str) -> None:
-    """Have a module's exports pickle under their names there, so that their code may move.
+def publish(module: str, *exports: object) -> None:
+    """Have exports pickle under their names in `module`, so that their code may move.
 
-    A class keeps its own `__module__`, which is how `inspect` finds its source.
+    By default they are all that it has loaded of its `__all__`. A class keeps its own `__module__`,
+    which is how `inspect` finds its source.
     """
-    exports = sys.modules[module]
-    for name in exports.__all__:
-        export = getattr(exports, name)
+    loaded = vars(sys.modules[module])
+    for export in exports or map(loaded.get, loaded["__all__"]):
         if isinstance(export, type):
-            copyreg.pickle(export, partial(_reduce, f"{module}:{name}"))
+            copyreg.pickle(export, partial(_reduce, f"{module}:{export.__name__}"))
         elif callable(export):
             export.__module__ = module
 

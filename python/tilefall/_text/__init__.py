@@ -3,7 +3,7 @@
 from .cells import COLOURS
 from .errors import ParseError
 from .reader import Document, Puzzle, load, parse, read, read_puzzle
-from .source import MAX_SIZE, decode
+from .source import MAX_SIZE, decode, is_link
 from .writer import format_board
 
 __all__ = [
@@ -14,6 +14,7 @@ __all__ = [
     "Puzzle",
     "decode",
     "format_board",
+    "is_link",
     "load",
     "parse",
     "read",

@@ -19,6 +19,7 @@ _TO_ASCII |= dict.fromkeys(range(0x2500, 0x2580), ord("+"))  # Box drawing.
 _TO_ASCII |= dict.fromkeys(map(ord, "─━═┄┅┈┉╌╍"), ord("="))  # A dash could be an empty cell.
 _TO_ASCII |= dict.fromkeys(map(ord, "│┃║┆┇┊┋╎╏"), ord("|"))
 _ANSI_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_LINK = re.compile(r"\s*(?:https?://|[a-z.]{3,30}\.(?:com|net|jp)/)", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -39,6 +40,10 @@ def decode(text: str | bytes, limit: int = MAX_SIZE) -> str:
     if "\0" in text:
         raise ParseError("the text has a zero byte; save it as UTF-8, or as UTF-16 with a BOM")
     return _ANSI_COLOUR.sub("", text.removeprefix("\ufeff")).translate(_TO_ASCII)
+
+
+def is_link(text: str) -> bool:
+    return bool(_LINK.match(text))
 
 
 def split_lines(text: str) -> list[Line]:

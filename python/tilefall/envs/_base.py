@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from tilefall._games.catalogue import GAMES, find
 from tilefall._games.game import RENDER_MODES, Flags, Info, Keywords, Observation
-from tilefall._games.observations import observation_space
 from tilefall._pictures import Picture
 from tilefall._support.formats import Format
 from tilefall._support.seeds import EngineSeeds, SlotSeed
+
+from ._spaces import observation_space
 
 Frame = str | NDArray[np.uint8]
 

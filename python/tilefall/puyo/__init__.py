@@ -10,12 +10,9 @@ Fields may have any size that the environment takes, and `k` and `colours` are i
 more than five colours, garbage is `colours + 1`.
 """
 
-import sys
-
 from tilefall._results import Chain, Placed, Placements
 from tilefall._support.formats import publish
 
-from . import _text
 from ._fields import afterstates, legal_placements, place, resolve
 from ._text import parse, parse_moves, to_url
 from ._trace import trace
@@ -35,6 +32,3 @@ __all__ = [
 ]
 
 publish(__name__)
-
-# The path under which early pickles of `parse_moves` hold their class.
-sys.modules["tilefall._puyo_text"] = _text

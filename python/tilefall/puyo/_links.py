@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilefall import _core
-from tilefall._text import ParseError
+from tilefall._text import ParseError, is_link
 
 from ._pairs import as_pairs
 from ._typed import COLUMNS, GARBAGE, ROWS
 
 _MAX_LINK = 10_000
-_LINK = re.compile(r"\s*(?:https?://|[a-z.]{3,30}\.(?:com|net|jp)/)", re.IGNORECASE)
 _PUYOP = digits + ascii_lowercase + ascii_uppercase + "[]"
 _ISHIKAWA = _PUYOP[:-2] + ".-"
 _NEXUS_SIZE = {"w": "6", "h": "12", "hr": "1"}
@@ -82,10 +81,6 @@ class Link(NamedTuple):
                 actions.append(_PLACEMENTS.index(placement))
             pairs.append((axis + 1, child + 1))
         return np.array(pairs, np.uint8).reshape(-1, 2), np.array(actions, np.int64)
-
-
-def is_link(text: str) -> bool:
-    return bool(_LINK.match(text))
 
 
 def find_link(text: str) -> Link | None:

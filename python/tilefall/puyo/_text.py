@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from tilefall._text import ParseError, decode
 
-from ._links import Link, find_link, is_link, to_url
+from ._links import Link, find_link, to_url
 from ._pairs import MAX_TEXT
 from ._typed import GARBAGE, typed_field
 
-__all__ = ["GARBAGE", "Game", "is_link", "parse", "parse_moves", "read_game", "read_link", "to_url"]
+__all__ = ["GARBAGE", "Game", "parse", "parse_moves", "read_game", "read_link", "to_url"]
 
 
 class Game(NamedTuple):

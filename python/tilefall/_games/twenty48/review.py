@@ -12,6 +12,7 @@ from tilefall._pictures import Picture, draw
 from tilefall._pictures.losses import Losses
 from tilefall._pictures.picture import counted
 from tilefall._results import DIRECTIONS
+from tilefall._support.formats import publish
 
 from ..record import Record
 from .experts import ExpertOrFile, loaded, player_for, refuse_variants
@@ -126,3 +127,6 @@ def _forfeited(record: Record, illegal: NDArray[np.bool_]) -> bool:
     rules = record.options
     limit = 1 if rules["illegal_action"] == "end" else rules["max_illegal_actions"]
     return limit is not None and np.count_nonzero(illegal[-limit:]) == limit
+
+
+publish("tilefall", Review, review)

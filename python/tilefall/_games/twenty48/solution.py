@@ -12,7 +12,7 @@ from tilefall import _core
 from tilefall._support.archive import Archive, reading
 from tilefall._support.errors import ArgumentError
 from tilefall._support.files import writing
-from tilefall._support.formats import Format, Versioned
+from tilefall._support.formats import Format, Versioned, publish
 from tilefall._support.progress import progress_bar
 from tilefall.players import Choice
 
@@ -142,3 +142,6 @@ def solve(
         found = _core.solve(problem, threads, lambda percent: bar.update(percent - bar.n))
     tile = None if goal is None else int(goal)
     return Solution(int(rows), int(columns), tile, float(four_probability), *found)
+
+
+publish("tilefall", Solution, solve)
