@@ -51,6 +51,7 @@ targets! {
     game_puyo: GamePuyoCase, 500;
     versus: VersusCase, 400;
     players: PlayersCase, 200;
+    greedy: GreedyCase, 600;
     ntuple: NTupleCase, 300;
     solver: SolverCase, 60;
     large: LargeCase, 40;

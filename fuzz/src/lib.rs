@@ -10,6 +10,7 @@
 //! ```
 
 mod games;
+mod greedy;
 mod harness;
 mod large;
 mod ntuple;
@@ -30,6 +31,7 @@ mod twins;
 mod versus;
 
 pub use games::{Game2048Case, GamePuyoCase};
+pub use greedy::GreedyCase;
 pub use large::LargeCase;
 pub use ntuple::NTupleCase;
 pub use players::PlayersCase;

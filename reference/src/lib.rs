@@ -6,6 +6,7 @@
 pub mod batch;
 mod episode;
 mod expectimax;
+mod greedy;
 mod ntuple;
 mod puyo;
 pub mod search;
@@ -17,6 +18,7 @@ mod versus;
 
 pub use episode::{Episode, Opening, Outcome, Seat, Twin};
 pub use expectimax::TwinSearch;
+pub use greedy::{greedy_action, greedy_values};
 pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
