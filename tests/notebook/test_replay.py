@@ -56,6 +56,36 @@ def test_play_pause_speed_and_play_again(page):
     assert after("Play", 1) == [3]
 
 
+@pytest.mark.parametrize("size", [(320, 568), (390, 664), (1366, 657)])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: tilefall.evaluate("greedy", opponent="random", games=1).replay(),
+        lambda: tilefall.trace([[1, 2] * 32] * 100),
+        lambda: tilefall.Replay([[[2] * 4] * 4] * 12_345, "values", captions=["m" * 200] * 12_345),
+    ],
+    ids=["versus", "huge", "long"],
+)
+def test_every_control_of_a_saved_page_is_on_the_screen(page, tmp_path, make, size):
+    make().save(tmp_path / "replay.html")
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.goto((tmp_path / "replay.html").as_uri())
+    page.get_by_role("slider").press("End")
+    for part in page.locator(".tilefall-card, .tilefall-count, button, input").all():
+        box = part.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= size[0]
+        assert 0 <= box["y"] < box["y"] + box["height"] <= size[1]
+
+
+def test_each_frame_names_its_own_players_as_text(page):
+    match = tilefall.evaluate("greedy", opponent="random", games=1, max_episode_steps=1)
+    frames = [each.replay()[0] for each in (match, match._replace(policy="<b>&"))]
+    page.set_content(tilefall.Replay(frames)._repr_html_())
+    expect(page.locator("svg text")).to_have_text(["greedy", "random"])
+    page.get_by_role("button", name="Next frame").click()
+    expect(page.locator("svg text")).to_have_text(["<b>&", "random"])
+
+
 def test_two_copies_on_a_page_are_independent(page):
     page.set_content(tilefall.Replay([[[1]], [[2]], [[3]]], fps=1)._repr_html_() * 2)
     first, second = page.locator(".tilefall-replay").all()

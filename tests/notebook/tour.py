@@ -6,6 +6,7 @@ import nbformat
 from nbclient import NotebookClient
 
 TOUR = Path(__file__).parents[2] / "examples" / "tour.ipynb"
+WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 def executed():
@@ -15,6 +16,8 @@ def executed():
     NotebookClient(notebook, resources={"metadata": {"path": TOUR.parent}}, **options).execute()
     notebook.metadata.pop("language_info", None)
     for cell in notebook.cells:
+        if "outputs" in cell:
+            cell.outputs = [each for each in cell.outputs if WIDGET not in each.get("data", {})]
         for output in cell.get("outputs", []):
             if kinds := output.get("data", {}).keys() & {"text/html", "image/png"}:
                 output.data = {kind: output.data[kind] for kind in kinds}

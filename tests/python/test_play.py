@@ -148,6 +148,14 @@ def test_a_puyo_hint_steers_the_pair_to_the_players_choice():
     assert terminal.frames[2].count("+") == 2
 
 
+def test_versus_names_both_fields():
+    with play("versus --seed 0") as terminal:
+        terminal.type("q")
+        assert terminal.finish() == 0
+    assert "You Opponent" in words(terminal.frames[0])
+    assert "Enlarge" not in terminal.output
+
+
 def test_hints_clear_tiles_in_mooyo_mooyo():
     with play("puyo --size 12x10 --colours 7 -k 3 --seed 0") as terminal:
         terminal.type("? " * 12 + "q")
@@ -261,6 +269,7 @@ def test_ctrl_c_stops_a_search_and_no_other_key_does():
     code = """if True:
         import fcntl, signal, termios, tilefall
         from tilefall._cli import main
+        from tilefall._games.catalogue import SESSIONS
 
         def endless(session):
             print("searching", flush=True)
@@ -270,7 +279,7 @@ def test_ctrl_c_stops_a_search_and_no_other_key_does():
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTSTP, lambda *_: print("suspended"))
         signal.signal(signal.SIGQUIT, lambda *_: print("aborted"))
-        tilefall._games.twenty48.session.Twenty48Session.best_action = endless
+        SESSIONS["2048"].best_action = endless
         main(["play", "2048"])
     """
     with Terminal("-c", code) as terminal:

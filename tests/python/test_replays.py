@@ -117,6 +117,11 @@ def test_a_pickle_keeps_everything():
     assert copy.__getstate__() == replay.__getstate__()
 
 
+def test_a_pickle_keeps_the_names_of_the_players():
+    replay = tilefall.evaluate("greedy", opponent="random", games=1, max_episode_steps=1).replay()
+    assert ">greedy</text>" in pickle.loads(pickle.dumps(replay))[0].svg()
+
+
 def test_a_newer_or_damaged_pickle_is_refused(monkeypatch):
     replay = Replay([BOARD])
     version, packed = replay.__getstate__()
@@ -133,7 +138,7 @@ def test_a_newer_or_damaged_pickle_is_refused(monkeypatch):
 def test_a_pickled_replay_goes_through_the_upgrades_since_its_format(monkeypatch):
     older, (_, *other) = pickle.dumps(Replay([BOARD])), Replay([BOARD] * 2).__getstate__()
     monkeypatch.setattr(
-        "tilefall._pictures.replay._FORMAT", Format("replay", (list, lambda _: other))
+        "tilefall._pictures.replay._FORMAT", Format("replay", (list, list, lambda _: other))
     )
     assert len(pickle.loads(older)) == 2
     assert len(pickle.loads(pickle.dumps(Replay([BOARD])))) == 1

@@ -107,7 +107,7 @@ def test_a_replay_shows_the_placement_played_where_others_end_alike(action):
     start = {"board": [field, EMPTY], "pairs": "RR BY YB"}
     episode = VersusEpisode(Versus(), 0, [(action, 0)], start)
     assert not episode.now.observation["field"][0].any()
-    assert (episode.panel(1).cells == puyo.trace(field, "RR", action).start).all()
+    assert (episode.panels(1)[-1].cells == puyo.trace(field, "RR", action).start).all()
 
 
 def test_a_replay_shows_the_chain_of_the_action_that_replaced_an_illegal_one():
@@ -157,3 +157,35 @@ def test_a_person_who_stacks_the_middle_loses():
     while not session.now.over:
         session.press("down")
     assert session.scene().status == "Game over: you lose."
+    assert session.episode.replay()[-1].text().endswith("\nOpponent wins")
+
+
+def test_a_played_replay_names_a_person_who_wins():
+    session = VersusSession(1, {"opponent": lambda _, masks: [2], "k": 9})
+    for action in (0, 1, 3, 4, 5, 0):
+        session.play(action)
+    assert session.scene().status == "Game over: you win!"
+    assert session.episode.replay()[-1].text().endswith("\nYou win")
+
+
+@pytest.mark.parametrize("link_steps", [0, 1, 2, 3])
+@pytest.mark.parametrize("seat", [0, 1])
+def test_every_frame_of_a_chain_is_shown_however_fast_it_is_paid(seat, link_steps):
+    start = {"board": np.roll([STAIRS, EMPTY], seat, axis=0), "pairs": "RG BY YB"}
+    actions = [(turn % 6, turn % 6) for turn in range(4 * link_steps + 1)]
+    replay = VersusEpisode(Versus(link_steps=link_steps), 0, actions, start).replay()
+    sides = [(panel, panel.rival)[seat] for panel in replay._frames()[1:]]
+    shown = dict.fromkeys((side.cells.tobytes(), side.vanishing.tobytes()) for side in sides)
+    chain = puyo.trace(STAIRS, "RG", 0)._frames()
+    assert list(shown) == [(frame.cells.tobytes(), frame.vanishing.tobytes()) for frame in chain]
+
+
+def test_a_move_is_taken_back_if_the_opponent_fails_during_its_chain():
+    answers = [3, 3, 99, *[3, 4, 5] * 3]
+    session = VersusSession(1, {"pairs": "RG", "opponent": lambda *_: [answers.pop(0)]}, STAIRS)
+    start = session.picture().text()
+    with pytest.raises(ValueError, match="99"):
+        session.play(0)
+    assert (session.picture().text(), session.animation()) == (start, [])
+    session.play(0)
+    assert (session.now.score, session.now.moves) == (2280, 1)

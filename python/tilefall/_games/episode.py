@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,9 @@ from tilefall._pictures import Picture, Replay, Trace
 
 from .game import Flags, Game, Keywords, Observation
 from .observations import row
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 class Step(NamedTuple):
@@ -92,15 +95,19 @@ class Episode:
         )
         self.steps.append(step)
 
-    def without_last_move(self) -> Episode:
-        actions = [step.actions for step in self.steps[1:] if step.moves < self.now.moves]
+    def up_to(self, moves: int) -> Self:
+        """Give the game as it stood when the first seat had made so many moves."""
+        actions = [step.actions for step in self.steps[1:] if step.moves <= moves]
         return type(self)(self.game, self.seed, actions, self.start)
 
     def picture(self, step: Step) -> Picture:
         return self.game.picture(step.observation, step.caption)
 
+    def frames(self) -> Iterable[Picture | Trace]:
+        return map(self.picture, self.steps)
+
     def replay(self) -> Replay:
-        return Replay(self._frames())
+        return Replay(self.frames())
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.game, self.seed, self.actions, self.start)
@@ -109,6 +116,3 @@ class Episode:
         observations, info = self.game.reset(self._batch, [self.seed], start)
         mask = info["action_mask"][0].astype(bool)
         return Step(row(observations, 0), mask, over=not mask.any())
-
-    def _frames(self) -> Iterator[Picture | Trace]:
-        return map(self.picture, self.steps)

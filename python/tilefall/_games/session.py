@@ -14,17 +14,19 @@ from tilefall._support.seeds import seed_bits
 from .episode import Episode, Step
 from .game import SHARED_OPTIONS, Game, Keywords, Player
 
+_LETTERS = {"up": "wk", "right": "dl", "down": "sj", "left": "ah"}
+_DIRECTIONS = {letter: name for name, letters in _LETTERS.items() for letter in letters}
+
 
 class Scene(NamedTuple):
     """What the player sees."""
 
-    heading: tuple[str, int, int]
-    """The name of the game, the score and the number of moves."""
+    score: int
+    moves: int
     board: Panel
     hand: Panel | None
     """What the player steers above the board."""
     status: str
-    over: bool = False
 
 
 class Session(ABC):
@@ -48,6 +50,9 @@ class Session(ABC):
     """How else a mouse plays."""
     commands: ClassVar[Mapping[str, str]] = {"?": "hint", "u": "undo", "r": "restart"}
 
+    note: str
+    """What the player is told, until the next key."""
+
     def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
         options = dict(options) if board is None else self._starting(board, dict(options))
         self._seed = seed
@@ -66,8 +71,8 @@ class Session(ABC):
         return self.episode.now
 
     def press(self, key: str) -> None:
-        """Obey a key, or ignore it. Even a restart can be undone."""
-        self._note = ""
+        """Obey a character or an arrow's direction, or ignore it. Even a restart can be undone."""
+        self.note = ""
         if key == "r":
             self._earlier_episodes.append(self.episode)
             self.episode = self._new_episode()
@@ -77,7 +82,7 @@ class Session(ABC):
         elif key == "?" and not self.now.over:
             self._hint(self.best_action())
         elif not self.now.over:
-            self._steer(key)
+            self._steer(_DIRECTIONS.get(key, key))
 
     def point(self, column: int) -> None:  # noqa: B027
         """Follow a mouse over the board, if the game has anything to aim."""
@@ -94,8 +99,8 @@ class Session(ABC):
 
     def scene(self) -> Scene:
         """Show the game as it stands."""
-        status = self._ending() if self.now.over else self._note
-        return Scene(self._heading(self.now.score), *self._panels(), status, self.now.over)
+        status = self._ending() if self.now.over else self.note
+        return Scene(self.now.score, self.now.moves, *self._panels(), status)
 
     def animation(self) -> list[Scene]:
         """Hand over the scenes that lead up to the present one, if they have not been shown."""
@@ -134,16 +139,13 @@ class Session(ABC):
 
     def _undo(self) -> None:
         if self.now.moves:
-            self.episode = self.episode.without_last_move()
+            self.episode = self.episode.up_to(self.now.moves - 1)
         elif self._earlier_episodes:
             self.episode = self._earlier_episodes.pop()
         self._begin_turn()
 
-    def _heading(self, score: int) -> tuple[str, int, int]:
-        return self.game.name.title(), score, self.now.moves
-
     def _begin_turn(self) -> None:
-        self._note = ""
+        self.note = ""
 
 
 def sized(board: NDArray[Any]) -> Keywords:

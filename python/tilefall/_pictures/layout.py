@@ -10,12 +10,14 @@ from typing import NamedTuple
 
 from . import palette
 from .palette import Colour
-from .panel import PREVIEWS, Panel, Style
-from .shapes import Box, Shape
+from .panel import PREVIEWS, Panel, Style, one_line
+from .shapes import Box, Shape, Text
 from .tiles import Tile, tiles
 
 MARGIN = 10
 """The space around and between boards."""
+CHART_WIDTH = 360
+"""The room in a picture that has no boards."""
 _RIM = 4
 _LINE_HEIGHT = 18
 _LETTER_WIDTH = 7
@@ -33,21 +35,12 @@ class Layout(NamedTuple):
     slots: tuple[tuple[int, int], ...]
 
 
-class Line(NamedTuple):
-    """One line of text, by the middle of its top edge."""
-
-    x: float
-    y: float
-    text: str
-    colour: Colour
-
-
 class Card(NamedTuple):
     """The background of a whole picture, and what is on it."""
 
     width: int
     height: int
-    lines: Sequence[Line]
+    lines: Sequence[Text]
     boards: Sequence[tuple[int, int, Panel, Layout]] = ()
     shapes: Sequence[Shape] = ()
 
@@ -89,7 +82,22 @@ def _doubled(plan: Layout) -> Layout:
     lefts = MARGIN, plan.width + 2 * MARGIN
     wells = tuple(well._replace(x=well.x + left) for left in lefts for well in plan.wells)
     slots = tuple((x + left, y) for left in lefts for x, y in (*plan.slots, waiting_slot))
-    return plan._replace(width=2 * plan.width + 3 * MARGIN, wells=wells, slots=slots)
+    return Layout(2 * plan.width + 3 * MARGIN, plan.height + _LINE_HEIGHT, plan.pitch, wells, slots)
+
+
+def names(panel: Panel, plan: Layout) -> list[Text]:
+    """Name the players of a game for two, each under their field."""
+    if panel.rival is None:
+        return []
+    lines = []
+    for name, well in zip(
+        panel.names, (plan.wells[0], plan.wells[len(plan.wells) // 2]), strict=True
+    ):
+        short = one_line(name, int(well.width + 2 * MARGIN) // _LETTER_WIDTH)
+        lines.append(
+            _line(short, well.x + well.width / 2, plan.height - _LINE_HEIGHT, palette.MUTED)
+        )
+    return lines
 
 
 def contents(panel: Panel, plan: Layout) -> list[Tile]:
@@ -117,7 +125,7 @@ def arrange(
     """
     rooms = [layout([panel], batch=batch, all_previews=all_previews) for panel in panels]
     board_height = max((room.height for room in rooms), default=0)
-    column_width = max((room.width for room in rooms), default=220)
+    column_width = max((room.width for room in rooms), default=CHART_WIDTH)
     across = next((count for count in (4, 2) if count * column_width <= 1120), 1)
     across = min(across, len(panels)) or 1
     if any(panel.caption for panel in panels):
@@ -143,10 +151,14 @@ def arrange(
 
 def paragraph(
     text: str, middle: float, top: int, width: int, colour: Colour = palette.WHITE
-) -> tuple[list[Line], int]:
+) -> tuple[list[Text], int]:
     """Wrap and centre text, and say where the next thing can start."""
     if not text.strip():
         return [], top
     rows = wrap(text, width // _LETTER_WIDTH)
-    lines = [Line(middle, top + _LINE_HEIGHT * n, row, colour) for n, row in enumerate(rows)]
+    lines = [_line(row, middle, top + _LINE_HEIGHT * n, colour) for n, row in enumerate(rows)]
     return lines, top + _LINE_HEIGHT * len(rows) + 6
+
+
+def _line(text: str, middle: float, top: int, colour: Colour) -> Text:
+    return Text(middle, top + _LINE_HEIGHT / 2, 13, text, colour, bold=False)

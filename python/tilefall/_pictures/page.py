@@ -5,14 +5,10 @@ from importlib.resources import files
 from string import Template
 
 from . import palette, svg
-from .layout import arrange, contents, layout
+from .layout import Layout, arrange, layout
 from .panel import Panel
-from .tiles import Tile, shapes
 
-COLOURS = f"--card:rgb{palette.CARD};--edge:rgb{palette.EDGE};--muted:rgb{palette.MUTED}"
-"""The variables that `card.css` uses."""
-
-_PLAYER_FORMAT = 2
+_PLAYER_FORMAT = 3
 """A script starts only the replays of its own format, so two releases can share a page."""
 
 
@@ -23,13 +19,20 @@ def page(body: str) -> str:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         '<meta name="color-scheme" content="light dark">\n'
         '<link rel="icon" href="data:,">\n<title>tilefall</title>\n'
-        '<body style="display:grid;justify-content:center;font-family:system-ui">\n'
+        '<body style="display:grid;grid-template-columns:minmax(0,auto);justify-content:center;'
+        'font-family:system-ui">\n'
         f"{body}</body>\n</html>\n"
     )
 
 
 def asset(name: str) -> str:
     return files("tilefall._pictures").joinpath(name).read_text("utf-8")
+
+
+def look(plan: Layout) -> str:
+    """Set the variables that `card.css` uses."""
+    colours = f"--card:rgb{palette.CARD};--edge:rgb{palette.EDGE};--muted:rgb{palette.MUTED}"
+    return f"--width:{plan.width}px;--height:{plan.height}px;{colours}"
 
 
 def player(frames: dict[int, Panel], fps: float) -> str:
@@ -39,20 +42,18 @@ def player(frames: dict[int, Panel], fps: float) -> str:
     Until its script runs, it is an image of the first frame, which an untrusted notebook keeps.
     """
     plan = layout(frames.values())
-    codes: dict[Tile, int] = {}
+    codes: dict[str, int] = {}
     coded_frames = []
     for number, frame in frames.items():
-        coded = [codes.setdefault(tile, len(codes)) for tile in contents(frame, plan)]
+        coded = [codes.setdefault(group, len(codes)) for group in svg.groups(frame, plan)]
         coded_frames.append((number, frame.caption, coded))
-    tiles = [svg.markup(shapes(tile, plan.pitch)) for tile in codes]
-    slots = "".join(svg.at(x, y, "") for x, y in plan.slots)
     controls = Template(asset("player.html")).substitute(
-        look=f"--width:{plan.width}px;{COLOURS}",
+        look=look(plan),
         style=asset("card.css") + asset("player.css"),
-        stage=svg.document(plan.width, plan.height, svg.markup(plan.wells) + slots),
+        stage=svg.document(plan.width, plan.height, svg.board(plan, [""] * len(coded))),
         last=len(frames) - 1,
     )
-    parts = {"player": controls, "fps": fps, "tiles": tiles, "frames": coded_frames}
+    parts = {"player": controls, "fps": fps, "tiles": list(codes), "frames": coded_frames}
     # With no "<" in the data, no caption can end its element.
     data = json.dumps(parts, separators=(",", ":")).replace("<", r"\u003c")
     still = arrange([frames[1]], f"frame 1 of {max(frames):,}", batch=False)

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 Kind = Literal["colours", "puyo", "values", "exponents", "numbers"]
 
+NAMES = ("Player", "Opponent")
+"""What a picture calls two players whom it does not know."""
 PREVIEWS = 3
 """The most Puyo pairs that are shown."""
 VALUES = (0, *(2**exponent for exponent in range(1, 63)))
 """The value of each 2048 tile, by its exponent."""
-
-_MAX_CAPTION = 200
 
 
 class Style(NamedTuple):
@@ -52,12 +52,14 @@ class Panel(NamedTuple):
     """The garbage that is on its way to this field."""
     rival: "Panel | None" = None
     """In a game for two, the other field. Its own caption is not shown."""
+    names: tuple[str, str] = NAMES
+    """Who plays this field and the rival."""
 
 
-def one_line(caption: str) -> str:
+def one_line(caption: str, most: int = 200) -> str:
     """Shorten a caption, and blank the control characters that a terminal would obey."""
     if not isinstance(caption, str):
         raise TypeError(f"caption must be a string, not {type(caption).__name__}")
-    if len(caption) > _MAX_CAPTION:
-        caption = caption[: _MAX_CAPTION - 3] + "..."
+    if len(caption) > most:
+        caption = caption[: most - 3] + "..."
     return "".join(character if character.isprintable() else " " for character in caption)

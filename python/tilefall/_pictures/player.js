@@ -16,7 +16,6 @@ function startReplays(format) {
     const slots = root.querySelectorAll("svg > g");
     const scrubber = root.querySelector("input");
     const last = frames.length - 1;
-    const total = `${frames[last][0]}`;
     let shown = [];
     let speed = 1;
     let timer = null;
@@ -29,7 +28,7 @@ function startReplays(format) {
       shown = codes;
       scrubber.value = index;
       part("caption").textContent = caption;
-      part("count").textContent = `${number} / ${total}`;
+      part("count").textContent = `${number} / ${frames[last][0]}`;
     }
 
     function setPlaying(playing) {
@@ -43,6 +42,12 @@ function startReplays(format) {
       if (scrubber.valueAsNumber === last || !root.isConnected) setPlaying(false);
     }
 
+    function step(count) {
+      setPlaying(false);
+      scrubber.stepUp(count);
+      show(scrubber.valueAsNumber);
+    }
+
     part("play").onclick = () => {
       if (!timer && scrubber.valueAsNumber === last) show(0);
       setPlaying(!timer);
@@ -52,13 +57,15 @@ function startReplays(format) {
       part("speed").textContent = `${speed}\u00d7`;
       setPlaying(Boolean(timer));
     };
-    scrubber.oninput = () => {
-      setPlaying(false);
-      show(scrubber.valueAsNumber);
+    part("back").onclick = () => step(-1);
+    part("on").onclick = () => step(1);
+    scrubber.oninput = () => step(0);
+    scrubber.onkeydown = (event) => {
+      // A notebook has its own use for these keys.
+      if (/^(Arrow|Page|Home|End)/.test(event.key)) event.stopPropagation();
     };
 
     root.started = true;
-    part("count").style.minWidth = `${2 * total.length + 2}ch`;
     show(0);
   }
 }

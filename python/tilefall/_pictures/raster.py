@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from . import palette
-from .layout import MARGIN, Card, Layout, contents, layout, paragraph
+from .layout import MARGIN, Card, Layout, contents, layout, names, paragraph
 from .palette import Colour
 from .panel import Panel
-from .shapes import Box, Number, Shape, Stroke
+from .shapes import Box, Shape, Stroke, Text
 from .tiles import Tile, shapes
 
 # The size of a GIF's parts, in pixels.
@@ -46,8 +46,11 @@ def still(card: Card, file_format: str) -> bytes:
 def _image(card: Card) -> Image.Image:
     image = Image.fromarray(pixels(card))
     pen = ImageDraw.Draw(image)
-    for middle, top, text, colour in card.lines:
-        pen.text((middle, top), text, colour, _font(13), anchor="ma")
+    for line in card.lines:
+        _paint_shape(pen, line, 1)
+    for left, top, panel, plan in card.boards:
+        for name in names(panel, plan):
+            _paint_shape(pen, name._replace(x=left + name.x, y=top + name.y), 1)
     return image
 
 
@@ -129,8 +132,8 @@ def _paint_shape(pen: ImageDraw.ImageDraw, shape: Shape, scale: int) -> None:
             reach = (width * scale - 1) / 2
             for x, y in points:
                 pen.ellipse((x - reach, y - reach, x + reach, y + reach), colour)
-        case Number(x, _, size, digits, colour):
+        case Text(x, _, size, text, colour, bold):
             place = x * scale, shape.baseline * scale
             font = _font(round(size * scale))
-            boldness = int(size * scale / 36)
-            pen.text(place, digits, colour, font, anchor="ms", stroke_width=boldness)
+            boldness = int(size * scale / 36) if bold else 0
+            pen.text(place, text, colour, font, anchor="ms", stroke_width=boldness)

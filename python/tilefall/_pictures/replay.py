@@ -20,11 +20,11 @@ from .cells import as_boards, checked, first_cells, likely_kind
 from .display import own_picture
 from .film import Film
 from .layout import layout
-from .panel import VALUES, Kind, Panel, Style, one_line
+from .panel import NAMES, VALUES, Kind, Panel, Style, one_line
 from .picture import Picture, draw
 
-_FORMAT = Format("replay", (list,))
-"""Format 2 may add garbage and a rival to the end of a frame, and is otherwise the same."""
+_FORMAT = Format("replay", (list, list))
+"""Each format only adds to the end of a frame: 2 the garbage and a rival, and 3 the names."""
 _COLOURS = Style("colours")
 _VALUES = Style("values")
 _NUMBERS = Style("numbers")
@@ -154,7 +154,7 @@ def _stored(panel: Panel) -> list[object]:
     cells, pairs = panel.cells.tolist(), panel.pairs.tolist()
     lit = np.flatnonzero(panel.vanishing).tolist()
     rival = None if panel.rival is None else _stored(panel.rival)
-    return [panel.style, cells, lit, pairs, panel.caption, panel.waiting, rival]
+    return [panel.style, cells, lit, pairs, panel.caption, panel.waiting, rival, panel.names]
 
 
 def _restore(
@@ -165,13 +165,17 @@ def _restore(
     caption: str,
     waiting: int = 0,
     rival: list[Any] | None = None,
+    names: tuple[str, str] = NAMES,
 ) -> Panel:
     board = np.array(cells, Style(*style).dtype)
     vanishing = np.zeros(board.shape, bool)
     vanishing.flat[lit] = True
     coming = np.array(pairs, np.uint8).reshape(-1, 2)
     other = None if rival is None else _restore(*rival)
-    return Panel(Style(*style), board, vanishing, coming, caption, None, int(waiting), other)
+    left, right = names
+    return Panel(
+        Style(*style), board, vanishing, coming, caption, None, int(waiting), other, (left, right)
+    )
 
 
 def _check_fit(frame: Panel, first: Panel) -> None:

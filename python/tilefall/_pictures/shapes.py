@@ -27,21 +27,22 @@ class Stroke(NamedTuple):
     colour: Colour
 
 
-class Number(NamedTuple):
-    """Bold digits, centred on a point."""
+class Text(NamedTuple):
+    """One line of text, centred on a point."""
 
     x: float
     y: float
     size: float
-    digits: str
+    text: str
     colour: Colour
+    bold: bool = True
 
     @property
     def baseline(self) -> float:
         return self.y + self.size * 0.34
 
 
-Shape = Box | Stroke | Number
+Shape = Box | Stroke | Text
 
 
 def arc(x: float, y: float, wide: float, high: float, start: int = 0, end: int = 360) -> Path:

@@ -1,15 +1,15 @@
 """Pictures as SVG, with no ids, styles or links for another picture on the page to clash with."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 from urllib.parse import quote
 
 from . import palette
-from .layout import Card, Layout, Line, contents
-from .palette import Colour
+from .layout import Card, Layout, contents, names
 from .panel import Panel
 from .shapes import Box, Shape, Stroke
-from .tiles import shapes
+from .tiles import Tile, shapes
 
 _FONT = "system-ui,Helvetica,Arial,sans-serif"
 
@@ -18,8 +18,8 @@ def picture(card: Card) -> str:
     """Draw a whole picture."""
     edge = Box(0, 0, card.width, card.height, 14, palette.EDGE)
     inside = Box(1, 1, card.width - 2, card.height - 2, 13, palette.CARD)
-    parts = [(line.y, _text(line)) for line in card.lines]
-    parts += [(y, at(x, y, board(panel, plan))) for x, y, panel, plan in card.boards]
+    parts = [(line.y, _element(line)) for line in card.lines]
+    parts += [(y, at(x, y, board(plan, groups(panel, plan)))) for x, y, panel, plan in card.boards]
     body = "".join(part for _, part in sorted(parts, key=lambda part: part[0]))  # in reading order
     return document(card.width, card.height, markup([edge, inside, *card.shapes]) + body)
 
@@ -38,11 +38,21 @@ def block(html: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
-def board(panel: Panel, plan: Layout) -> str:
-    """Draw the wells, then one group for each slot."""
-    drawn = (markup(shapes(tile, plan.pitch)) for tile in contents(panel, plan))
-    slots = (at(x, y, tile) for (x, y), tile in zip(plan.slots, drawn, strict=True))
-    return markup(plan.wells) + "".join(slots)
+def groups(panel: Panel, plan: Layout) -> list[str]:
+    """Draw all that may change from frame to frame: the tile in each slot, and then any names."""
+    drawn = [tile(each, plan.pitch) for each in contents(panel, plan)]
+    return drawn if panel.rival is None else [*drawn, markup(names(panel, plan))]
+
+
+def board(plan: Layout, drawn: Iterable[str]) -> str:
+    """Draw the wells, and put each of `groups` in its place."""
+    placed = zip([*plan.slots, (0, 0)], drawn, strict=False)
+    return markup(plan.wells) + "".join(at(x, y, group) for (x, y), group in placed)
+
+
+@lru_cache(maxsize=2048)
+def tile(tile: Tile, pitch: int) -> str:
+    return markup(shapes(tile, pitch))
 
 
 def document(width: int, height: int, body: str) -> str:
@@ -59,7 +69,7 @@ def markup(drawn: Iterable[Shape]) -> str:
 
 
 def _element(shape: Shape) -> str:
-    colour = _hex(shape.colour)
+    colour = f"#{bytes(shape.colour).hex()}"
     if isinstance(shape, Box):
         return (
             f'<rect x="{shape.x:g}" y="{shape.y:g}" width="{shape.width:g}" '
@@ -71,22 +81,12 @@ def _element(shape: Shape) -> str:
             f'<polyline points="{points}" fill="none" stroke="{colour}" '
             f'stroke-width="{shape.width:g}"/>'
         )
+    weight = "" if shape.bold else ' font-weight="400"'
     return (
-        f'<text x="{shape.x:g}" y="{shape.baseline:.1f}" '
-        f'font-size="{shape.size:.1f}" fill="{colour}">{shape.digits}</text>'
-    )
-
-
-def _text(line: Line) -> str:
-    return (
-        f'<text x="{line.x:g}" y="{line.y + 13:g}" font-size="13" font-weight="400" '
-        f'fill="{_hex(line.colour)}">{escape(line.text)}</text>'
+        f'<text x="{shape.x:g}" y="{shape.baseline:.1f}" font-size="{shape.size:.1f}"{weight} '
+        f'fill="{colour}">{escape(shape.text)}</text>'
     )
 
 
 def at(x: int, y: int, body: str) -> str:
     return f'<g transform="translate({x} {y})">{body}</g>'
-
-
-def _hex(colour: Colour) -> str:
-    return f"#{bytes(colour).hex()}"

@@ -52,8 +52,10 @@ def _boards(panel: Panel, colour: bool) -> list[str]:
     if panel.rival is None:
         return _board(panel, colour)
     blocks = []
-    for side in panel, panel.rival:
+    for name, side in zip(panel.names, (panel, panel.rival), strict=True):
         heading = f"{side.waiting:,} garbage waiting" if side.waiting else ""
+        if panel.shadow is not None:  # In play.
+            heading = f"{name}: {heading}" if heading else name
         blocks.append([heading, *_board(side, colour)])
     return _side_by_side(blocks, max(_CAPTION_WIDTH, *map(_width, blocks[0])))
 

@@ -1,6 +1,5 @@
 """What a single cell looks like."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from tilefall._text import COLOURS
 from . import palette
 from .palette import Colour
 from .panel import Panel, Style
-from .shapes import Box, Number, Path, Shape, Stroke, arc, place
+from .shapes import Box, Path, Shape, Stroke, Text, arc, place
 
 # A puyo's symbol tells it apart without its colour.
 _SYMBOLS: list[tuple[Path, ...]] = [
@@ -90,14 +89,13 @@ def tiles(panel: Panel) -> list[Tile]:
     return [Tile(style, *each) for each in zip(*listed, strict=True)]
 
 
-@lru_cache(maxsize=2048)
 def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     """Draw a tile in the square from the origin to (pitch, pitch)."""
     puyo = tile.style.is_puyo
     if tile.waiting:
         digits = str(tile.waiting)
         size = min(pitch * 0.6, pitch * 1.3 / len(digits))
-        count = Number(pitch / 2, pitch / 2, size, digits, palette.WHITE)
+        count = Text(pitch / 2, pitch / 2, size, digits, palette.WHITE)
         return _square(pitch, 0.02, 0.3, palette.DANGER), count
     if not tile.cell:
         if tile.shadow:
@@ -120,7 +118,7 @@ def shapes(tile: Tile, pitch: int) -> tuple[Shape, ...]:
     else:
         label = tile.label(room=min(6, pitch // 10))
         size = min(10 + pitch * 0.25, pitch * 0.6, pitch * 1.1 / len(label))
-        drawn.append(Number(pitch / 2, pitch / 2, size, label, ink))
+        drawn.append(Text(pitch / 2, pitch / 2, size, label, ink))
     return tuple(drawn)
 
 

@@ -1,16 +1,17 @@
 // A game in a cell. Python keeps the rules: this sends it keys and columns, and shows its scenes.
-const ARROWS = { ArrowUp: "up", ArrowRight: "right", ArrowDown: "down", ArrowLeft: "left" };
+const KEYS = { ArrowUp: "up", ArrowRight: "right", ArrowDown: "down", ArrowLeft: "left", Enter: "\n" };
 const FRAME_MILLISECONDS = 350;
+const PATIENCE_MILLISECONDS = 2000;
 const SWIPE_PIXELS = 20;
 
 function render({ model, el }) {
-  const { look, buttons, legend, aims, edges } = model.get("setup");
+  const { id, look, buttons, legend, columns } = model.get("setup");
   const add = (parent, name, tag = "div") => {
     const child = parent.appendChild(document.createElement(tag));
     child.className = `tilefall-${name}`;
     return child;
   };
-  const card = add(el, "card tilefall-game");
+  const card = add(el, `card tilefall-game tilefall-game-${id}`);
   const [heading, stage, caption] = ["heading", "stage", "caption"].map((name) => add(card, name));
   for (const row of buttons) {
     const controls = add(card, "controls");
@@ -23,70 +24,120 @@ function render({ model, el }) {
   add(card, "legend").textContent = legend;
   Object.assign(card, { style: look, tabIndex: 0, role: "application", ariaLabel: legend });
   caption.ariaLive = "polite";
-  card.dataset.lmSuppressShortcuts = "true"; // Or else JupyterLab takes "a" to add a cell.
+  // An iframe grows to fit its contents, so its height says nothing of the screen's.
+  if (window !== window.top) card.style.setProperty("--room", "480px");
 
-  let timer = null;
-  function show([scene, ...later]) {
-    clearTimeout(timer);
-    timer = later.length ? setTimeout(show, FRAME_MILLISECONDS, later) : null;
+  let animation = null;
+  let waiting = null;
+
+  // Play any frames, and then show the present scene.
+  function show([frame, ...later] = []) {
+    clearTimeout(animation);
+    animation = frame && setTimeout(show, FRAME_MILLISECONDS, later);
+    const scene = frame ?? model.get("scene");
     heading.textContent = scene.heading;
     stage.innerHTML = scene.svg;
     caption.textContent = scene.status;
   }
-  model.on("change:scenes", () => show(model.get("scenes")));
-  show(model.get("scenes").slice(-1));
+  show();
+  model.on("change:scene", () => animation || show());
+  model.on("msg:custom", ({ frames }) => {
+    clearTimeout(waiting);
+    waiting = null;
+    if (frames || !animation) show(frames); // Only a key cuts a chain short.
+  });
 
-  function press(message) {
-    card.focus({ preventScroll: true });
+  function send(message) {
+    waiting ??= setTimeout(() => {
+      caption.textContent = "Waiting for Python. If it has stopped, run the cell again.";
+    }, PATIENCE_MILLISECONDS);
     model.send(message);
   }
 
+  function press(message) {
+    card.focus({ preventScroll: true });
+    send(message);
+  }
+
+  function stopTimers() {
+    clearTimeout(animation);
+    clearTimeout(waiting);
+  }
+
+  function end() {
+    stopTimers();
+    card.inert = true;
+    caption.textContent = "The kernel has stopped. Run the cell again to play.";
+  }
+
+  // JupyterLab says when its kernel ends. Elsewhere, the message that focus sends goes unanswered.
+  const kernel = model.widget_manager?.kernel;
+  kernel?.disposed.connect(end);
+  kernel?.statusChanged.connect((_, status) => status.endsWith("restarting") && end());
+  card.onfocus = () => send({});
+
   card.onkeydown = (event) => {
-    const key = ARROWS[event.key] ?? event.key;
     if (event.key === "Escape") card.blur();
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (key.length > 1 && !(event.key in ARROWS) && (key !== "Enter" || event.shiftKey)) return;
+    const key = KEYS[event.key] ?? (event.key.length === 1 && event.key.toLowerCase());
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "\n");
+    if (!key || isShortcut) return;
     event.preventDefault();
-    event.stopPropagation();
-    press({ key: key === "Enter" ? "\r" : key });
+    event.stopPropagation(); // Or else JupyterLab takes "a" to add a cell.
+    press({ key });
   };
 
-  if (aims) {
-    const columnOf = (event) => {
-      const { left, width } = stage.firstChild.getBoundingClientRect();
-      return edges.filter((edge) => event.clientX >= left + edge * width).length;
-    };
-    let pointed = null;
-    let focused = false;
-    stage.onpointerdown = () => {
-      focused = card.matches(":focus-within");
-    };
-    stage.onpointermove = (event) => {
-      // Pointing does not cut a chain short.
-      if (timer || pointed === columnOf(event)) return;
-      model.send({ column: (pointed = columnOf(event)) });
-    };
-    stage.onpointerup = (event) => {
-      pointed = null;
-      // The click that gives the game the keyboard plays nothing.
-      if (focused) press({ column: columnOf(event), key: event.button === 2 ? "up" : "down" });
-    };
-    stage.oncontextmenu = (event) => {
-      event.preventDefault();
-      event.stopPropagation();
-    };
-  } else {
-    stage.onpointerdown = (start) => {
-      stage.setPointerCapture(start.pointerId);
-      stage.onpointerup = (end) => {
-        stage.onpointerup = null;
-        const [x, y] = [end.clientX - start.clientX, end.clientY - start.clientY];
-        const [across, down] = [x > 0 ? "right" : "left", y > 0 ? "down" : "up"];
-        if (Math.hypot(x, y) > SWIPE_PIXELS) press({ key: Math.abs(x) > Math.abs(y) ? across : down });
-      };
-    };
+  if (columns.length) aim(card, stage, columns, send);
+  else swipe(stage, press);
+  return stopTimers;
+}
+
+// The pair follows the pointer, and a click drops it where its shadow lies.
+function aim(card, stage, columns, send) {
+  let pointed = -1;
+  let armed = false;
+
+  function follow(event) {
+    const toBoard = stage.firstChild.getScreenCTM().inverse();
+    const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(toBoard);
+    const column = columns.findIndex(([left, right]) => left <= x && x < right);
+    if (column !== pointed && column >= 0) send({ column });
+    pointed = column;
   }
-  return () => clearTimeout(timer);
+
+  function click(key) {
+    if (pointed >= 0) send({ key, column: pointed });
+    armed = false;
+  }
+
+  stage.onpointermove = follow;
+  stage.onpointerdown = (event) => {
+    follow(event);
+    // The click that gives the game the keyboard plays nothing.
+    armed = event.button === 0 && card.matches(":focus-within");
+  };
+  stage.onpointerup = () => armed && click("down");
+  stage.onpointerleave = () => {
+    pointed = -1;
+    armed = false;
+  };
+  stage.oncontextmenu = (event) => {
+    event.preventDefault();
+    event.stopPropagation();
+    click("up");
+  };
+}
+
+function swipe(stage, press) {
+  stage.onpointerdown = (start) => {
+    if (start.button !== 0) return;
+    stage.setPointerCapture(start.pointerId);
+    stage.onpointerup = (end) => {
+      stage.onpointerup = null;
+      const [x, y] = [end.clientX - start.clientX, end.clientY - start.clientY];
+      const [across, down] = [x > 0 ? "right" : "left", y > 0 ? "down" : "up"];
+      if (Math.hypot(x, y) > SWIPE_PIXELS) press({ key: Math.abs(x) > Math.abs(y) ? across : down });
+    };
+  };
 }
 
 export default { render };

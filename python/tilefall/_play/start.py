@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+import sys
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,13 +17,15 @@ from tilefall._support.progress import notebook
 
 from . import terminal
 
+if TYPE_CHECKING:
+    from .notebook import Widget
+
 
 class Play:
     """What `play` returns. Its attributes follow the game as it goes on."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._widget: Any = None
         self._shown_by = None
 
     @property
@@ -63,14 +67,21 @@ class Play:
     def _picture(self) -> Picture:
         return self._session.picture()
 
+    @cached_property
+    def _widget(self) -> Widget:
+        from .notebook import Widget
+
+        return Widget(self._session)
+
+    def _display_(self) -> Widget:
+        """For marimo, where the value that a cell ends in replaces what the cell has shown."""
+        return self._widget
+
     def _ipython_display_(self) -> None:
         """Show the game once in a cell, though `play` has shown it and the cell ends in it."""
         if not (shell := notebook()):
             print(self)
         elif self._shown_by != shell.execution_count:
-            from .notebook import Widget
-
-            self._widget = self._widget or Widget(self._session)
             self._shown_by = shell.execution_count
             self._widget.show()
 
@@ -96,7 +107,10 @@ def play(
     """
     session = SESSIONS[find(game).name](seed, options, board)
     played = Play(session)
-    if notebook():
+    marimo = sys.modules.get("marimo")
+    if marimo and marimo.running_in_notebook():
+        marimo.output.append(played)
+    elif notebook():
         played._ipython_display_()
     else:
         terminal.run(session, auto=False)

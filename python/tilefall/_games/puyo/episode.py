@@ -48,7 +48,7 @@ class PuyoEpisode(DealtEpisode):
         if pairs_left >= len(in_sight) and not self.now.over:
             self.steps[-1] = self._deal(self.now, {"board": field})
 
-    def _frames(self) -> Iterator[Picture | Trace]:
+    def frames(self) -> Iterator[Picture | Trace]:
         yield self.picture(self.steps[0])
         for before, after in pairwise(self.steps):
             [action] = after.actions

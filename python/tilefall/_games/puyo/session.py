@@ -20,7 +20,9 @@ from .game import Puyo, PuyoGame, Side
 
 _SHIFTS = {"left": -1, "right": 1}
 _TURNS = {"up": 1, "x": 1, "z": -1}
-_DROPS = ("down", " ", "\r", "\n")
+_DROPS = ("down", " ", "\n")
+_HINT = "Hint: drop it here."
+_BLOCKED = "The pair cannot get there."
 _CHILD_OFFSETS = (-1, 0), (0, 1), (1, 0), (0, -1)
 """Rows down and columns right from the axis, after each number of turns."""
 
@@ -56,7 +58,10 @@ class PuyoSession(Session):
 
     def point(self, column: int) -> None:
         fitting = [each for each, turns in self._placements if turns == self._turns]
-        self._column = min(fitting, key=lambda each: abs(each - column))
+        nearest = min(fitting, key=lambda each: abs(each - column))
+        if nearest != self._column and self.note in (_HINT, _BLOCKED):
+            self.note = ""
+        self._column = nearest
 
     def play(self, action: int) -> None:
         links = self.game.trace(self._own, action)
@@ -68,10 +73,10 @@ class PuyoSession(Session):
             landed, *panels, last = links._frames()
             panels.insert(0, landed._replace(caption=""))
             self._unshown = [
-                Scene(self._heading(score), in_play(panel), self._empty_hand(), panel.caption)
+                Scene(score, self.now.moves, in_play(panel), self._empty_hand(), panel.caption)
                 for panel, score in zip(panels, scores, strict=False)
             ]
-            self._note = last.caption
+            self.note = last.caption
 
     def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """The board may be text or a link. Play goes on from a link's last move."""
@@ -98,7 +103,7 @@ class PuyoSession(Session):
             self._turns = (self._turns + _TURNS.get(key, 0)) % 4
             self.point(self._column + _SHIFTS.get(key, 0))
         elif (action := self._aimed()) is None:
-            self._note = "The pair cannot get there."
+            self.note = _BLOCKED
         else:
             self.play(action)
 
@@ -109,7 +114,7 @@ class PuyoSession(Session):
 
     def _hint(self, action: int) -> None:
         self._column, self._turns = self._placements[action]
-        self._note = "Hint: drop it here."
+        self.note = _HINT
 
     def _panels(self) -> tuple[Panel, Panel]:
         board = self._board()
@@ -120,7 +125,7 @@ class PuyoSession(Session):
 
     def _board(self) -> Panel:
         panel = self.game.picture(self.now.observation, "")._frame()
-        return in_play(panel._replace(pairs=panel.pairs[1:]))
+        return in_play(panel, in_hand=1)
 
     def _hand(self) -> Panel:
         """Draw the two rows in which the pair is steered."""
@@ -140,5 +145,8 @@ class PuyoSession(Session):
         return "Game over: the way in is blocked."
 
 
-def in_play(field: Panel) -> Panel:
-    return field._replace(caption="", shadow=np.zeros_like(field.cells))
+def in_play(field: Panel, in_hand: int = 0) -> Panel:
+    """Draw a field and any rival for play, where a pair in hand is not among those to come."""
+    rival = field.rival and in_play(field.rival, in_hand)
+    shadow = np.zeros_like(field.cells)
+    return field._replace(caption="", pairs=field.pairs[in_hand:], shadow=shadow, rival=rival)

@@ -79,10 +79,10 @@ class Twenty48Session(Session):
         if self.now.mask[action]:
             self.play(action)
         else:
-            self._note = f"Nothing can slide {key}."
+            self.note = f"Nothing can slide {key}."
 
     def _hint(self, action: int) -> None:
-        self._note = f"Hint: {DIRECTIONS[action]}"
+        self.note = f"Hint: {DIRECTIONS[action]}"
 
     def _panels(self) -> tuple[Panel, None]:
         return self.game.picture(self.now.observation, "")._frame(), None

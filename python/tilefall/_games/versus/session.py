@@ -26,16 +26,22 @@ class VersusSession(PuyoSession):
         self._opponent = self.game.opponent_policy()
 
     def play(self, action: int) -> None:
-        self._unshown = []
-        self._step(action)
-        while self.episode.is_busy and not self.now.over:
-            heading = self._heading(self.now.score)
-            self._unshown.append(Scene(heading, self._board(), self._empty_hand(), self._news()))
-            self._step(action)
+        """If the opponent fails, even in the middle of a chain, the move is taken back."""
+        moves = self.now.moves
+        scenes: list[Scene] = []
+        try:
+            while self.now.moves == moves or (self.episode.is_busy and not self.now.over):
+                self.episode.step(action, self.episode.opponent_action(self._opponent))
+                scenes += map(self._interlude, self.episode.panels(-1))
+        except Exception:
+            self.episode = self.episode.up_to(moves)
+            raise
+        self._unshown = scenes[:-1]
         self._begin_turn()
 
-    def _step(self, action: int) -> None:
-        self.episode.step(action, self.episode.opponent_action(self._opponent))
+    def _interlude(self, panel: Panel) -> Scene:
+        board = in_play(panel, in_hand=1)
+        return Scene(self.now.score, self.now.moves, board, self._empty_hand(), panel.caption)
 
     def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """One board is the person's, and leaves the opponent an empty field."""
@@ -52,22 +58,13 @@ class VersusSession(PuyoSession):
 
     def _begin_turn(self) -> None:
         super()._begin_turn()
-        self._note = self._news()
-
-    def _news(self) -> str:
-        return self.episode.panel(-1).caption
+        self._fields = self.episode.panels(-1)[-1]
+        self.note = self._fields.caption
 
     def _board(self) -> Panel:
-        """In play, the pairs in hand are not among those to come."""
-        panel = self.episode.panel(-1)
-        assert panel.rival is not None
-        own = in_play(panel._replace(pairs=panel.pairs[1:]))
-        rival = in_play(panel.rival._replace(pairs=panel.rival.pairs[1:]))
-        return own._replace(rival=rival)
+        return in_play(self._fields, in_hand=1)
 
     def _ending(self) -> str:
-        if self.now.reward > 0:
-            return "Game over: you win!"
-        if self.now.reward < 0 or self.now.moves == 0:
-            return "Game over: you lose."
-        return "Game over: a draw."
+        return {1: "Game over: you win!", 0: "Game over: a draw.", -1: "Game over: you lose."}[
+            self.episode.outcome
+        ]

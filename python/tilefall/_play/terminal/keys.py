@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from prompt_toolkit.input import Input
 from prompt_toolkit.keys import Keys
 
-from ..keys import named
-
 _POLL_SECONDS = 0.01
 _SPELLINGS = {
     "up": (Keys.Up, Keys.ShiftUp, Keys.ControlUp),
@@ -78,7 +76,7 @@ class Keyboard:
             if press.key == Keys.ControlC:
                 raise KeyboardInterrupt
             if not isinstance(press.key, Keys):
-                self._keys.append(named(press.key))
+                self._keys.append(press.key.lower())
             elif press.key in _NAMES:
                 self._keys.append(_NAMES[press.key])
         if self._source.closed:

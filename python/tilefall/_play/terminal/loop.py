@@ -22,7 +22,7 @@ def run(session: Session, auto: bool) -> None:
             _play(session, screen, auto)
     finally:
         with suppress(OSError):  # Whatever ended the game matters more.
-            screen.print(_frame(session.scene(), screen.colour))
+            screen.print(_frame(session, session.scene(), screen.colour))
 
 
 def _play(session: Session, screen: Screen, auto: bool) -> None:
@@ -30,7 +30,7 @@ def _play(session: Session, screen: Screen, auto: bool) -> None:
     footer = _legend([leave] if auto else [session.controls, {**session.commands, **leave}])
     speed = 1 if screen.live else 0
     while not (auto and session.now.over):
-        screen.show(_frame(session.scene(), screen.colour), footer)
+        screen.show(_frame(session, session.scene(), screen.colour), footer)
         key = screen.keyboard.take(speed * session.auto_seconds if auto else None)
         if key == "q":
             return
@@ -40,21 +40,20 @@ def _play(session: Session, screen: Screen, auto: bool) -> None:
             elif key:
                 session.press(key)
         for scene in session.animation():
-            screen.show(_frame(scene, screen.colour), footer)
+            screen.show(_frame(session, scene, screen.colour), footer)
             screen.keyboard.wait(speed * _FRAME_SECONDS)
 
 
-def _frame(scene: Scene, colour: bool) -> str:
-    name, score, moves = scene.heading
-    title = click.style(name, bold=True)
-    points = click.style(f"{score:,}", bold=True)
+def _frame(session: Session, scene: Scene, colour: bool) -> str:
+    title = click.style(session.game.name.title(), bold=True)
+    points = click.style(f"{scene.score:,}", bold=True)
     board = Picture((scene.board,), "").text(colour)
     if scene.hand is not None:
-        # Two fields begin with a line for the garbage that waits.
+        # Two fields begin with a line of their own, for the players' names.
         gap = "\n" if scene.board.rival else "\n\n"
         board = Picture((scene.hand,), "").text(colour) + gap + board
-    status = click.style(scene.status, bold=True) if scene.over else scene.status
-    return f"{title}   Score {points}   Moves {moves:,}\n\n{board}\n\n{status}"
+    status = click.style(scene.status, bold=True) if session.now.over else scene.status
+    return f"{title}   Score {points}   Moves {scene.moves:,}\n\n{board}\n\n{status}"
 
 
 def _legend(rows: list[Mapping[str, str]]) -> str:
