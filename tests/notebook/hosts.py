@@ -33,18 +33,22 @@ class Lab:
         # Until then, Lab drops a request to run a cell.
         expect(self.page.get_by_role("button", name="| Idle")).to_be_visible()
 
-    def run(self, number, code=None):
-        """Run a cell, with any new code, and return its outputs once it has ended."""
-        cell = self.cells.nth(number)
-        prompt = cell.locator(".jp-InputPrompt")
-        earlier = prompt.text_content()
-        editor = cell.locator(".cm-content")
+    def start(self, number, code=None):
+        """Start a cell, with any new code, and return its outputs."""
+        editor = self.cells.nth(number).locator(".cm-content")
         editor.click()
         if code is not None:
             editor.fill(code)
         editor.press("Control+Enter")
+        return self.cells.nth(number).locator(".jp-OutputArea-output")
+
+    def run(self, number, code=None):
+        """Do the same, and wait for its end."""
+        prompt = self.cells.nth(number).locator(".jp-InputPrompt")
+        earlier = prompt.text_content()
+        outputs = self.start(number, code)
         expect(prompt).to_have_text(re.compile(rf"^(?!{re.escape(earlier)})\[\d+\]"))
-        return cell.locator(".jp-OutputArea-output")
+        return outputs
 
     def play(self, arguments):
         """Start `game` in the second cell, and give it the keyboard."""

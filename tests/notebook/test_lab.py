@@ -2,6 +2,7 @@
 
 import re
 
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_output
 from playwright.sync_api import expect
@@ -100,19 +101,28 @@ def test_a_replay_is_stepped_by_keys_and_buttons(lab):
     expect(count).to_have_text("198 / 200")
 
 
-def test_an_evaluation_shows_its_progress(lab):
-    slow = "lambda boards, masks: time.sleep(0.2) or masks.argmax(1)"
-    output = lab.run(1, f"import time\ntilefall.evaluate({slow}, max_episode_steps=8)")
-    expect(output.first).to_contain_text("Playing: ")
+def test_an_evaluation_shows_its_progress_while_it_runs(lab, tmp_path):
+    gate = tmp_path / "gate"
+    pause = f"time.sleep(0 if os.path.exists({str(gate)!r}) else 0.2)"
+    code = f"import os, time\ntilefall.evaluate(lambda boards, masks: {pause} or masks.argmax(1))"
+    output = lab.start(1, code)
+    try:
+        expect(output).to_contain_text(re.compile(r"Playing: .* 100 still running"))
+    finally:
+        gate.touch()
+    expect(output.last).to_contain_text("Mean score")
 
 
-def test_an_untrusted_notebook_shows_pictures_and_first_frames(open_lab):
+def test_an_untrusted_notebook_shows_pictures_and_first_frames(lab, open_lab):
     things = [tilefall.trace([[1, 1], [2, 3]], 2), tilefall.afterstates([[2, 2, 0, 4]] * 4)]
     outputs = [new_output("display_data", {"text/html": each._repr_html_()}) for each in things]
-    with open_lab("untrusted", new_code_cell(outputs=outputs)) as lab:
-        images = lab.page.locator(".jp-OutputArea-output img")
-        expect(images).to_have_count(5)
+    lab.play("'2048'")
+    lab.save()
+    outputs += nbformat.read(lab.path, as_version=4).cells[1].outputs
+    with open_lab("untrusted", new_code_cell(outputs=outputs)) as untrusted:
+        images = untrusted.page.locator(".jp-OutputArea-output img")
+        expect(images).to_have_count(6)
         for image in images.all():
             assert image.evaluate("image => image.decode().then(() => image.naturalWidth)") > 100
             assert image.evaluate("image => image.getBoundingClientRect().right") < 1100
-        expect(lab.page.locator(".jp-OutputArea-output").first).to_have_text("")
+        expect(untrusted.page.locator(".jp-OutputArea")).to_have_text("4 boards")

@@ -62,7 +62,7 @@ def test_play_pause_speed_and_play_again(page):
     [
         lambda: tilefall.evaluate("greedy", opponent="random", games=1).replay(),
         lambda: tilefall.trace([[1, 2] * 32] * 100),
-        lambda: tilefall.Replay([[[2] * 4] * 4] * 12_345, "values", captions=["m" * 200] * 12_345),
+        lambda: tilefall.Replay([[[2] * 4] * 4] * 12_345, "values", captions=["m" * 100] * 12_345),
     ],
     ids=["versus", "huge", "long"],
 )

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilefall._pictures import Picture, Replay, Trace
+from tilefall._pictures.panel import Panel
 
 from .game import Flags, Game, Keywords, Observation
 from .observations import row
@@ -102,6 +103,10 @@ class Episode:
 
     def picture(self, step: Step) -> Picture:
         return self.game.picture(step.observation, step.caption)
+
+    def panel(self, index: int) -> Panel:
+        """Draw one of `steps` for play, with no caption but any news."""
+        return self.game.picture(self.steps[index].observation, "")._frame()
 
     def frames(self) -> Iterable[Picture | Trace]:
         return map(self.picture, self.steps)

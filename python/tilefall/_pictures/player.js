@@ -34,7 +34,7 @@ function startReplays(format) {
     function setPlaying(playing) {
       clearInterval(timer);
       timer = playing ? setInterval(advance, 1000 / fps / speed) : null;
-      part("play").setAttribute("aria-label", playing ? "Pause" : "Play");
+      part("play").textContent = playing ? "Pause" : "Play";
     }
 
     function advance() {

@@ -72,18 +72,18 @@ function render({ model, el }) {
 
   // JupyterLab says when its kernel ends. Elsewhere, the message that focus sends goes unanswered.
   const kernel = model.widget_manager?.kernel;
-  kernel?.disposed.connect(end);
-  kernel?.statusChanged.connect((_, status) => status.endsWith("restarting") && end());
+  kernel?.disposed?.connect(end);
+  kernel?.statusChanged?.connect((_, status) => status.endsWith("restarting") && end());
   card.onfocus = () => send({});
 
   card.onkeydown = (event) => {
     if (event.key === "Escape") card.blur();
-    const key = KEYS[event.key] ?? (event.key.length === 1 && event.key.toLowerCase());
-    const isShortcut = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === "\n");
-    if (!key || isShortcut) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.shiftKey && event.key === "Enter") return;
+    if (event.key.length > 1 && !(event.key in KEYS)) return;
     event.preventDefault();
     event.stopPropagation(); // Or else JupyterLab takes "a" to add a cell.
-    press({ key });
+    press({ key: KEYS[event.key] ?? event.key.toLowerCase() });
   };
 
   if (columns.length) aim(card, stage, columns, send);

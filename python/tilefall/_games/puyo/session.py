@@ -73,7 +73,7 @@ class PuyoSession(Session):
             landed, *panels, last = links._frames()
             panels.insert(0, landed._replace(caption=""))
             self._unshown = [
-                Scene(score, self.now.moves, in_play(panel), self._empty_hand(), panel.caption)
+                Scene(score, self.now.moves, in_play(panel), self._hand(held=False), panel.caption)
                 for panel, score in zip(panels, scores, strict=False)
             ]
             self.note = last.caption
@@ -117,29 +117,20 @@ class PuyoSession(Session):
         self.note = _HINT
 
     def _panels(self) -> tuple[Panel, Panel]:
-        board = self._board()
+        board = in_play(self.episode.panel(-1), in_hand=1)
         if (action := self._aimed()) is not None:
             landed = self.game.trace(self._own, action)._given.cells
             board = board._replace(shadow=landed * (board.cells == 0))
-        return board, self._empty_hand() if self.now.over else self._hand()
+        return board, self._hand(held=not self.now.over)
 
-    def _board(self) -> Panel:
-        panel = self.game.picture(self.now.observation, "")._frame()
-        return in_play(panel, in_hand=1)
-
-    def _hand(self) -> Panel:
+    def _hand(self, held: bool) -> Panel:
         """Draw the two rows in which the pair is steered."""
-        axis, child = self._own.pairs[0]
-        down, right = _CHILD_OFFSETS[self._turns]
-        row = 0 if down > 0 else 1
         cells = np.zeros((2, self.game.columns), np.uint8)
-        cells[row, self._column] = axis
-        cells[row + down, self._column + right] = child
+        if held:
+            down, right = _CHILD_OFFSETS[self._turns]
+            row = 0 if down > 0 else 1
+            cells[row, self._column], cells[row + down, self._column + right] = self._own.pairs[0]
         return draw(cells, "puyo", garbage=self.game.garbage_colour, hidden_rows=0)._frame()
-
-    def _empty_hand(self) -> Panel:
-        hand = self._hand()
-        return hand._replace(cells=np.zeros_like(hand.cells))
 
     def _ending(self) -> str:
         return "Game over: the way in is blocked."

@@ -85,7 +85,7 @@ class Twenty48Session(Session):
         self.note = f"Hint: {DIRECTIONS[action]}"
 
     def _panels(self) -> tuple[Panel, None]:
-        return self.game.picture(self.now.observation, "")._frame(), None
+        return self.episode.panel(-1), None
 
     def _ending(self) -> str:
         largest = 2 ** int(self.now.observation.max())

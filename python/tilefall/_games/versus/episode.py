@@ -33,13 +33,16 @@ class VersusEpisode(DealtEpisode):
             return self._batch.random_actions()
         return ask_opponent(policy, self._batch, plain=True)
 
+    def panel(self, index: int) -> Panel:
+        return self.panels(index)[-1]
+
     def panels(self, index: int) -> list[Panel]:
         """Draw one of `steps`, last of all, after any frames of a chain that it has passed over.
 
         A caption says how far each side's chain has run, if any is running.
         """
         index %= len(self.steps)
-        panel = self.game.picture(self.steps[index].observation, "")._frame()
+        panel = super().panel(index)
         assert panel.rival is not None
         own = self._chain(panel, index, seat=0)
         rival = self._chain(panel.rival, index, seat=1)
@@ -52,7 +55,7 @@ class VersusEpisode(DealtEpisode):
         return panels
 
     def frame(self, index: int, usual_caption: str) -> Picture:
-        panel = self.panels(index)[-1]
+        panel = self.panel(index)
         return Picture((panel,), "")._captioned(panel.caption or usual_caption)
 
     def frames(self, title: str = "") -> list[Picture]:
@@ -86,11 +89,9 @@ class VersusEpisode(DealtEpisode):
             return [panel]
 
         frames = []
-        for number, frame in enumerate(links._frames()[:-1]):  # The landing, then two a link.
-            caption = f"link {(number + 1) // 2} of {len(links)}" if number else ""
-            frames.append(
-                panel._replace(cells=frame.cells, vanishing=frame.vanishing, caption=caption)
-            )
+        for number, link in enumerate(links._frames()[:-1]):  # The landing, then two for each link.
+            news = f"link {(number + 1) // 2} of {len(links)}" if number else ""
+            frames.append(panel._replace(cells=link.cells, vanishing=link.vanishing, caption=news))
         frames.append(panel)
         if self.game.link_steps == 0:
             return frames

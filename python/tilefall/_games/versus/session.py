@@ -13,6 +13,8 @@ from ..session import Scene
 from .episode import VersusEpisode
 from .game import Versus
 
+_ENDINGS = {1: "you win!", 0: "a draw.", -1: "you lose."}
+
 
 class VersusSession(PuyoSession):
     game_type = Versus
@@ -33,7 +35,7 @@ class VersusSession(PuyoSession):
             while self.now.moves == moves or (self.episode.is_busy and not self.now.over):
                 self.episode.step(action, self.episode.opponent_action(self._opponent))
                 scenes += map(self._interlude, self.episode.panels(-1))
-        except Exception:
+        except BaseException:
             self.episode = self.episode.up_to(moves)
             raise
         self._unshown = scenes[:-1]
@@ -41,7 +43,7 @@ class VersusSession(PuyoSession):
 
     def _interlude(self, panel: Panel) -> Scene:
         board = in_play(panel, in_hand=1)
-        return Scene(self.now.score, self.now.moves, board, self._empty_hand(), panel.caption)
+        return Scene(self.now.score, self.now.moves, board, self._hand(held=False), panel.caption)
 
     def _starting(self, board: ArrayLike, options: Keywords) -> Keywords:
         """One board is the person's, and leaves the opponent an empty field."""
@@ -58,13 +60,7 @@ class VersusSession(PuyoSession):
 
     def _begin_turn(self) -> None:
         super()._begin_turn()
-        self._fields = self.episode.panels(-1)[-1]
-        self.note = self._fields.caption
-
-    def _board(self) -> Panel:
-        return in_play(self._fields, in_hand=1)
+        self.note = self.episode.panel(-1).caption
 
     def _ending(self) -> str:
-        return {1: "Game over: you win!", 0: "Game over: a draw.", -1: "Game over: you lose."}[
-            self.episode.outcome
-        ]
+        return f"Game over: {_ENDINGS[self.episode.outcome]}"

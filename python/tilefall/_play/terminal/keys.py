@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 import time
 from collections import deque
@@ -12,15 +13,9 @@ from prompt_toolkit.input import Input
 from prompt_toolkit.keys import Keys
 
 _POLL_SECONDS = 0.01
-_SPELLINGS = {
-    "up": (Keys.Up, Keys.ShiftUp, Keys.ControlUp),
-    "right": (Keys.Right, Keys.ShiftRight, Keys.ControlRight),
-    "down": (Keys.Down, Keys.ShiftDown, Keys.ControlDown),
-    "left": (Keys.Left, Keys.ShiftLeft, Keys.ControlLeft),
-    "\n": (Keys.Enter, Keys.ControlJ),
-    "q": (Keys.ControlD,),
-}
-_NAMES = {key: name for name, keys in _SPELLINGS.items() for key in keys}
+_NAMES: dict[str, str] = {Keys.Enter: "\n", Keys.ControlJ: "\n", Keys.ControlD: "q"}
+_ARROW = re.compile("(?:[sc]-)?(up|right|down|left)")
+"""What prompt_toolkit calls an arrow key, by itself or with Shift or Control."""
 
 
 class Keyboard:
@@ -77,6 +72,8 @@ class Keyboard:
                 raise KeyboardInterrupt
             if not isinstance(press.key, Keys):
                 self._keys.append(press.key.lower())
+            elif arrow := _ARROW.fullmatch(press.key):
+                self._keys.append(arrow[1])
             elif press.key in _NAMES:
                 self._keys.append(_NAMES[press.key])
         if self._source.closed:

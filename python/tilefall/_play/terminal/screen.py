@@ -46,7 +46,9 @@ class Screen:
             self.print(f"{frame}\n")
             return
         text = f"{frame}\n\n{footer}" if self.interactive else frame
-        lines = [f"  {line}" for line in ["", *self._styled(text).split("\n")]]
+        if not self.colour:
+            text = click.unstyle(text)
+        lines = [f"  {line}" for line in ["", *text.split("\n")]]
         width = max(len(click.unstyle(line)) for line in lines)
         height = len(lines)
         columns, rows = shutil.get_terminal_size()
@@ -64,7 +66,7 @@ class Screen:
 
     def print(self, text: str) -> None:
         """Write ordinary lines."""
-        click.echo(self._styled(text))
+        click.echo(text, color=self.colour)
 
     def _leave(self) -> None:
         self._output.reset_attributes()
@@ -72,9 +74,6 @@ class Screen:
         self._output.show_cursor()
         self._output.quit_alternate_screen()
         self._output.flush()
-
-    def _styled(self, text: str) -> str:
-        return text if self.colour else click.unstyle(text)
 
 
 def _is_terminal(stream: TextIO | None) -> bool:
