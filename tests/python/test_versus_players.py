@@ -180,6 +180,18 @@ def test_every_frame_of_a_chain_is_shown_however_fast_it_is_paid(seat, link_step
     assert list(shown) == [(frame.cells.tobytes(), frame.vanishing.tobytes()) for frame in chain]
 
 
+@pytest.mark.parametrize("illegal_action", ["ignore", "end"])
+def test_a_match_whose_chains_are_paid_at_once_replays_them_and_its_result(illegal_action):
+    options = {"link_steps": 0, "illegal_action": illegal_action, "games": 4}
+    match = tilefall.evaluate("greedy", opponent=lambda _, masks: [0] * len(masks), **options)
+    assert match.largest.any()
+    for game, outcome in enumerate(match.outcomes):
+        frames = [frame.text() for frame in match.replay(game)]
+        flashes = [frame for frame in frames if "greedy: link 1 of" in frame and "*" in frame]
+        assert bool(flashes) == bool(match.largest[game])
+        assert frames[-1].endswith("greedy wins") == (outcome == 1)
+
+
 def test_a_move_is_taken_back_if_the_opponent_fails_during_its_chain():
     answers = [3, 3, 99, *[3, 4, 5] * 3]
     session = VersusSession(1, {"pairs": "RG", "opponent": lambda *_: [answers.pop(0)]}, STAIRS)

@@ -97,19 +97,16 @@ class Match(NamedTuple):
         return Record(rules, _core.slot_seed(self.seed, number), actions)
 
     def replay(self, game: int = 0) -> Replay:
-        """Play one of the games again, a frame a step, with the policy on the left."""
+        """Play one of the games again, with the policy on the left."""
         episode = self.record(game)._episode
         assert isinstance(episode, VersusEpisode)
         own, other = self.policy, self.opponent
         if own == other:
             own, other = f"left {own}", f"right {other}"
         episode.names = own, other
-        title = f"{own} against {other}"
-        frames = [episode.frame(step, title) for step in range(len(episode.steps))]
-        ending = {1: f"{own} wins", 0: "a draw", -1: f"{other} wins"}[self.outcomes[game]]
+        frames = episode.frames(f"{own} against {other}")
         if self.truncated[game]:
-            ending = "stopped at a limit"
-        frames[-1] = frames[-1]._captioned(ending)
+            frames[-1] = frames[-1]._captioned("stopped at a limit")
         return Replay(frames)
 
     def __repr__(self) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilefall._pictures import Picture, draw
-from tilefall._pictures.losses import Losses
+from tilefall._pictures.charts import Losses
 from tilefall._pictures.picture import counted
 from tilefall._results import DIRECTIONS
 from tilefall._support.formats import publish

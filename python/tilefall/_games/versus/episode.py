@@ -54,10 +54,6 @@ class VersusEpisode(DealtEpisode):
             panels.append(sides[0]._replace(rival=sides[1], caption=news, names=self.names))
         return panels
 
-    def frame(self, index: int, usual_caption: str) -> Picture:
-        panel = self.panel(index)
-        return Picture((panel,), "")._captioned(panel.caption or usual_caption)
-
     def frames(self, title: str = "") -> list[Picture]:
         """A frame with no news has the title, or else the score. The last has the result."""
         frames = [
