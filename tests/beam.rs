@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use tilefall::games::{Batch, Episodes, Puyo, Seats, Seeds, Start, Step};
+use reference::TwinBeam;
+use tilefall::games::{Batch, Episodes, Puyo, Seats, Seeds, Standing, Start, Step};
 use tilefall::{Backend, Beam, Choice, Engine, Error};
 
 const QUICK: Beam = Beam { width: 6, depth: 4, seed: 1 };
@@ -29,6 +30,21 @@ fn every_backend_plays_the_same_games() {
         }
         batch.step(&engine, &choice.actions, &mut Step::default()).unwrap();
     }
+}
+
+/// The fuzzer cannot afford its twin on a search that is both this wide and this deep.
+#[test]
+fn a_default_search_matches_its_twin() {
+    let (engine, mut batch) = (Engine::default(), games(1));
+    for _ in 0..20 {
+        batch.step(&engine, &choose(engine, &batch).actions, &mut Step::default()).unwrap();
+    }
+    let seen = batch.observe(&engine, Seats::All).unwrap().parts;
+    let field = seen[0].chunks(6).map(<[u8]>::to_vec).collect();
+    let preview = seen[1].as_chunks().0;
+    let ours = engine.beam(&seen[0], preview, &[], Beam::default()).unwrap();
+    let twin = TwinBeam::search(&field, preview, Beam::default());
+    assert_eq!(ours.values, [twin.values(Standing::default())]);
 }
 
 #[test]

@@ -49,10 +49,11 @@ targets! {
     puyo: PuyoCase, 2000;
     game_2048: Game2048Case, 800;
     game_puyo: GamePuyoCase, 500;
-    versus: VersusCase, 400;
-    players: PlayersCase, 200;
+    versus: VersusCase, 600;
+    expectimax: ExpectimaxCase, 1500;
+    beam: BeamCase, 500;
     greedy: GreedyCase, 600;
-    ntuple: NTupleCase, 300;
-    solver: SolverCase, 60;
+    ntuple: NTupleCase, 1000;
+    solver: SolverCase, 200;
     large: LargeCase, 40;
 }

@@ -32,7 +32,7 @@ pub struct GamePuyoCase {
     fields: Fields,
 }
 
-#[derive(Arbitrary, Debug)]
+#[derive(Arbitrary, Clone, Copy, Debug)]
 pub(crate) struct Play {
     pub count: Size,
     autoreset: u8,
@@ -161,12 +161,18 @@ impl Subject for PuyoSubject<'_> {
         Some(("pairs", Some(at)))
     }
 
-    fn is_state(&self, row: &[u8]) -> Option<bool> {
-        Some(is_queue(row, self.game.colours))
+    fn is_state(&self, row: &[u8]) -> bool {
+        is_queue(row, self.game.colours)
     }
 }
 
 impl Play {
+    /// With good actions and no limits, and seldom anything but steps.
+    pub fn lasting(self) -> Self {
+        let care = 6 + self.care % 2;
+        Self { max_steps: None, max_illegal: None, care, variety: self.variety % 2, ..self }
+    }
+
     fn episodes(&self) -> Episodes {
         use {Autoreset::*, IllegalAction::*};
         let modes = [Some(NextStep), Some(SameStep), Some(Disabled), None];

@@ -28,14 +28,20 @@ pub trait Subject {
     fn is_board(&self, _board: &[u8]) -> bool {
         true
     }
-    /// Whether a game could have saved this row as its state, if that is simple to say.
-    fn is_state(&self, _row: &[u8]) -> Option<bool> {
+    /// Whether a game could have saved this row as its state.
+    fn is_state(&self, _row: &[u8]) -> bool {
+        true
+    }
+    /// What a careful player does, if there is such a one.
+    fn good_action(&self, _twin: &Self::Twin, _seat: usize) -> Option<u8> {
         None
     }
-    /// How much a careful player likes an action.
-    fn appeal(&self, _twin: &Self::Twin, _seat: usize, _action: usize) -> usize {
-        0
+    /// Whether every reset is followed by [`skip_ahead`](Self::skip_ahead).
+    fn starts_late(&self) -> bool {
+        false
     }
+    /// Moves a twin, and the saved row of its game, to where play would take long to get.
+    fn skip_ahead(&self, _twin: &mut Self::Twin, _row: &mut [u8], _rng: &mut Rng) {}
 }
 
 pub type GameOf<S> = <<S as Subject>::Twin as Twin>::Game;
@@ -89,7 +95,7 @@ impl<S: Subject> Harness<'_, S> {
         answer.is_some()
     }
 
-    /// Picks any action, a legal one, or with the most `care` the best of a few.
+    /// Picks any action, a legal one, or with the most `care` a good one.
     fn choose(&mut self, slot: usize, care: u8) -> u8 {
         let game = &self.twins.games[slot / Self::SEATS];
         let seat = slot % Self::SEATS;
@@ -97,25 +103,31 @@ impl<S: Subject> Harness<'_, S> {
         let careful =
             self.rng.below(4) < care.into() && legal.contains(&true) && !game.twin.ignores(seat);
         let choices = Vec::from_iter((0..legal.len()).filter(|&action| legal[action] || !careful));
-        let mut pick = || choices[below(&mut self.rng, choices.len())];
-        if care <= 5 {
-            return pick() as u8;
+        let any = choices[below(&mut self.rng, choices.len())] as u8;
+        // Some other actions keep the two seats from playing alike.
+        if care < 6 || !careful || self.rng.below(if care == 6 { 2 } else { 8 }) == 0 {
+            return any;
         }
-        let appeal = |&action: &usize| self.subject.appeal(&game.twin, seat, action);
-        [pick(), pick(), pick()].into_iter().max_by_key(appeal).unwrap() as u8
+        self.subject.good_action(&game.twin, seat).unwrap_or(any)
     }
 
     /// If `opposed`, a copy of the games also takes the step against an opponent.
     pub fn step(&mut self, care: u8, opposed: bool) {
         let slots = self.batch.slots();
         let mut actions = Vec::from_iter((0..slots).map(|slot| self.choose(slot, care)));
+        let opposed = opposed && Self::SEATS == 2;
+        if opposed && self.one_in(2) {
+            for (game, action) in self.random_actions().into_iter().enumerate() {
+                actions[2 * game + 1] = action;
+            }
+        }
         match self.rng.below(128) {
             0 => actions.push(0),
             1 => actions[below(&mut self.rng, slots)] = self.batch.layout().actions as u8,
             _ => {}
         }
         let faults = self.twins.faults(&actions);
-        let after_opposed = (opposed && Self::SEATS == 2 && actions.len() == slots)
+        let after_opposed = (opposed && actions.len() == slots)
             .then(|| self.step_a_copy_against_an_opponent(&actions, &faults));
 
         // A step is never left half done, so it does not listen.
@@ -172,6 +184,9 @@ impl<S: Subject> Harness<'_, S> {
             for i in (0..count).filter(|&i| chosen(i)) {
                 let boards = boards.chunks(Self::SEATS).nth(i % given.max(1));
                 this.twins.reset(i, seeds, boards, openings.get(i % opened.max(1)).copied());
+            }
+            if subject.starts_late() {
+                this.skip_ahead();
             }
             this.judge_games(Seats::All);
         });

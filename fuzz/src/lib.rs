@@ -4,11 +4,17 @@
 //! bytes from the fuzzer make a batch that is full of what breaks vector kernels.
 //!
 //! ```text
-//!   cases        settle  slide  playouts  puyo  games  versus  players  ntuple  solver  large
-//!   for games    harness  twins  states  opponent
+//!   cases        settle  slide  playouts  puyo  games  versus  large
+//!                expectimax  beam  greedy  ntuple  solver
+//!   for players  choices  training  refusals  built
+//!   for games    harness  twins  states  opponent  versus_row
 //!   for all      recipes  patterns  sample  setup
 //! ```
 
+mod beam;
+mod built;
+mod choices;
+mod expectimax;
 mod games;
 mod greedy;
 mod harness;
@@ -16,10 +22,10 @@ mod large;
 mod ntuple;
 mod opponent;
 mod patterns;
-mod players;
 mod playouts;
 mod puyo;
 mod recipes;
+mod refusals;
 mod sample;
 mod settle;
 mod setup;
@@ -29,12 +35,14 @@ mod states;
 mod training;
 mod twins;
 mod versus;
+mod versus_row;
 
+pub use beam::BeamCase;
+pub use expectimax::ExpectimaxCase;
 pub use games::{Game2048Case, GamePuyoCase};
 pub use greedy::GreedyCase;
 pub use large::LargeCase;
 pub use ntuple::NTupleCase;
-pub use players::PlayersCase;
 pub use playouts::PlayoutsCase;
 pub use puyo::PuyoCase;
 pub use settle::SettleCase;

@@ -1,4 +1,6 @@
-//! Saved states that are damaged, and mostly have a good checksum all the same.
+//! Saved states that are edited: to skip ahead in a game, or to damage them.
+
+use std::ops::Range;
 
 use tilefall::Error;
 use tilefall::games::{Seeds, Step};
@@ -30,20 +32,53 @@ pub fn is_queue(bytes: &[u8], colours: u8) -> bool {
         && (1..=colours).all(fits)
 }
 
+/// Where the parts of a saved state are.
+pub struct Regions {
+    started: usize,
+    cells: Range<usize>,
+    /// The counters follow these, the streams first.
+    pub rows: Range<usize>,
+    ended: usize,
+}
+
 impl<S: Subject> Harness<'_, S> {
+    pub fn regions(&self, state: &[u8]) -> Regions {
+        let layout = self.batch.layout();
+        let slots = self.batch.slots();
+        let started = LABEL + 1 + usize::from(state[LABEL]);
+        let cells = started + 1..started + 1 + slots * layout.shape.cells();
+        let rows = cells.end..cells.end + self.batch.games() * layout.state_bytes;
+        Regions { started, cells, ended: rows.end + slots * COUNTERS, rows }
+    }
+
+    /// The batch's state, without its checksum.
+    fn unsealed(&self) -> Vec<u8> {
+        let mut state = self.batch.save().unwrap();
+        state.truncate(state.len() - 4);
+        state
+    }
+
+    /// Has the subject move every game ahead.
+    pub fn skip_ahead(&mut self) {
+        let mut state = self.unsealed();
+        let rows = self.regions(&state).rows;
+        let rows = state[rows].chunks_mut(self.batch.layout().state_bytes);
+        for (game, row) in self.twins.games.iter_mut().zip(rows) {
+            self.subject.skip_ahead(&mut game.twin, row, &mut self.rng);
+        }
+        state.extend(crc32fast::hash(&state).to_le_bytes());
+        self.batch.restore(&state, Seeds::Keep).unwrap();
+    }
+
     /// Damages the state of a batch that has started. Another batch must refuse that and stay as it
     /// was, or if games could be in such a state, take it and play on.
     pub fn damage(&mut self) {
         let mut spare = self.new_batch();
-        let mut good = self.batch.save().unwrap();
-        good.truncate(good.len() - 4);
+        let good = self.unsealed();
         let layout = self.batch.layout();
         let slots = self.batch.slots();
         let channels = self.subject.channels();
-        let started = LABEL + 1 + usize::from(good[LABEL]);
-        let cells = started + 1..started + 1 + slots * layout.shape.cells();
-        let rows = cells.end..cells.end + self.batch.games() * layout.state_bytes;
-        let ended = rows.end + slots * COUNTERS;
+        let Regions { started, cells, rows, ended } = self.regions(&good);
 
         let rng = &mut self.rng;
         let regions =
@@ -75,13 +110,13 @@ impl<S: Subject> Harness<'_, S> {
                 .nth((at - rows.start) / layout.state_bytes);
             self.subject.is_state(row.unwrap())
         } else {
-            Some(rest_is_sound)
+            rest_is_sound
         };
         state.extend((crc32fast::hash(&state) ^ u32::from(!summed)).to_le_bytes());
 
         let before = spare.save().unwrap();
         let outcome = spare.restore(&state, Seeds::Keep);
-        assert!(sound.is_none_or(|sound| sound == outcome.is_ok()), "byte {at}: {outcome:?}");
+        assert!(sound == outcome.is_ok(), "byte {at}: {outcome:?}");
         assert!(matches!(outcome, Ok(()) | Err(Error::Invalid { .. })), "{outcome:?}");
         if outcome.is_err() {
             assert!(spare.save().unwrap() == before, "a refusal changed a game");

@@ -37,10 +37,24 @@ pub struct NaiveTraining<'a> {
 }
 
 impl<'a> NaiveTraining<'a> {
-    pub fn new(net: &'a mut NTuple, seed: u64, settings: TrainSettings) -> Self {
+    pub fn new(net: &'a mut NTuple, rng: Rng, settings: TrainSettings) -> Self {
         let engine = Engine::default().backend(Backend::available()[0]);
         let games = vec![Game::default(); GAMES];
-        Self { net, engine, settings, rng: Rng::for_slot(seed, 0), games }
+        Self { net, engine, settings, rng, games }
+    }
+
+    /// Games go on through a change in how they are learned, but not in how they are played.
+    pub fn set(&mut self, settings: TrainSettings) {
+        let rules = |it: &TrainSettings| (it.explore, it.start.clone(), it.four_probability);
+        if rules(&settings) != rules(&self.settings) {
+            self.games.fill(Game::default());
+        }
+        self.settings = settings;
+    }
+
+    pub fn reseed(&mut self, rng: Rng) {
+        self.rng = rng;
+        self.games.fill(Game::default());
     }
 
     pub fn train(&mut self, moves: u64) -> Vec<Outcome> {

@@ -2,36 +2,61 @@
 
 use arbitrary::Arbitrary;
 use reference::{Grid, Twin, TwinVersus};
-use tilefall::Rng;
-use tilefall::games::{Versus, VersusOpening};
+use tilefall::games::{Game, Versus, VersusOpening};
+use tilefall::{Engine, Rng};
 
+use super::built::loaded_field;
 use super::games::{Play, PuyoSubject};
 use super::harness::Subject;
 use super::puyo::{Fields, Variant};
 use super::recipes::below;
-use super::setup::Fault;
+use super::setup::{Fault, expect};
+use super::versus_row;
 
 #[derive(Arbitrary, Debug)]
 pub struct VersusCase {
     variant: Variant,
     link_steps: u8,
+    /// One or two games are played with care and without limits, so that they last.
+    long: bool,
+    /// After a reset, the clock jumps ahead and so do the seats in their pairs.
+    late: bool,
+    /// Standard fields hold long chains.
+    loaded: bool,
     play: Play,
     fields: Fields,
 }
 
 impl VersusCase {
     pub fn check(&self) {
+        let game = self.variant.game();
         let subject = VersusSubject {
-            solo: PuyoSubject { game: self.variant.game(), fields: &self.fields },
-            link_steps: if self.link_steps < 248 { self.link_steps % 4 } else { 140 }.into(),
+            solo: PuyoSubject { game, fields: &self.fields },
+            link_steps: match self.link_steps {
+                ..240 => (self.link_steps % 4).into(),
+                240..248 => (self.link_steps - 236).into(),
+                248..254 => 140,
+                254.. => 1000,
+            },
+            late: self.late,
+            loaded: self.loaded && matches!(self.variant, Variant::Tsu | Variant::FiveColours),
         };
-        self.play.check(&subject, self.play.effort.of(1200), self.play.count.get());
+        let too_slow = Versus { link_steps: 1001, ..subject.game() };
+        expect(Some(("link_steps", None)), too_slow.layout());
+        let Play { count, effort, .. } = self.play;
+        if self.long {
+            self.play.lasting().check(&subject, effort.of(3000).min(40_000), 1 + count.get() % 2);
+        } else {
+            self.play.check(&subject, effort.of(800).min(20_000), count.get());
+        }
     }
 }
 
 struct VersusSubject<'a> {
     solo: PuyoSubject<'a>,
     link_steps: usize,
+    late: bool,
+    loaded: bool,
 }
 
 impl Subject for VersusSubject<'_> {
@@ -50,13 +75,17 @@ impl Subject for VersusSubject<'_> {
     }
 
     fn board(&self, rng: &mut Rng) -> (Grid, Option<&'static str>) {
-        self.solo.board(rng)
+        if self.loaded { (loaded_field(rng).0, None) } else { self.solo.board(rng) }
     }
 
     fn opening(&self, rng: &mut Rng) -> VersusOpening {
+        let garbage = |rng: &mut Rng| match rng.below(32) {
+            0 => 1_000_000,
+            _ => rng.below(80) >> rng.below(6),
+        };
         VersusOpening {
             preview: (rng.below(3) > 0).then(|| self.solo.opening(rng)),
-            garbage: [(); 2].map(|()| rng.below(80) >> rng.below(6)),
+            garbage: [garbage(rng), garbage(rng)],
         }
     }
 
@@ -70,12 +99,34 @@ impl Subject for VersusSubject<'_> {
         Some((name, at.map(|at| 6 * game + at)))
     }
 
-    /// The length of the chain that it fires.
-    fn appeal(&self, twin: &TwinVersus, seat: usize, action: usize) -> usize {
+    fn is_state(&self, row: &[u8]) -> bool {
+        versus_row::is_sound(row, self.game())
+    }
+
+    /// The engine's greedy player is quick, lives long and fires often.
+    fn good_action(&self, twin: &TwinVersus, seat: usize) -> Option<u8> {
         let game = self.solo.game;
         let seen = twin.observe(seat).parts;
-        let field = seen[0].chunks(game.columns).take(game.rows).map(Vec::from).collect();
-        let placed = reference::place(game, &field, [seen[1][0], seen[1][1]], action);
-        placed.map_or(0, |(_, links)| 1 + links.len())
+        let field = &seen[0][..game.rows * game.columns];
+        let pair = [seen[1][0], seen[1][1]];
+        Some(Engine::default().greedy(&game, field, &[pair], 0).unwrap()[0])
+    }
+
+    fn starts_late(&self) -> bool {
+        self.late
+    }
+
+    /// The clock stops shortly before the garbage rate changes, or before a count outgrows 16 bits.
+    /// A lead in the pairs is small, or near a power of two, such as the 128 of a lap.
+    fn skip_ahead(&self, twin: &mut TwinVersus, row: &mut [u8], rng: &mut Rng) {
+        let change = if rng.below(16) == 0 { 1 << 16 } else { 100 + 20 * below(rng, 16) };
+        let mut pairs = [below(rng, 2) * below(rng, 260); 2];
+        let lead = match rng.below(2) {
+            0 => below(rng, 20),
+            _ => (8 << below(rng, 6)) + below(rng, 5) - 3,
+        };
+        pairs[below(rng, 2)] += lead;
+        twin.skip(change - below(rng, 12), pairs);
+        versus_row::write_progress(twin, self.solo.game.colours, row);
     }
 }

@@ -79,7 +79,8 @@ pub struct Episode<T> {
     pub terminated: bool,
     /// Whether the last step met a limit.
     pub truncated: bool,
-    steps: u32,
+    /// The steps so far.
+    pub steps: u32,
 }
 
 impl<T: Twin> Episode<T> {

@@ -4,10 +4,13 @@
 //! A board is a list of rows, top first.
 
 pub mod batch;
+mod beam;
 mod episode;
 mod expectimax;
 mod greedy;
+mod health;
 mod ntuple;
+mod promise;
 mod puyo;
 pub mod search;
 mod settle;
@@ -16,16 +19,17 @@ mod solver;
 mod twenty48;
 mod versus;
 
+pub use beam::TwinBeam;
 pub use episode::{Episode, Opening, Outcome, Seat, Twin};
-pub use expectimax::TwinSearch;
+pub use expectimax::{Fate, TwinSearch};
 pub use greedy::{greedy_action, greedy_values};
 pub use ntuple::TwinNTuple;
 pub use puyo::{TwinPuyo, chain, land, place, reachable, rules as puyo_rules};
 pub use settle::{Round, fall, groups, round, settle};
-pub use slide::{legal_moves, playout, slide, spawn, spawn_outcomes, step, symmetries};
-pub use solver::TwinSolver;
+pub use slide::{legal_moves, playout, slide, spawn, spawn_outcomes, spawns, step, symmetries};
+pub use solver::{TwinSolver, worth_of_ending};
 pub use twenty48::Twin2048;
-pub use versus::TwinVersus;
+pub use versus::{TwinVersus, garbage_rate};
 
 /// A board as its rows, top first.
 pub type Grid = Vec<Vec<u8>>;

@@ -155,6 +155,11 @@ impl Sequence {
         self.puyos.iter().take(6).copied().collect()
     }
 
+    /// The puyos in sight, then those that are left of their lap.
+    pub fn rest(&self) -> Vec<u8> {
+        self.puyos.clone().into()
+    }
+
     pub fn take(&mut self) -> [u8; 2] {
         let pair = [self.puyos[0], self.puyos[1]];
         self.puyos.drain(..2);

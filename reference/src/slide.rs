@@ -12,7 +12,7 @@ pub fn slide(board: &Grid, direction: Direction, merges: Merges) -> Option<(Grid
     Some(slide_any(board, direction, merges))
 }
 
-fn slide_any(board: &Grid, direction: Direction, merges: Merges) -> (Grid, i64) {
+pub(crate) fn slide_any(board: &Grid, direction: Direction, merges: Merges) -> (Grid, i64) {
     // Turn the board so that the move goes left, and afterwards the rest of the way round.
     let turns = 3 - direction as usize;
     let mut board = turn_clockwise(board, turns);
@@ -112,6 +112,14 @@ pub fn symmetries(board: &Grid) -> Vec<(Grid, [Direction; 4])> {
         }
     }
     images
+}
+
+/// The boards that a spawn can make, and the probability of each.
+pub fn spawns(board: &Grid, four_probability: f64) -> Vec<(Grid, f64)> {
+    let grid = |cells: Vec<u8>| cells.chunks(board[0].len()).map(<[u8]>::to_vec).collect();
+    let outcomes = spawn_outcomes(board, four_probability).into_iter();
+    let possible = outcomes.filter(|&(_, probability)| probability > 0.0);
+    possible.map(|(cells, probability)| (grid(cells), probability)).collect()
 }
 
 /// For each cell, the board with a 2 there and then with a 4, and the probability of each.

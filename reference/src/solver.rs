@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tilefall::solver::{Objective, Problem};
 use tilefall::{Direction, Merges};
 
-use super::{Grid, slide, spawn_outcomes, symmetries};
+use super::{Grid, slide, spawns, symmetries};
 
 pub struct TwinSolver {
     problem: Problem,
@@ -13,13 +13,24 @@ pub struct TwinSolver {
     pub expected: f64,
     /// Every board that a game can reach, and what each move on it is worth.
     pub states: BTreeMap<Grid, [f64; 4]>,
+    /// Every board that waits for a spawn, but the empty one, and what it is worth.
+    pub afterstates: BTreeMap<Grid, f64>,
+}
+
+/// What a board is worth if the game ends there.
+pub fn worth_of_ending(objective: Objective, board: &Grid) -> f64 {
+    match objective {
+        Objective::Tile(goal) if board.concat().iter().any(|&tile| tile >= goal) => 1.0,
+        _ => 0.0,
+    }
 }
 
 impl TwinSolver {
     pub fn new(problem: Problem) -> Self {
-        let mut twin = Self { problem, expected: 0.0, states: BTreeMap::new() };
+        let mut twin =
+            Self { problem, expected: 0.0, states: BTreeMap::new(), afterstates: BTreeMap::new() };
         let empty = vec![vec![0; problem.shape.columns()]; problem.shape.rows()];
-        for (board, probability) in twin.spawns(&empty) {
+        for (board, probability) in spawns(&empty, problem.four_probability) {
             twin.expected += probability * twin.afterstate(&board);
         }
         twin
@@ -31,16 +42,13 @@ impl TwinSolver {
         self.states.keys().filter(is_least).count()
     }
 
-    fn spawns(&self, board: &Grid) -> Vec<(Grid, f64)> {
-        let grid = |cells: Vec<u8>| cells.chunks(board[0].len()).map(<[u8]>::to_vec).collect();
-        let outcomes = spawn_outcomes(board, self.problem.four_probability).into_iter();
-        let possible = outcomes.filter(|&(_, probability)| probability > 0.0);
-        possible.map(|(cells, probability)| (grid(cells), probability)).collect()
-    }
-
     fn afterstate(&mut self, board: &Grid) -> f64 {
-        let spawns = self.spawns(board);
-        spawns.iter().map(|(state, probability)| probability * self.state(state)).sum()
+        if !self.afterstates.contains_key(board) {
+            let spawns = spawns(board, self.problem.four_probability);
+            let value = spawns.iter().map(|(state, chance)| chance * self.state(state)).sum();
+            self.afterstates.insert(board.clone(), value);
+        }
+        self.afterstates[board]
     }
 
     fn state(&mut self, board: &Grid) -> f64 {
@@ -48,10 +56,7 @@ impl TwinSolver {
             let values = Direction::ALL.map(|direction| self.play(board, direction));
             self.states.insert(board.clone(), values);
         }
-        let ending = match self.problem.objective {
-            Objective::Tile(goal) if board.concat().iter().any(|&tile| tile >= goal) => 1.0,
-            _ => 0.0,
-        };
+        let ending = worth_of_ending(self.problem.objective, board);
         self.states[board].into_iter().fold(ending, f64::max)
     }
 

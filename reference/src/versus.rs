@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tilefall::Rng;
-use tilefall::games::{Observation, Puyo, Versus, VersusOpening};
+use tilefall::games::{Observation, Pair, Puyo, Versus, VersusOpening};
 
 use crate::puyo::{Sequence, chain, land, reachable, rules};
 use crate::{Grid, Outcome, Twin};
@@ -41,7 +41,7 @@ pub struct TwinVersus {
     garbage_seed: u64,
     sequence: Sequence,
     /// Every pair that has come into sight after the first three.
-    dealt: Vec<Vec<u8>>,
+    dealt: Vec<Pair>,
 }
 
 impl Twin for TwinVersus {
@@ -102,7 +102,47 @@ impl Twin for TwinVersus {
     }
 }
 
+/// The points that make one garbage, after so many steps.
+pub fn garbage_rate(clock: usize) -> i64 {
+    let mut rate = 70;
+    for (i, later) in [52, 35, 26, 17, 13, 8, 6, 4, 3, 2, 1].into_iter().enumerate() {
+        if clock >= 120 + 20 * i {
+            rate = later;
+        }
+    }
+    rate
+}
+
 impl TwinVersus {
+    /// Puts the clock forward, and has each seat throw away so many pairs. Nothing else happens.
+    pub fn skip(&mut self, steps: usize, pairs: [usize; 2]) {
+        self.clock += steps;
+        for (seat, count) in pairs.into_iter().enumerate() {
+            let side = &mut self.sides[seat];
+            side.free_at += steps;
+            side.unpaid.iter_mut().for_each(|(due_at, _)| *due_at += steps);
+            for _ in 0..count {
+                self.deal_for(seat);
+                self.next_pair(seat);
+            }
+        }
+    }
+
+    /// How many pairs each seat has had.
+    pub fn placed(&self) -> [usize; 2] {
+        [self.sides[0].placed, self.sides[1].placed]
+    }
+
+    /// Every pair that has come into sight after the first three.
+    pub fn dealt(&self) -> &[Pair] {
+        &self.dealt
+    }
+
+    /// The puyos that the seat ahead has in sight, then those that are left of their lap.
+    pub fn rest_of_lap(&self) -> Vec<u8> {
+        self.sequence.rest()
+    }
+
     fn status(&self, seat: usize) -> [i32; 6] {
         let side = &self.sides[seat];
         let busy = side.free_at.saturating_sub(self.clock) as i64;
@@ -113,6 +153,11 @@ impl TwinVersus {
 
     /// Plays a step, and tells which seats have lost.
     fn step(&mut self, actions: &[Option<usize>], illegal_loses: bool) -> [bool; 2] {
+        for seat in 0..2 {
+            if !self.ignores(seat) {
+                self.deal_for(seat);
+            }
+        }
         let quiet = [0, 1].map(|seat| self.place(seat, actions[seat], illegal_loses));
         let chaining = [0, 1].map(|seat| !self.sides[seat].unpaid.is_empty());
         let mut sent = [0, 1].map(|seat| self.pay(seat));
@@ -163,24 +208,31 @@ impl TwinVersus {
             side.unpaid.push_back((self.clock + self.link_steps * side.links, points));
         }
         side.free_at = self.clock + 1 + self.link_steps * side.links;
+        self.next_pair(seat);
+        self.sides[seat].links == 0
+    }
 
-        if side.placed == self.dealt.len() {
+    /// Deals another pair, unless the other seat has seen the one that this is about to.
+    fn deal_for(&mut self, seat: usize) {
+        if self.sides[seat].placed == self.dealt.len() {
             self.sequence.take();
-            self.dealt.push(self.sequence.preview()[4..].to_vec());
+            let preview = self.sequence.preview();
+            self.dealt.push([preview[4], preview[5]]);
         }
+    }
+
+    fn next_pair(&mut self, seat: usize) {
+        let side = &mut self.sides[seat];
         // A seat that is a whole lap behind gets the pair of the latest lap.
         let pair = self.dealt[side.placed..].iter().step_by(128).next_back();
-        side.pairs = [&side.pairs[2..], pair.expect("it has been dealt")].concat();
+        side.pairs.drain(..2);
+        side.pairs.extend(pair.expect("it has been dealt"));
         side.placed += 1;
-        side.links == 0
     }
 
     /// Returns the garbage that the links which are due send.
     fn pay(&mut self, seat: usize) -> i64 {
-        let mut rate = 70;
-        for (i, later) in [52, 35, 26, 17, 13, 8, 6, 4, 3, 2, 1].into_iter().enumerate() {
-            rate = if self.clock >= 120 + 20 * i { later } else { rate };
-        }
+        let rate = garbage_rate(self.clock);
         let side = &mut self.sides[seat];
         let mut sent = 0;
         side.points = 0;

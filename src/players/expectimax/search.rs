@@ -228,12 +228,11 @@ impl<'a> Search<'a> {
         let prune = self.settings.prune;
         let four = self.settings.rules.four_probability;
         let mut values = zeros(afterstates.len())?;
-        let [mut last, mut deep] = [1, depth].map(|depth| {
-            let last =
-                self.value.map_or(LAST_LAYER_CELLS, |value| value.batch() / 4 * self.shape.cells());
-            Layer { depth, limit: if depth == 1 { last } else { LAYER_CELLS }, ..Layer::default() }
-        });
-        let mut empty = with_capacity(self.shape.cells())?;
+        let cells = self.shape.cells();
+        let last_cells = self.value.map_or(LAST_LAYER_CELLS, |value| value.batch() / 4 * cells);
+        let mut last = Layer { depth: 1, limit: last_cells, ..Layer::default() };
+        let mut deep = Layer { depth, limit: self.engine.task(LAYER_CELLS), ..Layer::default() };
+        let mut empty = with_capacity(cells)?;
         for (parent, &Afterstate { board, reach, root }) in (0..).zip(afterstates) {
             empty.clear();
             empty.extend(board.iter().positions(|&cell| cell == 0));

@@ -1,3 +1,0 @@
-#![no_main]
-
-tilefall_fuzz::target!(PlayersCase);
