@@ -45,11 +45,11 @@ def test_search_improves_on_a_torch_value_function():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Ray runs only in a network namespace")
-def test_rllib_trains_on_two_native_runners():
-    printed = output(*LOOPBACK_ONLY, sys.executable, EXAMPLES / "rllib_ppo.py", "--iterations=2")
+def test_rllib_doubles_the_random_score_on_two_native_runners():
+    printed = output(*LOOPBACK_ONLY, sys.executable, EXAMPLES / "rllib_ppo.py", "--steps=65536")
     assert printed.count(str(VectorEnv)) == 2
-    first, second = map(int, re.findall(r"(\d+) steps: mean score [1-9]", printed))
-    assert 0 < first < second
+    random, trained = map(int, re.findall(r"mean score (\d+)", printed))
+    assert trained > 2 * random > 2000
 
 
 def test_step_plays_at_random_inside_a_jax_scan():
