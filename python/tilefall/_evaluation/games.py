@@ -42,6 +42,7 @@ class Games:
         self.seed = seed
         rows = count * game.seats
         self._batch = game.batch(rows, "NextStep")
+        self._sees_defaults = game.observation == "default" and game.observation_key is None
         self.scores, self.largest, self.steps, self.illegal = np.zeros((4, rows), np.int64)
         self.truncated = np.zeros(rows, np.bool_)
         self.last_rewards = np.zeros(rows)
@@ -94,42 +95,48 @@ class Games:
         stall_steps = self.game.stall_steps()
         scoreless = np.zeros(len(running), np.int64)
         observations, info = self._batch.reset(self.seed, None, None)
+        step = 0
         while len(running):
             actions = self._choose(observations, info["action_mask"].view(np.bool_), running)
             observations, rewards, terminated, truncated, info = self._step(actions)
-            self._log += actions[running].astype(np.uint8).tobytes()
-            self.steps[running] += 1
-            self.illegal[running] += info["illegal"][running]
-            longest = np.maximum(longest, info.get("chains", 0))
+            step += 1
+            self._log += actions.take(running).astype(np.uint8).tobytes()
+            self.illegal[running[info["illegal"].take(running)]] += 1
+            if "chains" in info:
+                longest = np.maximum(longest, info["chains"])
 
             if stall_steps is not None:
                 scoreless = np.where(rewards > 0, 0, scoreless + 1)
                 truncated = truncated | (scoreless >= stall_steps)
-            over = (terminated | truncated)[running]
+            over = (terminated | truncated).take(running)
             if len(ended := running[over]):
+                self.steps[ended] = step
                 self.scores[ended] = info["score"][ended]
                 self.last_rewards[ended] = rewards[ended]
                 self.truncated[ended] = ~terminated[ended]
                 last = row(self._batch.boards(), ended)
                 self.largest[ended] = self.game.figure(last, longest[ended])
-            running = running[~over]
+                running = running[~over]
             yield len(running) // self.game.seats
 
     def _choose(
         self, observations: Observation, masks: Flags, running: NDArray[np.intp]
     ) -> NDArray[Any]:
         """Ask each seat for its running games' actions."""
-        actions: NDArray[Any] = masks.argmax(axis=1)  # The other slots must move too.
+        # The other slots must move too, and as a rule any action will do.
+        actions: NDArray[Any] = np.zeros(len(masks), np.uint8)
+        if self.game.illegal_action == "raise":
+            actions = masks.argmax(axis=1)
         for number, (_, policy) in enumerate(self.seats):
             rows = running[number :: self.game.seats]
             is_plain = isinstance(policy, Player) and self.game.seats > 1
-            seen = self._batch.boards() if is_plain else observations
+            seen = self._batch.boards() if is_plain and not self._sees_defaults else observations
             start = time.perf_counter()
-            chosen = _ask(_ROLES[number], policy, row(seen, rows), masks[rows])
+            chosen = _ask(_ROLES[number], policy, row(seen, rows), row(masks, rows))
             self.seconds[number] += time.perf_counter() - start
             # The engine checks the values, so none may be lost to a cast.
             dtype = chosen.dtype if number == 0 else np.result_type(actions, chosen)
-            actions = actions.astype(dtype)
+            actions = actions.astype(dtype, copy=False)
             actions[rows] = chosen
         return actions
 
