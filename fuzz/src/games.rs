@@ -214,7 +214,10 @@ impl Play {
                 }
                 match harness.rng.below(4) {
                     0 => harness.reset(),
-                    1 => harness.restore(),
+                    1 => {
+                        harness.restore();
+                        harness.clone_by_snapshots();
+                    }
                     2 => harness.blunder(),
                     _ => harness.damage(),
                 }

@@ -7,7 +7,7 @@
 //!   cases        settle  slide  playouts  puyo  games  versus  large
 //!                expectimax  beam  greedy  ntuple  solver
 //!   for players  choices  training  refusals  built
-//!   for games    harness  twins  states  opponent  versus_row
+//!   for games    harness  twins  states  snapshots  opponent  versus_row
 //!   for all      recipes  patterns  sample  setup
 //! ```
 
@@ -30,6 +30,7 @@ mod sample;
 mod settle;
 mod setup;
 mod slide;
+mod snapshots;
 mod solver;
 mod states;
 mod training;

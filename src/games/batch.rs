@@ -9,7 +9,6 @@ use super::slots::Slots;
 use crate::engine::Engine;
 use crate::error::{Error, Result, within};
 use crate::memory::{collect, zeros};
-use crate::random::Rng;
 
 /// Games of one kind, stepped together. Each depends only on its seed and its actions.
 ///
@@ -33,10 +32,7 @@ impl<G: Game> Batch<G> {
         let layout = game.layout()?;
         within("num_envs", games, 1..=u32::MAX as usize)?;
         episodes.check()?;
-        let mut slots = Slots::blank(&layout, games)?;
-        for (i, rng) in slots.rngs.iter_mut().enumerate() {
-            *rng = Rng::for_slot(entropy, i);
-        }
+        let slots = Slots::blank(&layout, games, entropy)?;
         Ok(Self { game, layout, episodes, slots, scratch: G::Scratch::default(), started: false })
     }
 

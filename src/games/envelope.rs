@@ -26,11 +26,12 @@ impl Format {
         1 + self.0.len() as u16
     }
 
-    /// Wraps what `write` adds, which is at most `len` bytes.
-    pub fn seal(&self, len: usize, write: impl FnOnce(&mut Vec<u8>)) -> Result<Vec<u8>> {
+    /// Wraps `len` bytes, which are zeros until `write` has had them.
+    pub fn seal(&self, len: usize, write: impl FnOnce(&mut [u8])) -> Result<Vec<u8>> {
         let head = [MAGIC, &self.version().to_le_bytes()].concat();
-        let mut bytes = collect(head.len() + len + size_of::<u32>(), head)?;
-        write(&mut bytes);
+        let mut bytes = collect(head.len() + len + size_of::<u32>(), head.iter().copied())?;
+        bytes.resize(head.len() + len, 0);
+        write(&mut bytes[head.len()..]);
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         Ok(bytes)
     }
@@ -65,7 +66,8 @@ mod tests {
         &[|old| Some([old, b"2"].concat()), |old| Some([old.strip_prefix(b"a")?, b"3"].concat())];
 
     fn saved(version: usize, contents: &[u8]) -> Vec<u8> {
-        Format(&UPGRADES[..version - 1]).seal(1, |bytes| bytes.extend(contents)).unwrap()
+        let format = Format(&UPGRADES[..version - 1]);
+        format.seal(contents.len(), |bytes| bytes.copy_from_slice(contents)).unwrap()
     }
 
     #[test]

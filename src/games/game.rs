@@ -88,7 +88,7 @@ pub trait Game: Send + Sync {
     /// Draws afresh whatever in a state no player can see.
     fn redraw(&self, _state: &mut Self::State, _rng: &mut Rng) {}
 
-    /// Writes a state into a row of [`Layout::state_bytes`] zeros, the same on every machine.
+    /// Writes a state over a row of [`Layout::state_bytes`], the same on every machine.
     fn write_state(&self, state: &Self::State, row: &mut [u8]);
 
     /// The state in such a row, unless no game could have come to it.

@@ -1,10 +1,8 @@
 //! All that a batch remembers, as an array for each thing, so that loops over games vectorise.
 
-use std::iter::repeat_with;
-
 use super::game::{Game, Layout};
 use crate::error::Result;
-use crate::memory::{collect, zeros};
+use crate::memory::with_capacity;
 use crate::random::Rng;
 
 pub(super) struct Slots<G: Game> {
@@ -33,19 +31,34 @@ pub(super) struct SlotsMut<'a, G: Game> {
 }
 
 impl<G: Game> Slots<G> {
-    /// So many games that have not been dealt.
-    pub fn blank(layout: &Layout, games: usize) -> Result<Self> {
+    /// No games, and room for so many.
+    pub fn with_capacity(layout: &Layout, games: usize) -> Result<Self> {
         let slots = games.saturating_mul(G::SEATS);
         Ok(Self {
-            boards: zeros(slots.saturating_mul(layout.shape.cells()))?,
-            rngs: zeros(games)?,
-            scores: zeros(slots)?,
-            steps: zeros(slots)?,
-            illegal_streaks: zeros(slots)?,
-            terminated: zeros(slots)?,
-            truncated: zeros(slots)?,
-            states: collect(games, repeat_with(G::State::default).take(games))?,
+            boards: with_capacity(slots.saturating_mul(layout.shape.cells()))?,
+            states: with_capacity(games)?,
+            rngs: with_capacity(games)?,
+            scores: with_capacity(slots)?,
+            steps: with_capacity(slots)?,
+            illegal_streaks: with_capacity(slots)?,
+            terminated: with_capacity(slots)?,
+            truncated: with_capacity(slots)?,
         })
+    }
+
+    /// So many games that have not been dealt, with streams from `entropy`.
+    pub fn blank(layout: &Layout, games: usize, entropy: u64) -> Result<Self> {
+        let mut all = Self::with_capacity(layout, games)?;
+        let slots = games * G::SEATS;
+        all.boards.resize(slots * layout.shape.cells(), 0);
+        all.states.resize_with(games, G::State::default);
+        all.rngs.extend((0..games).map(|game| Rng::for_slot(entropy, game)));
+        all.scores.resize(slots, 0);
+        all.steps.resize(slots, 0);
+        all.illegal_streaks.resize(slots, 0);
+        all.terminated.resize(slots, false);
+        all.truncated.resize(slots, false);
+        Ok(all)
     }
 
     pub fn all(&mut self) -> SlotsMut<'_, G> {

@@ -5,26 +5,34 @@
 use std::borrow::Cow;
 use std::sync::Mutex;
 
+use numpy::PyUntypedArray;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyInt};
+use pyo3::types::{PyBytes, PyInt, PyList};
 
 use super::input::{Input, tuple};
 use super::lock::Lock;
 use super::memory::afford;
 use super::observer::{Observer, Room};
 use super::options::{FromPython, Options, StartOptions, shared_or_each};
-use super::output::{Named, hand_over};
+use super::output::{Named, Output, hand_over};
 use super::process::Busy;
 use super::report::Reporter;
+use super::run::run;
 use super::scalars::{Object, engine, shown, wrong_type};
-use super::shared::{AnyBatch, Shared};
+use super::shared::{AnyGame, Shared, with_game};
 use crate::games::batch::one_for_each;
 use crate::games::opponent::THEIR_ACTIONS;
 use crate::games::{Batch, Layout, Opponent, Part, Seats, Seeds, Start, Step};
-use crate::games::{Game2048, Puyo, Versus};
 use crate::memory::collect;
 use crate::numbers::Domain;
 use crate::{Engine, Error};
+
+/// Evaluates `$body` in one turn at the lock of a [`PyBatch`], whatever its game.
+macro_rules! with_batch {
+    ($this:expr, $py:expr, $batch:ident => $body:expr) => {
+        with_game!($this.games, shared => shared.run($py, |$batch| $body))?
+    };
+}
 
 #[derive(FromPyObject)]
 enum GivenSeeds {
@@ -38,10 +46,11 @@ fn shapes(parts: &[Part]) -> Vec<(&str, &[usize])> {
 
 #[pyclass(name = "Batch", module = "tilefall._core", frozen, subclass)]
 pub(super) struct PyBatch {
-    batch: Box<dyn AnyBatch>,
+    games: AnyGame,
     engine: Engine<'static>,
     /// Those that the user plays.
     seats: Seats,
+    snapshot_bytes: usize,
     reporter: Reporter,
     /// The memory of the last step: with few games, allocating takes longer than the play. Nothing
     /// waits for this, and a thread that finds it taken does without.
@@ -55,9 +64,9 @@ impl PyBatch {
         let _busy = Busy::enter(options.py());
         let options = Options(options);
         match game {
-            "2048" => Self::of::<Game2048>(&options, entropy),
-            "puyo" => Self::of::<Puyo>(&options, entropy),
-            "versus" => Self::of::<Versus>(&options, entropy),
+            "2048" => Self::of(AnyGame::Twenty48, &options, entropy),
+            "puyo" => Self::of(AnyGame::Puyo, &options, entropy),
+            "versus" => Self::of(AnyGame::Versus, &options, entropy),
             _ => Err(Error::invalid("game", game, "one that the engine has").into()),
         }
     }
@@ -108,7 +117,9 @@ impl PyBatch {
         };
         let options = StartOptions { games: self.games(), pairs: previews, garbage };
         let room = self.reporter.observer.room(py, &self.reporter.axes)?;
-        let outcome = self.batch.reset(py, start, options, self.seats)?;
+        let outcome = with_game!(self.games, shared => {
+            shared.reset(py, &self.engine, start, options, self.seats)
+        })?;
         let mut report = outcome.map_err(|error| match &boards {
             Some((input, _)) => input.explain(error),
             None => error.into(),
@@ -136,7 +147,11 @@ impl PyBatch {
             Ok(step) => &mut **step,
             Err(_) => &mut Step::default(),
         };
-        if let Err(error) = self.batch.step(py, own, opponent, step)? {
+        let outcome = with_batch!(self, py, batch => match opponent {
+            Some(opponent) => batch.step_against(&self.engine, own, opponent, step),
+            None => batch.step(&self.engine, own, step),
+        });
+        if let Err(error) = outcome {
             return Err(self.actions_input(actions)?.explain(error));
         }
         self.reporter.step(py, step, room)
@@ -146,7 +161,11 @@ impl PyBatch {
         let _busy = Busy::enter(py);
         let observer = &self.reporter.observer;
         let axes = [self.games()];
-        let (mut seen, mut masks) = self.batch.other_side(py)??;
+        let (mut seen, mut masks) = with_batch!(self, py, batch => {
+            batch.check_started()?;
+            let seen = batch.observe(&self.engine, Seats::Second)?;
+            batch.masks(&self.engine, Seats::Second).map(|masks| (seen, masks))
+        })?;
         let seen = if plain {
             observer.arrays(py, &mut seen, Room::Default, &axes)?
         } else {
@@ -157,48 +176,87 @@ impl PyBatch {
 
     fn random_actions<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let mut actions = self.batch.random_actions(py)??;
+        let mut actions = with_batch!(self, py, batch => batch.random_actions(&self.engine))?;
+        hand_over(py, &mut actions, &[self.games()], &[])
+    }
+
+    fn greedy_actions<'py>(&self, py: Python<'py>, seed: u64) -> PyResult<Object<'py>> {
+        let _busy = Busy::enter(py);
+        let AnyGame::Versus(shared) = &self.games else {
+            return Err(Error::invalid("game", &self.layout().label, "versus").into());
+        };
+        let (fields, pairs) = shared.run(py, |batch| batch.second_seats())??;
+        let mut actions = run(py, self.engine, fields.len() * self.actions(), |engine| {
+            engine.greedy(&shared.game.puyo, &fields, &pairs, seed)
+        })??;
         hand_over(py, &mut actions, &[self.games()], &[])
     }
 
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let masks = self.batch.masks(py, self.seats)??;
+        let masks = with_batch!(self, py, batch => batch.masks(&self.engine, self.seats))?;
         self.reporter.observer.bool_masks(py, &masks, &self.reporter.axes)
     }
 
     fn boards<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let mut seen = self.batch.observe(py, self.seats)??;
+        let mut seen = with_batch!(self, py, batch => batch.observe(&self.engine, self.seats))?;
         self.reporter.observer.arrays(py, &mut seen, Room::Default, &self.reporter.axes)
     }
 
     fn scores<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let _busy = Busy::enter(py);
-        let mut scores = self.batch.scores(py, self.seats)??;
+        let mut scores = with_batch!(self, py, batch => batch.scores(self.seats))?;
         hand_over(py, &mut scores, &self.reporter.axes, &[])
     }
 
     fn save<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         let _busy = Busy::enter(py);
-        let state = self.batch.save(py)??;
+        let state = with_batch!(self, py, batch => batch.save())?;
         PyBytes::new_with(py, state.len(), |bytes| {
             bytes.copy_from_slice(&state);
             Ok(())
         })
     }
 
+    fn snapshots<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let _busy = Busy::enter(py);
+        let mut array = Output::new(py, &[self.games()], &[self.snapshot_bytes])?;
+        let rows = array.slice();
+        with_batch!(self, py, batch => batch.snapshots(rows))?;
+        array.finish()
+    }
+
     fn restore(&self, state: &Object, mut given_seeds: Option<GivenSeeds>) -> PyResult<()> {
-        let _busy = Busy::enter(state.py());
-        let bytes =
-            state.extract::<Cow<[u8]>>().map_err(|_| wrong_type("state", state, "bytes"))?;
+        let py = state.py();
+        let _busy = Busy::enter(py);
         let seeds = self.seeds_by_game(&mut given_seeds)?;
-        Ok(self.batch.restore(state.py(), &bytes, seeds)??)
+        if state.is_instance_of::<PyUntypedArray>() || state.is_instance_of::<PyList>() {
+            let input = Input::new("state", state)?;
+            let dims = [self.games(), self.snapshot_bytes];
+            if input.dims() != dims {
+                let allowed = format!(
+                    "{}: a snapshot of {} for each game",
+                    tuple(&dims),
+                    self.layout().label
+                );
+                return Err(input.wrong_shape(&allowed));
+            }
+            let rows = &*input.read(self.engine, Domain::UpTo(u8::MAX))?;
+            return Ok(with_batch!(self, py, batch => batch.restore_snapshots(rows, seeds))?);
+        }
+        let refusal = |_| wrong_type("state", state, "bytes, or an array of snapshots");
+        let bytes = state.extract::<Cow<[u8]>>().map_err(refusal)?;
+        Ok(with_batch!(self, py, batch => batch.restore(&bytes, seeds))?)
     }
 }
 
 impl PyBatch {
-    fn of<G: FromPython>(options: &Options, entropy: u64) -> PyResult<Self> {
+    fn of<G: FromPython>(
+        any: fn(Shared<G>) -> AnyGame,
+        options: &Options,
+        entropy: u64,
+    ) -> PyResult<Self> {
         let py = options.0.py();
         let rows = options.integer("num_envs", 1..=u32::MAX as usize)?;
         let episodes = options.episodes()?;
@@ -219,7 +277,8 @@ impl PyBatch {
         let axes = if episodes.autoreset.is_some() { vec![rows] } else { Vec::new() };
         let batch = Lock::new(Batch::new(game, games, episodes, entropy)?);
         Ok(Self {
-            batch: Box::new(Shared { game, engine, batch }),
+            games: any(Shared { game, batch }),
+            snapshot_bytes: observer.layout.snapshot_bytes(G::SEATS),
             engine,
             seats,
             reporter: Reporter::new(py, observer, axes, rows_a_game)?,

@@ -98,7 +98,7 @@ pub(super) struct StartOptions<'a, 'py> {
 }
 
 /// A game that Python can set up.
-pub(super) trait FromPython: Game + Copy + 'static {
+pub(super) trait FromPython: Game + Copy {
     fn from_options(options: &Options) -> PyResult<Self>;
 
     /// One opening for all games or one for each, if any was given.

@@ -9,7 +9,7 @@ from pathlib import Path
 import gymnasium
 import pytest
 from boundary import in_new_process, linux
-from playing import GAME_2048, IDS, PUYO, plain, play, started
+from playing import GAME_2048, IDS, PUYO, VERSUS, plain, play, started
 
 from tilefall._support.formats import Format
 
@@ -55,6 +55,26 @@ def test_a_copy_keeps_wrappers_attributes_and_the_action_sampler():
         [each.step(each.action_space.sample()) for _ in range(9)] for each in (env, twin)
     )
     assert plain(ours) == plain(theirs)
+
+
+def test_a_deep_copy_shares_nothing_that_changes():
+    turns = []
+
+    def opponent(_, masks):
+        turns.append(None)
+        return masks.argmax(axis=1)
+
+    env = started(VERSUS, opponent=opponent)
+    env.owner = [env]
+    twin = copy.deepcopy(env)
+    assert twin.owner[0] is twin
+    twin.step(0)
+    assert not turns
+    assert twin.np_random.random() == env.np_random.random()
+    assert twin.np_random.bit_generator is not env.np_random.bit_generator
+    twin.observation_space.seed(0)
+    twin.action_space.seed(0)
+    assert env.observation_space["field"]._np_random is env.action_space._np_random is None
 
 
 def test_a_copy_keeps_a_pending_autoreset_and_the_need_for_a_reset():

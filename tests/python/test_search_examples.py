@@ -45,3 +45,7 @@ def test_expert_data_covers_whole_games_with_a_legal_action_for_every_image(tmp_
         game, boards, actions = data["game"], data["boards"], data["actions"]
     assert tilefall.move(boards, actions, exponents=True).moved.all()
     assert all(boards[game == each].max() >= 8 for each in range(3))
+
+
+def test_two_plies_beat_the_greedy_opponent():
+    assert int(output("two_ply", "--games=10").split()[1]) >= 8

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from playing import VERSUS, started
+from playing import VERSUS, plain, play, started
 
 import tilefall
 from tilefall import _cli, puyo
@@ -34,6 +34,14 @@ def test_greedy_fires_the_best_chain_that_it_has():
 def test_beam_builds_on_until_garbage_calls_for_its_chain():
     assert answer("beam", STAIRS, "RG BY RB") == 0
     assert answer("beam", STAIRS, "RG BY RB", garbage=18) == 2280
+
+
+@pytest.mark.parametrize("options", [{}, {"rows": 7, "columns": 4, "k": 3, "link_steps": 0}])
+def test_the_greedy_opponent_plays_as_the_greedy_policy_does(options):
+    policy = Versus(**options).player("greedy", seed=0)
+    built_in = started(VERSUS, 70, **options)
+    called = started(VERSUS, 70, opponent=policy, **options)
+    assert plain(play(built_in, 60)) == plain(play(called, 60))
 
 
 def test_beam_beats_greedy_with_long_chains_and_greedy_beats_random():

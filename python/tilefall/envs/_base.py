@@ -1,5 +1,8 @@
 """What the single and the vector environment share: a batch of games in the engine."""
 
+from __future__ import annotations
+
+import copy
 import pickle
 import zlib
 from collections.abc import Set
@@ -8,11 +11,13 @@ from typing import Any
 import cloudpickle
 import numpy as np
 from gymnasium import Space, spaces
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils import seeding
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from tilefall import _core
 from tilefall._games.catalogue import GAMES, find
-from tilefall._games.game import RENDER_MODES, Flags, Info, Keywords, Observation
+from tilefall._games.game import RENDER_MODES, Flags, Game, Info, Keywords, Observation
 from tilefall._pictures import Picture
 from tilefall._support.formats import Format
 from tilefall._support.seeds import EngineSeeds, SlotSeed
@@ -65,6 +70,22 @@ def _seal_attributes(state: Keywords) -> Keywords:
 _FORMAT = Format("pickle", (_seal_attributes,))
 
 
+def _copied(value: object, memo: dict[int, object]) -> object:
+    """Copy an attribute as `deepcopy` does, but share what only describes the environment."""
+    if id(value) in memo:
+        return memo[id(value)]
+    if isinstance(value, np.random.Generator):
+        twin = pickle.loads(pickle.dumps(value))  # In half the time of `deepcopy`.
+    elif type(value) in (spaces.Box, spaces.Discrete, spaces.MultiDiscrete, EnvSpec):
+        twin = copy.copy(value)
+        if isinstance(twin, Space):
+            twin._np_random = copy.deepcopy(twin._np_random, memo)
+    else:
+        return copy.deepcopy(value, memo)
+    memo[id(value)] = twin
+    return twin
+
+
 class Base:
     """A batch of games with its options, seeds, saved state and pictures.
 
@@ -73,6 +94,10 @@ class Base:
     """
 
     render_mode: str | None
+    _arguments: tuple[str, Keywords, int, str | None]
+    _game: Game
+    _batch: _core.Batch
+    _started: bool
     _np_random: np.random.Generator | None
     _np_random_seed: int | None
     _option_names: Set[str] = frozenset()
@@ -80,28 +105,42 @@ class Base:
     """Left out of a pickle, so that its format does not depend on private attributes."""
 
     def __init__(self, game: str, given: Keywords, num_envs: int, autoreset: str | None) -> None:
-        self._arguments = game, given, num_envs, autoreset
-        self._game = find(game).configure(given)
-        self._batch = self._game.env_batch(num_envs, autoreset)
-        self.render_mode = self._game.render_mode
-        self._option_names = frozenset(vars(self._game))
+        self._build(game, given, num_envs, autoreset)
         self._seed_generator(None)
-        self._started = False
+
+    def _build(self, game: str, given: Keywords, num_envs: int, autoreset: str | None) -> None:
+        """Set up all that follows from the constructor's arguments."""
+        options = find(game).configure(given)
+        vars(self).update(
+            _arguments=(game, given, num_envs, autoreset),
+            _game=options,
+            _batch=options.env_batch(num_envs, autoreset),
+            _option_names=frozenset(vars(options)),
+            _started=False,
+            render_mode=options.render_mode,
+        )
 
     def save_state(self) -> bytes:
         """Return the games in progress, with their random streams."""
         return self._batch.save()
 
+    def snapshots(self) -> NDArray[np.uint8]:
+        """Return a row of bytes for each game, to clone games by indexing.
+
+        The rows are for this release alone. To store games, use `save_state`.
+        """
+        return self._batch.snapshots()
+
     def restore_state(
-        self, state: bytes, *, seed: SlotSeed = None, same_future: bool = False
+        self, state: bytes | ArrayLike, *, seed: SlotSeed = None, same_future: bool = False
     ) -> None:
-        """Go back to what `save_state` returned, here or in an environment with the same options.
+        """Go back to saved games, from here or from an environment with the same rules.
 
         What a player can see comes back. The rest is drawn afresh, so that a search cannot learn
         the real future.
 
         Args:
-            state: The saved games.
+            state: What `save_state` returned, or a row of `snapshots` for each game here.
             seed: Picks that draw, in any form that `reset` takes. Without one, `np_random` does.
             same_future: Bring back the random streams too, for a checkpoint or an undo.
 
@@ -145,9 +184,20 @@ class Base:
             attributes = state["attributes"] | own
         except (AttributeError, KeyError, TypeError) as error:
             raise ValueError(f"the pickle is damaged: {error!r}") from None
-        Base.__init__(self, *arguments)
+        self._build(*arguments)
         self.restore_state(games, same_future=True)
         vars(self).update(self._not_rebuilt(attributes))
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Base:
+        game, given, num_envs, autoreset = self._arguments
+        if any(map(callable, given.values())):  # An opponent may keep a state, even in a closure.
+            given = pickle.loads(cloudpickle.dumps(given))
+        twin = memo[id(self)] = object.__new__(type(self))
+        twin._build(game, given, num_envs, autoreset)
+        twin._batch.restore(self.save_state(), None)
+        for name, value in self._not_rebuilt(vars(self)).items():
+            vars(twin)[name] = _copied(value, memo)
+        return twin
 
     def _not_rebuilt(self, attributes: Keywords) -> Keywords:
         """Leave out the attributes that follow from the constructor's arguments."""

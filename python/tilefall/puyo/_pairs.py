@@ -19,6 +19,8 @@ def as_pairs(pairs: Any) -> Any:
     >>> as_pairs("RG"), as_pairs("rg, BB"), as_pairs([[1, 2], "Y7"])
     ([1, 2], [[1, 2], [3, 3]], [[1, 2], [4, 7]])
     """
+    if type(pairs) in (list, tuple) and len(pairs) == 2 and type(pairs[0]) is type(pairs[1]) is int:
+        return pairs  # The rest would take as long as a placement.
     if isinstance(pairs, np.ndarray) and pairs.dtype.kind in "UTO":
         pairs = pairs.tolist()
     if isinstance(pairs, list | tuple):

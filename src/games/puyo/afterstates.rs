@@ -9,7 +9,7 @@ use itertools::izip;
 
 use super::chain::{Chains, Resolver};
 use super::fields::TASK;
-use super::landing::{Landing, every_candidate};
+use super::landing::Landing;
 use super::placement::{Placement, floor};
 use super::reach::Reach;
 use super::settings::{Pair, Puyo, action_count, with_shape};
@@ -149,7 +149,9 @@ impl Puyo {
                     }
                 });
                 let before = Boards::new(&fallen, shape)?;
-                let candidates = every_candidate(engine.backend, self, before, pairs, legal);
+                let candidates = self.forecast(engine.backend, before, pairs, |_| ());
+                let candidates =
+                    Vec::from_iter(candidates.iter().map(|(i, action)| i * actions + action));
                 after.lengths.fill(0);
                 after.scores.fill(0);
                 resolver.resolve_some(&candidates, &mut after, poller, |_| ())?;

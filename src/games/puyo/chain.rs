@@ -49,13 +49,19 @@ pub(super) struct Link {
     pub total: i64,
 }
 
-/// Working space for resolving fields in place, on one thread.
+/// Resolves fields in place, on one thread.
 pub(crate) struct Resolver {
     game: Puyo,
-    strip: Strip,
-    scorer: Scorer,
+    pub(super) backend: Backend,
     /// The number of fields in a strip.
     capacity: usize,
+    /// Made on first use: that takes longer than placing one pair, which seldom needs it.
+    space: Option<Space>,
+}
+
+struct Space {
+    strip: Strip,
+    scorer: Scorer,
     /// The fields of one strip, gathered from all over a task, with their chains.
     fields: Vec<u8>,
     lengths: Vec<i64>,
@@ -65,38 +71,42 @@ pub(crate) struct Resolver {
 impl Resolver {
     /// `count` is the usual number of fields in a call.
     pub fn new(backend: Backend, game: &Puyo, count: usize) -> Result<Self> {
-        let shape = game.shape()?;
-        let capacity = Strip::capacity(backend, shape, count);
-        Ok(Self {
-            game: *game,
-            strip: Strip::new(backend, shape, game.settle_rules(), capacity)?,
-            scorer: Scorer::new(game.k, capacity),
-            capacity,
-            fields: zeros(capacity * shape.cells())?,
-            lengths: zeros(capacity)?,
-            scores: zeros(capacity)?,
-        })
+        let capacity = Strip::capacity(backend, game.shape()?, count);
+        Ok(Self { game: *game, backend, capacity, space: None })
     }
 
-    pub fn runs_on(&self, backend: Backend) -> bool {
-        self.strip.backend.name() == backend.name()
+    fn space(&mut self) -> Result<&mut Space> {
+        let Self { game, backend, capacity, .. } = *self;
+        let shape = game.known_shape();
+        Ok(match &mut self.space {
+            Some(space) => space,
+            none => none.insert(Space {
+                strip: Strip::new(backend, shape, game.settle_rules(), capacity)?,
+                scorer: Scorer::new(game.k, capacity),
+                fields: zeros(capacity * shape.cells())?,
+                lengths: zeros(capacity)?,
+                scores: zeros(capacity)?,
+            }),
+        })
     }
 
     /// Runs each field's chain. With no room for scores, it finds only the lengths.
     pub fn resolve(&mut self, out: &mut Chains, poller: &mut Poller) -> Result<()> {
-        let several_strips = out.lengths.len() > self.capacity;
+        let capacity = self.capacity;
+        let several_strips = out.lengths.len() > capacity;
         out.lengths.fill(0);
         out.scores.fill(0);
         // A round costs the same however few fields are active in a strip. So where few chain, those
         // are put off and then share a strip.
         let mut later = Vec::new();
-        let parts = out.chunks(self.capacity, self.game.known_shape().cells());
-        for (first, part) in izip!((0..).step_by(self.capacity), parts) {
-            let changing = self.strip.begin(part.fields, false, poller)?;
-            if several_strips && changing.len() <= self.capacity / 3 {
+        let parts = out.chunks(capacity, self.game.known_shape().cells());
+        for (first, part) in izip!((0..).step_by(capacity), parts) {
+            let Space { strip, scorer, .. } = self.space()?;
+            let changing = strip.begin(part.fields, false, poller)?;
+            if several_strips && changing.len() <= capacity / 3 {
                 later.extend(changing.iter().map(|field| first + field));
             } else {
-                finish(&mut self.strip, &mut self.scorer, part, poller, |_| ())?;
+                finish(strip, scorer, part, poller, |_| ())?;
             }
         }
         self.resolve_some(&later, out, poller, |_| ())
@@ -119,13 +129,13 @@ impl Resolver {
         poller: &mut Poller,
         watch: impl FnMut(Link),
     ) -> Result<Vec<usize>> {
-        let candidates = landing.land(self.strip.backend, &self.game);
+        let candidates = landing.land(self.backend, &self.game);
         lengths.fill(0);
         scores.fill(0);
         let mut out = Chains { fields: landing.fields, lengths, scores };
         self.resolve_some(&candidates, &mut out, poller, watch)?;
         // The masks are those of the landing, and a chain may since have opened columns.
-        with_shape!(self.strip.backend, self.game.known_shape(), _simd, shape => {
+        with_shape!(self.backend, self.game.known_shape(), _simd, shape => {
             for &i in &candidates {
                 landing.write_outlook(shape, i);
             }
@@ -142,23 +152,31 @@ impl Resolver {
         poller: &mut Poller,
         mut watch: impl FnMut(Link),
     ) -> Result<()> {
-        let cells = self.game.known_shape().cells();
+        let backend = self.backend;
+        let shape = self.game.known_shape();
         for places in which.chunks(self.capacity) {
-            let fields = &mut self.fields[..places.len() * cells];
-            for (place, field) in izip!(places, fields.chunks_exact_mut(cells)) {
-                field.copy_from_slice(&out.fields[place * cells..][..cells]);
-            }
-            let lengths = &mut self.lengths[..places.len()];
-            let scores = &mut self.scores[..places.len().min(out.scores.len())];
+            let Space { strip, scorer, fields, lengths, scores } = self.space()?;
+            let fields = &mut fields[..places.len() * shape.cells()];
+            with_shape!(backend, shape, _simd, shape => {
+                let cells = shape.cells();
+                for (place, field) in izip!(places, fields.chunks_exact_mut(cells)) {
+                    field.copy_from_slice(&out.fields[place * cells..][..cells]);
+                }
+            });
+            let lengths = &mut lengths[..places.len()];
+            let scores = &mut scores[..places.len().min(out.scores.len())];
             scores.fill(0);
-            self.strip.begin(fields, false, poller)?;
+            strip.begin(fields, false, poller)?;
             let watch = |link: Link| watch(Link { field: places[link.field], ..link });
             let gathered = Chains { fields, lengths, scores };
-            finish(&mut self.strip, &mut self.scorer, gathered, poller, watch)?;
-            for (&place, field, &length) in izip!(places, fields.chunks_exact(cells), &*lengths) {
-                out.fields[place * cells..][..cells].copy_from_slice(field);
-                out.lengths[place] = length;
-            }
+            finish(strip, scorer, gathered, poller, watch)?;
+            with_shape!(backend, shape, _simd, shape => {
+                let cells = shape.cells();
+                for (&place, field, &length) in izip!(places, fields.chunks_exact(cells), &*lengths) {
+                    out.fields[place * cells..][..cells].copy_from_slice(field);
+                    out.lengths[place] = length;
+                }
+            });
             for (&place, &score) in izip!(places, &*scores) {
                 out.scores[place] = score;
             }

@@ -8,7 +8,7 @@ use itertools::izip;
 use super::chain::{Chains, Resolver};
 use super::reach::Reach;
 use super::score::Scorer;
-use super::settings::{Puyo, with_shape};
+use super::settings::{Puyo, action_count, with_shape};
 use crate::boards::{Boards, Shape};
 use crate::engine::{Engine, Poller};
 use crate::error::{Result, all_at_most, check_room};
@@ -68,11 +68,24 @@ impl Puyo {
         let tasks = izip!(fields.chunks(count), out.chunks_mut(count * actions));
         engine.each(fields.cells().len(), tasks, |task, (fields, legal)| {
             let fields = self.fallen(engine, fields, task * count * shape.cells())?;
-            for (field, legal) in izip!(fields.chunks(shape.cells()), legal.chunks_mut(actions)) {
-                Reach::of(field, shape).write(legal);
-            }
+            self.write_masks(engine, &fields, legal);
             Ok(())
         })
+    }
+
+    /// Writes for each action whether it is legal, on each of some fields that have no gaps.
+    pub(super) fn write_masks<T: From<bool> + Copy>(
+        &self,
+        engine: &Engine,
+        fields: &[u8],
+        masks: &mut [T],
+    ) {
+        with_shape!(engine.backend, self.known_shape(), _simd, shape => {
+            let masks = masks.chunks_exact_mut(action_count(shape.columns()));
+            for (field, mask) in izip!(fields.chunks_exact(shape.cells()), masks) {
+                Reach::of(field, shape).write(mask);
+            }
+        });
     }
 
     /// One field's chain link by link, and the score of each link.

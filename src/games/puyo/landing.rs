@@ -4,17 +4,17 @@
 //! and only those go on to a strip.
 
 use fearless_simd::prelude::*;
-use itertools::{Itertools, izip};
+use itertools::izip;
 
-use super::lanes::FieldLanes;
+use super::lanes::{FieldLanes, count_links};
 use super::placement::Placement;
-use super::reach::{Reach, is_dead};
+use super::reach::{Reach, is_dead, occupied};
 use super::settings::{Pair, Puyo, action_count};
-use crate::backend::{Backend, dispatch};
+use crate::backend::Backend;
 use crate::bits::set_bits;
-use crate::boards::{Boards, Shape};
+use crate::boards::Shape;
 use crate::games::SKIP;
-use crate::lanes::{AnySize, Fixed, Size, store_first};
+use crate::lanes::{Size, store_first};
 
 /// Lanes cost the same when they are empty, so fewer fields than this go one by one.
 const FEW: usize = 6;
@@ -23,13 +23,17 @@ const MAX_CELLS: usize = 2048;
 /// And taller ones than this, whose rows could not be counted in a byte.
 const MAX_ROWS: usize = 250;
 
-fn suit_lanes(shape: Shape, count: usize) -> bool {
+pub(super) fn suit_lanes(shape: Shape, count: usize) -> bool {
     count >= FEW && shape.cells() <= MAX_CELLS && shape.rows() <= MAX_ROWS
 }
 
 /// Evaluates `$body` with empty [`FieldLanes`]. With the standard shape known, loops over cells unroll.
 macro_rules! with_fields {
-    ($backend:expr, $game:expr, $shape:expr, $fields:pat => $body:expr) => {
+    ($backend:expr, $game:expr, $shape:expr, $fields:pat => $body:expr) => {{
+        use $crate::backend::dispatch;
+        use $crate::boards::Shape;
+        use $crate::lanes::{AnySize, Fixed};
+
         if $shape == Shape::PUYO {
             const ACTIONS: usize = Puyo::TSU.actions();
             let field = Fixed::<{ Shape::PUYO.cells() }, { Shape::PUYO.columns() }>;
@@ -46,8 +50,10 @@ macro_rules! with_fields {
                 $body
             })
         }
-    };
+    }};
 }
+
+pub(super) use with_fields;
 
 /// Fields that have no gaps, and a pair to drop on each.
 pub(super) struct Landing<'a> {
@@ -75,7 +81,7 @@ impl Landing<'_> {
         if suit_lanes(shape, self.actions.len()) {
             with_fields!(backend, game, shape, fields => self.in_lanes(fields, game, &mut candidates));
         } else {
-            self.one_by_one(shape, &mut candidates);
+            self.one_by_one(game, &mut candidates);
         }
         candidates
     }
@@ -91,7 +97,8 @@ impl Landing<'_> {
         }
     }
 
-    fn one_by_one(&mut self, shape: Shape, candidates: &mut Vec<usize>) {
+    fn one_by_one(&mut self, game: &Puyo, candidates: &mut Vec<usize>) {
+        let shape = game.known_shape();
         let placement = |action: u8| Placement::of(action.into(), shape.columns());
         if let Some(from) = self.from {
             self.fields.copy_from_slice(from);
@@ -104,7 +111,9 @@ impl Landing<'_> {
             let instead = reach.first().filter(|_| self.replaces_illegal && action != SKIP);
             if let Some(action) = self.legal[i].then_some(action).or(instead) {
                 placement(action).land(field, shape, self.pairs[i]);
-                candidates.push(i);
+                if may_have_group(field, game) {
+                    candidates.push(i);
+                }
             }
             self.write_outlook(shape, i);
         }
@@ -138,7 +147,7 @@ impl Landing<'_> {
                 chosen = (chosen.simd_eq(SKIP) & !given.simd_eq(SKIP))
                     .select(fields.first_legal(), chosen);
             }
-            let landed = fields.land(chosen, fields.halves(pairs), 0..fields.columns());
+            let landed = fields.land(chosen, fields.halves(pairs));
             fields.write(landed, after);
             fields.find_legal();
             fields.legal.store(masks, 1);
@@ -152,42 +161,31 @@ impl Landing<'_> {
     }
 }
 
-/// Of every `legal` placement of each field's pair, lists those that may make a group.
-pub(super) fn every_candidate(
-    backend: Backend,
-    game: &Puyo,
-    given: Boards,
-    pairs: &[Pair],
-    legal: &[bool],
-) -> Vec<usize> {
-    let shape = given.shape();
-    let actions = game.actions();
-    if !suit_lanes(shape, pairs.len()) {
-        return legal.iter().positions(|&legal| legal).collect();
+/// As [`FieldLanes::with_groups`], for one field as a bitboard. It is true of any larger field.
+fn may_have_group(field: &[u8], game: &Puyo) -> bool {
+    const BITS: usize = u128::BITS as usize;
+    if field.len() > BITS {
+        return true;
     }
-    let mut candidates = Vec::with_capacity(legal.len());
-    with_fields!(backend, game, shape, mut fields => {
-        let width = fields.cells.width();
-        let mut before = Vec::new();
-        for (first, pairs) in izip!((0..).step_by(width), pairs.chunks(width)) {
-            fields.cells.load(&given.cells()[first * shape.cells()..]);
-            fields.cells.board().clone_into(&mut before);
-            let halves = fields.halves(pairs);
-            for action in 0..actions {
-                let columns = Placement::of(action, shape.columns()).columns();
-                fields.land(fields.cells.splat(action as u8), halves, columns);
-                let found = lanes_in(fields.with_groups(game), pairs.len());
-                let found = found.map(|lane| (first + lane) * actions + action);
-                candidates.extend(found.filter(|&i| legal[i]));
-                fields.cells.board_mut().copy_from_slice(&before);
-            }
+    let columns = game.columns;
+    let visible = &field[columns..];
+    let links = |step: usize| {
+        let mut linked = [0; BITS];
+        for (linked, &cell, &other) in izip!(&mut linked, visible, &visible[step..]) {
+            *linked = u8::from((cell == other) & (cell != 0) & (cell != game.garbage()));
         }
-    });
-    candidates
+        occupied(&linked, BITS)
+    };
+    let last_column = (1..game.rows).fold(0, |bits, _| bits << columns | 1 << (columns - 1));
+    let east = links(1) & !last_column;
+    let south = links(columns);
+    let [one, two, three] = count_links([east, east << 1, south, south << columns]);
+    let in_four = three | two & (east & two >> 1 | south & two >> columns);
+    [u128::MAX, one, two, in_four][game.k.min(4) - 1] != 0
 }
 
 /// The lanes below `count` whose bits are set.
 #[inline(always)]
-fn lanes_in(bits: u64, count: usize) -> impl Iterator<Item = usize> {
+pub(super) fn lanes_in(bits: u64, count: usize) -> impl Iterator<Item = usize> {
     set_bits(bits & u64::MAX >> (64 - count))
 }

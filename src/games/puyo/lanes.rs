@@ -1,6 +1,6 @@
 //! Reach, landing and groups for many fields at once, a field to each byte lane.
 
-use std::ops::Range;
+use std::ops::{BitAnd, BitOr};
 
 use fearless_simd::prelude::*;
 use itertools::izip;
@@ -116,24 +116,19 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
         [self.cells.vector(&axes[..width]), self.cells.vector(&children[..width])]
     }
 
-    /// Each of the `touched` columns takes the halves that come to it in its lowest empty cells.
+    /// Each column takes the halves that come to it in its lowest empty cells.
     /// Returns those two cells. An upper half that has no room comes first, and is written over.
     /// Under [`SKIP`] the changes leave the first cell as it is, and under an illegal action they
     /// mean nothing.
     #[inline(always)]
-    pub fn land(
-        &mut self,
-        actions: Bytes<S>,
-        [axis, child]: [Bytes<S>; 2],
-        touched: Range<usize>,
-    ) -> [Change<S>; 2] {
+    pub fn land(&mut self, actions: Bytes<S>, [axis, child]: [Bytes<S>; 2]) -> [Change<S>; 2] {
         let columns = self.columns();
         let zero = self.cells.splat(0);
         let mut changes =
             [Change::<S> { row: zero, column: zero, colour: self.cells.board()[0] }; 2];
         // A flat pair is numbered by its left column.
         let [above, below, right, left] = Placement::runs(columns).map(|run| run.start);
-        for column in touched {
+        for column in 0..columns {
             macro_rules! is {
                 ($action:expr) => {
                     actions.simd_eq(($action) as u8)
@@ -214,11 +209,11 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
         for (two, &east, &south, &west, &north) in
             izip!(&mut two[columns..], &east[columns..], &south[columns..], west, north)
         {
-            let (across, along) = (east | west, north | south);
-            *two = (east & west) | (north & south) | (across & along);
-            of_two |= across | along;
-            of_three |= *two;
-            of_four |= (east & west & along) | (north & south & across);
+            let at_least = count_links([east, west, south, north]);
+            *two = at_least[1];
+            of_two |= at_least[0];
+            of_three |= at_least[1];
+            of_four |= at_least[2];
         }
         for (&here, &west, &before, &north, &above) in
             izip!(&two[columns..], west, &two[columns - 1..], north, &*two)
@@ -227,4 +222,39 @@ impl<S: Simd, Z: Size, Actions: Size> FieldLanes<S, Z, Actions> {
         }
         [u64::MAX, of_two, of_three, of_four][game.k.min(4) - 1]
     }
+
+    /// After [`with_groups`](Self::with_groups), writes the size of each puyo's group in the high
+    /// four bits of its cell. A group of more than three gets any size.
+    #[inline(always)]
+    pub fn mark_sizes(&mut self) {
+        let simd = self.cells.simd;
+        let columns = self.columns();
+        let [east, south, two] = self.links.each_ref().map(AsRef::as_ref);
+        for (i, cell) in self.cells.board_mut().iter_mut().enumerate().skip(columns) {
+            let mut in_two = 0;
+            let mut in_three = two[i];
+            for (link, other) in [
+                (east[i], i + 1),
+                (east[i - 1], i - 1),
+                (south[i], i + columns),
+                (south[i - columns], i - columns),
+            ] {
+                in_two |= link;
+                in_three |= link & two.get(other).unwrap_or(&0);
+            }
+            let size = S::mask8s::from_bitmask(simd, in_two).select(*cell + 0x20, *cell + 0x10);
+            *cell = S::mask8s::from_bitmask(simd, in_three).select(*cell + 0x30, size);
+        }
+    }
+}
+
+/// From the links of cells to each side, a bit a cell, those with at least one, two and three.
+#[inline(always)]
+pub(super) fn count_links<T>([east, west, south, north]: [T; 4]) -> [T; 3]
+where
+    T: Copy + BitAnd<Output = T> + BitOr<Output = T>,
+{
+    let (across, along) = (east | west, north | south);
+    let two = (east & west) | (north & south) | (across & along);
+    [across | along, two, (east & west & along) | (north & south & across)]
 }

@@ -40,23 +40,21 @@ impl Placement {
         Self { axis, child, child_below: (below..right).contains(&action) }
     }
 
-    /// The one or two columns that it fills.
-    #[inline(always)]
-    pub fn columns(self) -> Range<usize> {
-        self.axis.min(self.child)..self.axis.max(self.child) + 1
-    }
-
     /// Drops both halves on a field that has no gaps and [allows](super::Reach::allows) it.
     #[inline(always)]
     pub fn land(self, field: &mut [u8], shape: Shape, pair: Pair) {
-        let floors = [self.axis, self.child].map(|column| floor(field, shape, column));
-        for (cell, colour) in self.changes(floors, shape, pair) {
+        for (cell, colour) in self.changes_to(field, shape, pair) {
             field[cell] = colour;
         }
     }
 
-    /// Two cells and their new colours, given the [`floor`] under each half. An upper half that
-    /// has no room is written over.
+    /// The two cells that [`land`](Self::land) writes, and their new colours.
+    #[inline(always)]
+    pub fn changes_to(self, field: &[u8], shape: Shape, pair: Pair) -> [(usize, u8); 2] {
+        self.changes([floor(field, shape, self.axis), floor(field, shape, self.child)], shape, pair)
+    }
+
+    /// The same, given the [`floor`] under each half. An upper half with no room is written over.
     #[inline(always)]
     pub(super) fn changes(self, floors: [usize; 2], shape: Shape, pair: Pair) -> [(usize, u8); 2] {
         let lower = usize::from(self.child_below);

@@ -34,6 +34,8 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// How many queues advance together.
+    pub(super) const RUN: usize = 128;
     const IN_SIGHT: usize = size_of::<Preview>() / size_of::<Pair>();
 
     /// A shuffle whose first two pairs have at most three colours.
@@ -93,9 +95,8 @@ impl Queue {
         wanted: &[bool],
         colours: u8,
     ) {
-        const RUN: usize = 128;
-        let [mut fronts, mut keys, mut bounds] = [[0; RUN]; 3];
-        for (states, wanted) in izip!(states.chunks_mut(RUN), wanted.chunks(RUN)) {
+        let [mut fronts, mut keys, mut bounds] = [[0; Self::RUN]; 3];
+        for (states, wanted) in izip!(states.chunks_mut(Self::RUN), wanted.chunks(Self::RUN)) {
             for (state, front, key, bounds) in
                 izip!(&mut *states, &mut fronts, &mut keys, &mut bounds)
             {

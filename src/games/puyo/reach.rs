@@ -109,7 +109,7 @@ static BITS: [[bool; 8]; 256] = {
 
 /// A bit for each of at least the first `len` cells, set if it is not empty.
 #[inline(always)]
-fn occupied(field: &[u8], len: usize) -> u128 {
+pub(super) fn occupied(field: &[u8], len: usize) -> u128 {
     const ONES: u64 = u64::MAX / 255;
     let Some(words) = field.as_chunks().0.get(..len.div_ceil(8)) else {
         return field[..len].iter().rev().fold(0, |bits, &cell| 2 * bits + u128::from(cell != 0));

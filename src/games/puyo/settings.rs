@@ -99,4 +99,4 @@ macro_rules! with_shape {
     };
 }
 
-pub(super) use with_shape;
+pub(crate) use with_shape;

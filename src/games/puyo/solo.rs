@@ -6,8 +6,7 @@ use itertools::izip;
 
 use super::landing::Landing;
 use super::queue::{Preview, Queue};
-use super::reach::Reach;
-use super::settings::{Puyo, action_count, with_shape};
+use super::settings::Puyo;
 use super::workspace::Workspaces;
 use crate::boards::Boards;
 use crate::engine::{Engine, Poller};
@@ -54,12 +53,7 @@ impl Game for Puyo {
     }
 
     fn masks(&self, engine: &Engine, fields: &[u8], _: &[Queue], masks: &mut [u8]) {
-        with_shape!(engine.backend, self.known_shape(), _simd, shape => {
-            let masks = masks.chunks_exact_mut(action_count(shape.columns()));
-            for (field, mask) in izip!(fields.chunks_exact(shape.cells()), masks) {
-                Reach::of(field, shape).write(mask);
-            }
-        });
+        self.write_masks(engine, fields, masks);
     }
 
     fn play(&self, engine: &Engine, workspaces: &Workspaces, turn: Turn<Queue>) -> Result<()> {

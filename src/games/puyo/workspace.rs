@@ -25,10 +25,9 @@ impl Default for Workspaces {
 impl Workspaces {
     /// A workspace for so many `slots`: that of an earlier turn, if it will do.
     pub(super) fn take(&self, engine: &Engine, game: &Puyo, slots: usize) -> Result<Workspace> {
+        let same_backend = |old: &Workspace| old.resolver.backend.name() == engine.backend.name();
         match self.0.take() {
-            Some(old) if old.resolver.runs_on(engine.backend) && old.pairs.len() >= slots => {
-                Ok(old)
-            }
+            Some(old) if same_backend(&old) && old.pairs.len() >= slots => Ok(old),
             _ => Ok(Workspace {
                 resolver: Resolver::new(engine.backend, game, slots)?,
                 pairs: vec![[0; 2]; slots],

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from tilefall import _core
 
 from ..game import Info, Observation, Policy
+from ..puyo.game import Greedy
 
 
 def ask_opponent(policy: Policy, batch: _core.Batch, *, plain: bool) -> ArrayLike:
@@ -44,7 +45,9 @@ class OpposedBatch(_core.Batch):
         if self.policy is None:  # The engine chooses, under its own lock.
             return super().step(actions)
         with self._turn():
-            if self.policy is not None:  # Unless another thread has just taken it away.
+            if isinstance(self.policy, Greedy) and self._plain:  # It needs no observations.
+                theirs = self.greedy_actions(self.policy.seed)
+            elif self.policy is not None:  # Unless another thread has just taken it away.
                 theirs = ask_opponent(self.policy, self, plain=self._plain)
             return super().step(actions, theirs)
 

@@ -11,19 +11,16 @@ use bytemuck::cast_slice_mut;
 use itertools::izip;
 
 use super::queue::Preview;
-use super::settings::{Puyo, with_shape};
+use super::settings::{Pair, Puyo, with_shape};
 use super::workspace::Workspaces;
-use crate::backend::prefetch;
-use crate::boards::Boards;
+use crate::boards::{Boards, Shape};
 use crate::engine::Engine;
 use crate::error::{Result, within};
-use crate::games::{Game, Layout, Observation, Part, Turn};
+use crate::games::{Batch, Game, Layout, Observation, Part, Turn};
+use crate::memory::{collect, zeros};
 use crate::random::Rng;
 pub use garbage::{Standing, Status};
-use state::VersusState;
-
-/// How many bytes ahead of the copying its memory is prefetched.
-const AHEAD: usize = 2048;
+use state::{VersusState, word};
 
 /// The settings of Puyo for two, who send each other garbage.
 ///
@@ -76,6 +73,27 @@ pub struct VersusOpening {
     pub garbage: [u32; 2],
 }
 
+impl Batch<Versus> {
+    /// The field of each second seat, and the pair in its hand. A busy seat's action does not
+    /// matter, so its field is left empty, which is the quickest to choose for.
+    ///
+    /// # Errors
+    /// If the games have not started, or memory is short.
+    pub fn second_seats(&self) -> Result<(Vec<u8>, Vec<Pair>)> {
+        self.check_started()?;
+        let cells = self.layout.shape.cells();
+        let states = &self.slots.states;
+        let mut fields = zeros(self.games() * cells)?;
+        let games = izip!(self.slots.boards.chunks(2 * cells), states);
+        for (field, (both, state)) in izip!(fields.chunks_mut(cells), games) {
+            if !state.is_busy(1) {
+                field.copy_from_slice(&both[cells..]);
+            }
+        }
+        Ok((fields, collect(self.games(), states.iter().map(|state| state.preview(1)[0]))?))
+    }
+}
+
 impl Game for Versus {
     const SEATS: usize = 2;
     type State = VersusState;
@@ -118,7 +136,7 @@ impl Game for Versus {
     fn open(&self, state: &mut VersusState, opening: VersusOpening) {
         if let Some(preview) = opening.preview {
             self.puyo.open(&mut state.queue, preview);
-            state.previews = [preview; 2];
+            state.previews = [word(preview); 2];
         }
         for (side, garbage) in izip!(&mut state.standing.sides, opening.garbage) {
             side.released = garbage as i32;
@@ -126,7 +144,7 @@ impl Game for Versus {
     }
 
     fn masks(&self, engine: &Engine, fields: &[u8], states: &[VersusState], masks: &mut [u8]) {
-        self.puyo.masks(engine, fields, &[], masks);
+        self.puyo.write_masks(engine, fields, masks);
         for (state, masks) in izip!(states, masks.chunks_mut(2 * self.puyo.actions())) {
             state.mask_busy(masks);
         }
@@ -157,33 +175,9 @@ impl Game for Versus {
         seats: Range<usize>,
         seen: &mut Observation,
     ) {
-        let ([seen_fields, previews], [statuses, clocks]) =
-            (&mut seen.parts[..], &mut seen.counts[..])
-        else {
-            panic!("the observation is not one of this game");
-        };
-        // All but the fields come in pieces too small to append one by one.
-        let count = states.len() * seats.len();
-        let previews: &mut [[Preview; 2]] = cast_slice_mut(grow(previews, 12 * count));
-        let statuses: &mut [[[i32; 6]; 2]] = cast_slice_mut(grow(statuses, 12 * count));
-        let clocks = grow(clocks, count);
-        with_shape!(engine.backend, self.puyo.known_shape(), simd, shape => {
-            let cells = shape.cells();
-            let mut rows = izip!(previews, statuses, clocks);
-            for (fields, state) in izip!(fields.chunks_exact(2 * cells), states) {
-                prefetch(simd, fields, AHEAD);
-                prefetch(simd, std::slice::from_ref(&state.standing), 2 * AHEAD);
-                prefetch(simd, &state.previews, 2 * AHEAD);
-                for (seat, (previews, statuses, clock)) in izip!(seats.clone(), &mut rows) {
-                    for (place, side) in [(0, seat), (1, 1 - seat)] {
-                        seen_fields.extend_from_slice(&fields[side * cells..][..cells]);
-                        previews[place] = state.previews[side];
-                        statuses[place] = state.standing.sides[side].into();
-                    }
-                    *clock = state.standing.clock;
-                    prefetch(simd, &seen_fields[seen_fields.len() - 2 * cells..], AHEAD);
-                }
-            }
+        with_shape!(engine.backend, self.puyo.known_shape(), _simd, shape => match seats.len() {
+            1 => show(shape, fields, states, [seats.start], seen),
+            _ => show(shape, fields, states, [0, 1], seen),
         });
     }
 
@@ -200,6 +194,47 @@ impl Game for Versus {
     fn read_state(&self, row: &[u8]) -> Option<VersusState> {
         saved::read(row).filter(|state| saved::is_sound(self, state))
     }
+}
+
+/// Appends what the `seats` see, each its own side first.
+#[inline(always)]
+fn show<const N: usize>(
+    shape: Shape,
+    fields: &[u8],
+    states: &[VersusState],
+    seats: [usize; N],
+    seen: &mut Observation,
+) {
+    let ([seen_fields, previews], [statuses, clocks]) = (&mut seen.parts[..], &mut seen.counts[..])
+    else {
+        panic!("the observation is not one of this game");
+    };
+    // All but the fields come in pieces too small to append one by one.
+    let count = states.len() * N;
+    let previews: &mut [[[Preview; 2]; N]] = cast_slice_mut(grow(previews, 12 * count));
+    let statuses: &mut [[[[i32; 6]; 2]; N]] = cast_slice_mut(grow(statuses, 12 * count));
+    let clocks: &mut [[i32; N]] = cast_slice_mut(grow(clocks, count));
+    for (state, previews, statuses, clocks) in izip!(states, previews, statuses, clocks) {
+        for (view, seat) in seats.into_iter().enumerate() {
+            for (place, side) in [(0, seat), (1, 1 - seat)] {
+                previews[view][place] = state.preview(side);
+                statuses[view][place] = state.standing.sides[side].into();
+            }
+            clocks[view] = state.standing.clock;
+        }
+    }
+    // A local vector that is known not to grow stays in registers, which saves a fifth of the time.
+    let mut appended = std::mem::take(seen_fields);
+    appended.reserve(N * fields.len());
+    let cells = shape.cells();
+    for both in fields.chunks_exact(2 * cells) {
+        assert!(appended.capacity() - appended.len() >= N * both.len());
+        for seat in seats {
+            appended.extend_from_slice(&both[seat * cells..][..cells]);
+            appended.extend_from_slice(&both[(1 - seat) * cells..][..cells]);
+        }
+    }
+    *seen_fields = appended;
 }
 
 /// Appends `len` zeros, and returns them to be written.

@@ -11,7 +11,7 @@ use itertools::{chain, izip};
 
 use super::Versus;
 use super::garbage::Standing;
-use super::state::VersusState;
+use super::state::{VersusState, word};
 use crate::games::puyo::queue::{PAIRS, Preview, Queue};
 
 /// A little-endian `i32`.
@@ -39,7 +39,7 @@ pub(super) fn row_bytes(game: &Versus) -> usize {
 pub(super) fn write(state: &VersusState, row: &mut [u8]) {
     let (header, rest) = row.split_at_mut(size_of::<Header>());
     *bytemuck::from_bytes_mut(header) = Header {
-        previews: state.previews,
+        previews: [0, 1].map(|seat| state.preview(seat)),
         sides: state.standing.sides.map(|side| <[i32; 6]>::from(side).map(i32::to_le_bytes)),
         clock: state.standing.clock.to_le_bytes(),
         links: state.totals.each_ref().map(|totals| (totals.len() as i32).to_le_bytes()),
@@ -48,6 +48,7 @@ pub(super) fn write(state: &VersusState, row: &mut [u8]) {
         queue: state.queue,
         lap: state.lap,
     };
+    rest.fill(0);
     let (room, _) = rest.as_chunks_mut();
     let (first, second) = room.split_at_mut(room.len() / 2);
     for (room, totals) in izip!([first, second], &state.totals) {
@@ -76,7 +77,7 @@ pub(super) fn read(row: &[u8]) -> Option<VersusState> {
             clock: i32::from_le_bytes(header.clock),
         },
         placed: header.placed.map(i32::from_le_bytes),
-        previews: header.previews,
+        previews: header.previews.map(word),
         queue: header.queue,
         lap: header.lap,
         garbage_seed: u64::from_le_bytes(header.garbage_seed),
@@ -96,7 +97,7 @@ pub(super) fn is_sound(game: &Versus, state: &VersusState) -> bool {
         // Every link scores, so a chain has points to pay for as long as it lasts.
         let longest = (totals.len() * game.link_steps) as i32;
         let busy = if status.unpaid > 0 { 1..=longest } else { 0..=1 };
-        state.previews[seat].as_flattened().iter().all(|&puyo| is_colour(puyo))
+        state.preview(seat).as_flattened().iter().all(|&puyo| is_colour(puyo))
             && state.placed[seat] >= 0
             && <[i32; 6]>::from(status).iter().all(|&count| count >= 0)
             && chain([&0], totals).is_sorted_by(|a, b| a < b)
