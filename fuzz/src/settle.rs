@@ -5,7 +5,7 @@ use reference::Grid;
 use tilefall::{Boards, Engine, Rng, SettleRules, Trace};
 
 use super::patterns::Pattern;
-use super::recipes::{Edit, Effort, Mistake, Scale, Size};
+use super::recipes::{Edit, Effort, Mistake, Scale, Size, below};
 use super::sample::{STALE, Sample, same};
 use super::setup::{Fault, Setup, expect};
 
@@ -54,6 +54,22 @@ enum K {
 impl SettleCase {
     pub fn check(&self) {
         self.check_at(self.effort.scale());
+        if matches!(self.k, K::Exact { .. }) && self.seed.is_multiple_of(4) {
+            self.check_crowd();
+        }
+    }
+
+    /// Large groups in many narrow boards take a path of their own, which small cases miss.
+    fn check_crowd(&self) {
+        let rng = &mut Rng::new(self.seed.into());
+        let rows = 4 + below(rng, 24);
+        let columns = 1 + below(rng, 17);
+        let colours = 2 + usize::from(self.colours % 2);
+        let boards = Vec::from_iter((0..5).map(|_| self.pattern.draw(rows, columns, colours, rng)));
+        let scale = Scale { count: Some(5 + below(rng, 80)), shape: None };
+        let sample = Sample::new(boards, scale, rng);
+        let (rules, fault) = self.rules(sample.first());
+        self.check_settle(&sample, rules, fault);
     }
 
     pub(crate) fn check_at(&self, scale: Scale) {
@@ -77,6 +93,10 @@ impl SettleCase {
             }
             return self.setup.check(fault, |engine| engine.trace(first, rules), judge);
         }
+        self.check_settle(&sample, rules, fault);
+    }
+
+    fn check_settle(&self, sample: &Sample, rules: SettleRules, fault: Option<Fault>) {
         let right = sample.ask(fault, |_, board| {
             let mut board = board.clone();
             let rounds = reference::settle(&mut board, rules).unwrap();

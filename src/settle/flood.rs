@@ -3,10 +3,53 @@
 
 use std::mem::take;
 
-use super::grid::{Links, MAX_LANES, Span};
+use fearless_simd::Simd;
+
+use super::grid::{Grid, Links, MAX_LANES, Side, Span};
 use crate::engine::Poller;
 use crate::error::Result;
 use crate::memory::with_capacity;
+
+/// How often to sweep all groups up and down before the few still growing are flooded one by one.
+const MAX_GROWTH: usize = 24;
+
+/// Grows the cells in `gone` to whole groups, and adds the groups of `k` or more that have a cell in
+/// `open`. Uses up `open`.
+#[inline(always)]
+pub(super) fn complete<S: Simd>(
+    grid: Grid<S>,
+    links: Links,
+    k: usize,
+    gone: &mut [u64],
+    open: &mut [u64],
+    [before, group, pending]: [&mut [u64]; 3],
+    poller: &mut Poller,
+) -> Result<()> {
+    let mut growing = true;
+    for _ in 0..poller.engine.task(MAX_GROWTH) {
+        poller.tick(grid.span.len())?;
+        grid.sweep(links, grid.steps(), Side::South, gone, before);
+        growing = grid.sweep(links, grid.steps().rev(), Side::North, before, gone);
+        if !growing {
+            break;
+        }
+    }
+    let mut any_open = grid.zero();
+    for i in grid.steps() {
+        let done = grid.get(if growing { before } else { gone }, i);
+        let cells = (grid.get(open, i) | grid.get(gone, i)) & !done;
+        grid.set(open, i, cells);
+        any_open |= cells;
+    }
+    if !grid.any(any_open) {
+        return Ok(());
+    }
+    Flood::new(grid.span, links, group, pending)?.each_group(open, poller, |group| {
+        if group.size >= k {
+            group.words().for_each(|(i, cells)| gone[i] |= cells);
+        }
+    })
+}
 
 pub(super) struct Flood<'a> {
     span: Span,

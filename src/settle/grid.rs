@@ -219,3 +219,10 @@ pub(super) fn two_and_three<S: Simd>([a, b, c, d]: [Bits<S>; 4]) -> (Bits<S>, Bi
     let (a_or_b, c_or_d, a_and_b, c_and_d) = (a | b, c | d, a & b, c & d);
     (a_and_b | c_and_d | (a_or_b & c_or_d), (a_and_b & c_or_d) | (c_and_d & a_or_b))
 }
+
+/// The 64 bits from bit `first` on. A spare word must follow the one that they start in.
+#[inline(always)]
+pub(super) fn bits_at(words: &[u64], first: usize) -> u64 {
+    let pair = u128::from(words[first / 64]) | u128::from(words[first / 64 + 1]) << 64;
+    (pair >> (first % 64)) as u64
+}

@@ -4,6 +4,7 @@
 
 mod census;
 mod flood;
+mod frontier;
 mod gravity;
 mod grid;
 mod groups;

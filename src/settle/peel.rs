@@ -15,17 +15,13 @@
 
 use fearless_simd::prelude::*;
 
-use super::flood::Flood;
 use super::grid::{Bits, Grid, Links, Side, two_and_three};
 use crate::backend::enter;
 use crate::engine::Poller;
 use crate::error::Result;
 
 const WEIGHT_BITS: usize = 4;
-const CAP: usize = 1 << WEIGHT_BITS;
-
-/// How often to sweep all groups up and down before the few still growing are flooded one by one.
-const MAX_GROWTH: usize = 24;
+pub(super) const CAP: usize = 1 << WEIGHT_BITS;
 
 /// The planes that peeling works in.
 pub(super) const PLANES: usize = 3 + WEIGHT_BITS;
@@ -39,19 +35,20 @@ struct Forest<'a> {
     heavy: &'a mut [u64],
 }
 
-/// Marks the groups of `k` or more cells in `gone`.
+/// Gives each group of `k` or more a cell in `large`, or if it is in doubt, in `open`.
 #[inline(always)]
-pub(super) fn mark_large<S: Simd>(
+pub(super) fn find_large<S: Simd>(
     grid: Grid<S>,
     links: Links,
     k: usize,
-    gone: &mut [u64],
-    [east, north, leaves, weight @ ..]: [&mut [u64]; PLANES],
+    large: &mut [u64],
+    open: &mut [u64],
+    [east, north, weight @ ..]: [&mut [u64]; PLANES - 1],
     poller: &mut Poller,
 ) -> Result<()> {
     let simd = grid.simd;
     let size = k.min(CAP);
-    let mut forest = Forest { east, north, leaves, weight, heavy: gone };
+    let mut forest = Forest { east, north, leaves: open, weight, heavy: large };
     forest.plant(grid, links);
     // A pass takes two or more cells from a tree, and one or more from a ring of at least eight.
     // So a group that still has a leaf after these passes has `size` cells.
@@ -66,33 +63,7 @@ pub(super) fn mark_large<S: Simd>(
         }
     }
     forest.judge(grid, size, k == size);
-
-    // The forest is done with, and its weights are spare planes again.
-    let Forest { leaves: open, weight: [before, group, pending, _], heavy: gone, .. } = forest;
-    let mut growing = true;
-    for _ in 0..poller.engine.task(MAX_GROWTH) {
-        poller.tick(grid.span.len())?;
-        grid.sweep(links, grid.steps(), Side::South, gone, before);
-        growing = grid.sweep(links, grid.steps().rev(), Side::North, before, gone);
-        if !growing {
-            break;
-        }
-    }
-    let mut any_open = grid.zero();
-    for i in grid.steps() {
-        let done = grid.get(if growing { before } else { gone }, i);
-        let cells = (grid.get(open, i) | grid.get(gone, i)) & !done;
-        grid.set(open, i, cells);
-        any_open |= cells;
-    }
-    if !grid.any(any_open) {
-        return Ok(());
-    }
-    Flood::new(grid.span, links, group, pending)?.each_group(open, poller, |group| {
-        if group.size >= k {
-            group.words().for_each(|(i, cells)| gone[i] |= cells);
-        }
-    })
+    Ok(())
 }
 
 impl Forest<'_> {

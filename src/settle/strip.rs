@@ -3,11 +3,12 @@
 use fearless_simd::Simd;
 
 use super::census::Census;
-use super::grid::{Links, MAX_LANES, Span};
+use super::frontier::Narrow;
+use super::grid::{Links, MAX_LANES, Span, bits_at};
 use super::pack::Packer;
 use super::planes::{Colours, Planes};
 use super::rules::SettleRules;
-use super::{census, gravity, links, peel};
+use super::{census, flood, frontier, gravity, links, peel};
 use crate::backend::{Backend, dispatch, enter};
 use crate::boards::Shape;
 use crate::engine::Poller;
@@ -233,15 +234,15 @@ impl Strip {
         let Work { gone, garbage, east, north, spare } = Work::of(&mut self.work);
         // This leaves every coloured cell in `gone`, which for a `k` of 1 is the answer.
         links::link(grid, &mut self.colours, self.rules.garbage, [east, north, gone, garbage]);
-        let links = Links { east, north };
         match self.rules.k {
             1 => {}
             k @ 2..=4 => {
                 let [two, core, ..] = spare;
-                links::mark_small(grid, links, k, gone, [two, core]);
+                links::mark_small(grid, Links { east, north }, k, gone, [two, core]);
             }
-            k => enter!(simd => peel::mark_large(grid, links, k, gone, spare, poller))?,
+            _ => enter!(simd => self.mark_large(simd, poller))?,
         }
+        let Work { gone, garbage, .. } = Work::of(&mut self.work);
         grid.flatten(gone, &mut self.busy);
         if self.busy.iter().all(|&word| word == 0) {
             return Ok(false);
@@ -251,6 +252,36 @@ impl Strip {
         }
         gone[grid.span.end..self.span.end].fill(0);
         Ok(true)
+    }
+
+    /// Marks the linked groups of `k` or more, for a `k` above 4.
+    #[inline(always)]
+    fn mark_large<S: Simd>(&mut self, simd: S, poller: &mut Poller) -> Result<()> {
+        let grid = self.visible().on(simd);
+        let k = self.rules.k;
+        let columns = self.shape.columns();
+        let Work { gone, east, north, spare: [open, spare @ ..], .. } = Work::of(&mut self.work);
+        let links = Links { east, north };
+        // A row of several words holds enough narrow boards to be worth lanes.
+        let many_narrow = columns <= frontier::MAX_COLUMNS && grid.span.stride > 1;
+        if many_narrow && k > peel::CAP && k <= frontier::MAX_K {
+            let boards = Narrow { boards: &self.active, columns, pitch: self.packer.pitch };
+            frontier::find_large(grid, links, boards, k, gone, poller)?;
+            open.fill(0);
+        } else {
+            peel::find_large(grid, links, k, gone, open, spare, poller)?;
+        }
+        let Work { gone, east, north, spare, .. } = Work::of(&mut self.work);
+        let [open, before, group, pending, ..] = spare;
+        flood::complete(
+            grid,
+            Links { east, north },
+            k,
+            gone,
+            open,
+            [before, group, pending],
+            poller,
+        )
     }
 
     fn fall(&mut self, poller: &mut Poller) -> Result<()> {
@@ -267,11 +298,7 @@ impl Strip {
 /// Whether any of the `len` bits from `first` on is set. A spare word follows the last of them.
 #[inline(always)]
 fn any_bit(words: &[u64], first: usize, len: usize) -> bool {
-    let word_at = |bit: usize| {
-        let pair = u128::from(words[bit / 64]) | u128::from(words[bit / 64 + 1]) << 64;
-        (pair >> (bit % 64)) as u64
-    };
     let whole = (len - 1) / 64;
-    let rest = word_at(first + 64 * whole) << (64 * (whole + 1) - len);
-    (0..whole).fold(rest, |any, i| any | word_at(first + 64 * i)) != 0
+    let rest = bits_at(words, first + 64 * whole) << (64 * (whole + 1) - len);
+    (0..whole).fold(rest, |any, i| any | bits_at(words, first + 64 * i)) != 0
 }
