@@ -6,7 +6,7 @@
 //! - [`Engine::slide`] slides and merges, as in 2048.
 //!
 //! ```
-//! use tilefall::{Boards, Direction, Engine, Merges, SettleRules, Shape};
+//! use tilefall::{Boards, Direction, Engine, Merges, Moved, SettleRules, Shape};
 //!
 //! let engine = Engine::default();
 //!
@@ -19,13 +19,14 @@
 //!
 //! // 2048 tiles are exponents: 2 2 . 8  ->  4 8 . .
 //! let board = Boards::new(&[1, 1, 0, 3], Shape::new(1, 4)?)?;
-//! let moved = engine.slide(board, &[Direction::Left], Merges::Once)?;
+//! let mut moved = Moved::zeroed(board.shape(), 1)?;
+//! engine.slide(board, &[Direction::Left as u8], Merges::Once, moved.as_out())?;
 //! assert_eq!(moved.boards, [2, 3, 0, 0]);
 //! assert_eq!(moved.rewards, [4]);
 //! # Ok::<(), tilefall::Error>(())
 //! ```
 //!
-//! The calls that a search makes in its loop, such as [`Engine::afterstates`] and [`Engine::step`],
+//! The calls that a search makes in its loop, such as [`Engine::slide`] and [`Engine::step`],
 //! write into slices that the caller lends. A slice of the wrong length is an [`Error::Invalid`].
 
 mod backend;

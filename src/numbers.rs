@@ -1,15 +1,18 @@
 //! Between the numbers that users write and the bytes that the kernels take.
 
+use std::any::TypeId;
 use std::ops::RangeInclusive;
 
 use fearless_simd::{f64x8, prelude::*, u8x64, u64x8};
 
 use crate::backend::{dispatch, prefetch};
 use crate::engine::Engine;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, all_within};
 use crate::slide::MAX_EXPONENT;
 
 const CHUNK: usize = 1 << 16;
+/// The numbers that make one vector of bytes.
+const BLOCK: usize = 64;
 /// Added to this, a smaller whole number stands in the low bits of the float as it is.
 const TWO_TO_52: f64 = (1u64 << 52) as f64;
 
@@ -53,7 +56,7 @@ impl Domain {
 
     /// Converts one number, if it is allowed.
     #[inline]
-    pub fn byte(self, number: i64) -> Option<u8> {
+    fn byte(self, number: i64) -> Option<u8> {
         match self.range() {
             Some(range) => u8::try_from(number).ok().filter(|byte| range.contains(byte)),
             None => Some((number | 1).cast_unsigned().ilog2() as u8)
@@ -62,60 +65,60 @@ impl Domain {
     }
 
     /// Converts numbers to bytes, or names the first that is not allowed.
-    pub fn narrow(
+    pub fn narrow<T: Real>(
         self,
         engine: &Engine,
         name: &'static str,
-        from: &[i64],
+        from: &[T],
         to: &mut [u8],
     ) -> Result<()> {
         let tasks = from.chunks(CHUNK).zip(to.chunks_mut(CHUNK));
-        engine.each(from.len() / 2, tasks, |task, (from, to)| {
-            let words = bytemuck::cast_slice(from);
-            if dispatch!(engine.backend, simd => self.convert(simd, words, to)) {
-                return Ok(());
+        engine.each(size_of_val(from) / 16, tasks, |task, (from, to)| {
+            let mut done = 0;
+            if from.len() >= BLOCK {
+                done = dispatch!(engine.backend, simd => self.convert(simd, from, to));
             }
-            let index = from.iter().position(|&number| self.byte(number).is_none());
-            Err(self.refuse(name).at(task * CHUNK + index.unwrap_or(0)))
+            for i in done..from.len() {
+                let byte = self.byte(from[i].whole());
+                to[i] = byte.ok_or_else(|| self.refuse(name).at(task * CHUNK + i))?;
+            }
+            Ok(())
         })
     }
 
-    /// Tells whether all the numbers were allowed.
+    /// Converts what fills whole blocks. Returns how many numbers that is, or 0 if one is wrong.
     #[inline(always)]
-    fn convert<S: Simd>(self, simd: S, from: &[u64], to: &mut [u8]) -> bool {
+    fn convert<S: Simd, T: Real>(self, simd: S, from: &[T], to: &mut [u8]) -> usize {
+        let done = from.len() - from.len() % BLOCK;
         // Every bit that any number has, and those that it has beside its lowest.
         let mut seen = [u64x8::splat(simd, 0); 2];
-        let (blocks, rest) = from.as_chunks();
-        let (outs, last) = to.as_chunks_mut();
-        for (block, out) in blocks.iter().zip(outs) {
-            prefetch(simd, block, 4096); // The CPU does not look past the end of a page.
-            self.convert_block(simd, block, &mut seen).store_array(out);
-        }
-        if !rest.is_empty() {
-            let mut block = [0; 64];
-            block[..rest.len()].copy_from_slice(rest);
-            let bytes = self.convert_block(simd, &block, &mut seen).to_array();
-            last.copy_from_slice(&bytes[..rest.len()]);
+        if TypeId::of::<T>() == TypeId::of::<u8>() && self != Self::Values {
+            to.copy_from_slice(bytemuck::cast_slice(from));
+        } else {
+            for (block, out) in from.as_chunks().0.iter().zip(to.as_chunks_mut().0) {
+                prefetch(simd, block, 4096); // The CPU does not look past the end of a page.
+                self.convert_block(block, &mut seen).store_array(out);
+            }
         }
         let [bits, extra_bits] = seen.map(|words| words.iter().fold(0, |all, word| all | word));
-        match self {
-            Self::Values => extra_bits | bits & 1 | bits >> (MAX_EXPONENT + 1) == 0,
-            Self::UpTo(max) if bits <= max.into() => true,
-            Self::UpTo(max) => bits < 256 && to.iter().fold(0, |top, &byte| top.max(byte)) <= max,
-            Self::Colours(max) => bits < 256 && to.iter().all(|byte| (1..=max).contains(byte)),
-        }
+        let allowed = match self.range() {
+            Some(range) => bits < 256 && all_within("", &to[..done], range).is_ok(),
+            None => extra_bits | bits & 1 | bits >> (MAX_EXPONENT + 1) == 0,
+        };
+        if allowed { done } else { 0 }
     }
 
     #[inline(always)]
-    fn convert_block<S: Simd>(
+    fn convert_block<S: Simd, T: Real>(
         self,
-        simd: S,
-        block: &[u64; 64],
+        block: &[T; BLOCK],
         seen: &mut [u64x8<S>; 2],
     ) -> u8x64<S> {
         let mut words = [seen[0]; 8];
-        for (word, numbers) in words.iter_mut().zip(block.as_chunks().0) {
-            *word = u64x8::load_array_ref(simd, numbers);
+        for (word, numbers) in words.iter_mut().zip(block.as_chunks::<8>().0) {
+            for (lane, number) in word.as_mut_slice().iter_mut().zip(numbers) {
+                *lane = number.whole().cast_unsigned();
+            }
             seen[0] |= *word;
             if self == Self::Values {
                 // Vectors have no logarithm, but a float holds one. The 1 makes 2^0 of an empty cell.
@@ -130,12 +133,39 @@ impl Domain {
     }
 }
 
-/// A float as an integer if it is whole and from 0 to 2^52. Otherwise one that no domain allows.
-#[inline(always)]
-pub(crate) fn whole(float: f64) -> i64 {
-    let shifted = float + TWO_TO_52;
-    let number = shifted.to_bits().wrapping_sub(TWO_TO_52.to_bits()) as i64;
-    if shifted - TWO_TO_52 == float { number } else { -1 }
+/// What an array of numbers may hold.
+pub(crate) trait Real: bytemuck::Pod + Sync {
+    /// The number itself if it is whole and from 0 to 2^52. Otherwise one that no domain allows.
+    fn whole(self) -> i64;
+}
+
+macro_rules! integers {
+    ($($T:ty),*) => {$(
+        impl Real for $T {
+            #[inline(always)]
+            fn whole(self) -> i64 {
+                self as i64
+            }
+        }
+    )*};
+}
+
+integers!(u8, i8, u16, i16, u32, i32, u64, i64);
+
+impl Real for f64 {
+    #[inline(always)]
+    fn whole(self) -> i64 {
+        let shifted = self + TWO_TO_52;
+        let number = shifted.to_bits().wrapping_sub(TWO_TO_52.to_bits()) as i64;
+        if shifted - TWO_TO_52 == self { number } else { -1 }
+    }
+}
+
+impl Real for f32 {
+    #[inline(always)]
+    fn whole(self) -> i64 {
+        f64::from(self).whole()
+    }
 }
 
 #[inline(always)]

@@ -4,18 +4,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tilefall::games::{Chains, Placed, Puyo};
 use tilefall::{
-    BoardSeeds, Boards, Direction, Engine, Error, Merges, Moved, RandomPlay, Result, Rng,
-    SettleRules, Shape,
+    BoardSeeds, Boards, Engine, Error, Merges, Moved, RandomPlay, Result, Rng, SettleRules, Shape,
 };
 
 #[test]
 fn errors_name_the_argument_the_place_and_the_value() -> Result<()> {
     let boards = Boards::new(&[1, 0, 0, 49], Shape::new(1, 2)?)?;
-    let message = |directions| {
-        Engine::default().slide(boards, directions, Merges::Once).unwrap_err().to_string()
+    let mut moved = Moved::zeroed(boards.shape(), 2)?;
+    let mut message = |directions| {
+        let outcome = Engine::default().slide(boards, directions, Merges::Once, moved.as_out());
+        outcome.unwrap_err().to_string()
     };
-    assert_eq!(message(&[Direction::Up]), "boards[3] is 49, but must be from 0 to 48");
-    assert_eq!(message(&Direction::ALL), "the number of directions is 4, but must be 1 or 2");
+    assert_eq!(message(&[0]), "boards[3] is 49, but must be from 0 to 48");
+    assert_eq!(message(&[0; 4]), "the number of directions is 4, but must be 1 or 2");
     assert!(Shape::new(0, 1).is_err() && Shape::new(1 << 14, 1 << 14).is_err());
     assert!(Boards::new(&[0; 3], Shape::new(1, 2)?).is_err());
     Ok(())
@@ -25,7 +26,7 @@ fn errors_name_the_argument_the_place_and_the_value() -> Result<()> {
 fn an_empty_batch_gives_empty_results() -> Result<()> {
     let (engine, none) = (Engine::default().threads(4), Boards::new(&[], Shape::new(4, 4)?)?);
     assert!(engine.settle(none, SettleRules::new(4))?.chains.is_empty());
-    assert!(engine.slide(none, &[], Merges::Once)?.boards.is_empty());
+    engine.slide(none, &[], Merges::Once, Moved::default().as_out())?;
     let after = Chains { fields: &mut [], lengths: &mut [], scores: &mut [] };
     Puyo::TSU.afterstates(&engine, &[], &[], Placed { after, legal: &mut [] })
 }
@@ -40,6 +41,7 @@ fn room_of_the_wrong_length_is_refused() -> Result<()> {
     let outcomes = [
         engine.fall(board, &mut [0; 3]),
         engine.groups(board, &mut [0; 2], &mut [0]),
+        engine.slide(board, &[0], Merges::Once, Moved::default().as_out()),
         engine.afterstates(board, Merges::Once, one_move.as_out()),
         engine.legal_moves(board, &mut []),
         engine.spawn(board, seeds, 0.1, &mut [0]),

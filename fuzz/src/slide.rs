@@ -142,6 +142,7 @@ impl SlideCase {
         let (boards, setup) = (sample.boards(), self.setup.over(sample.count()));
         let merges = if self.chained { Merges::Chained } else { Merges::Once };
         let direction = |i: usize| directions[i % directions.len()];
+        let numbers = Vec::from_iter(directions.iter().map(|&to| to as u8));
         let slide = |board: &Grid, direction| -> Move {
             let (after, reward) = reference::slide(board, direction, merges).unwrap();
             (after.concat(), reward, after != *board)
@@ -151,7 +152,10 @@ impl SlideCase {
                 let right = sample.ask(fault, |i, board| [slide(board, direction(i))]);
                 setup.check(
                     fault,
-                    |engine| engine.slide(boards, &directions, merges),
+                    |engine| {
+                        let mut moved = stale_moves(&sample, 1);
+                        engine.slide(boards, &numbers, merges, moved.as_out()).map(|()| moved)
+                    },
                     |ours| judge_moves(&right, &ours, |right| right),
                 );
             }
@@ -222,7 +226,6 @@ impl SlideCase {
                 setup.check(
                     fault,
                     |engine| {
-                        let numbers = Vec::from_iter(directions.iter().map(|&to| to as u8));
                         let mut moved = stale_moves(&sample, 1);
                         let mut masks = vec![[true; 4]; sample.count()];
                         engine.step(

@@ -10,6 +10,7 @@
 //! A rule is then compares and selects between whole vectors: branchless, with no table, and the
 //! same code for every size of board. 2048 and Puyo each build theirs on [`Lanes`].
 
+pub(crate) mod reorder;
 mod size;
 mod transpose;
 

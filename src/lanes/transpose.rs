@@ -4,6 +4,7 @@
 //! so on, one to each 16-byte block. Every block then is a 16x16 matrix to transpose on its own,
 //! which is what byte shuffles are quickest at. Boards that go [`in_fours`] differ only in order.
 
+use std::ops::Range;
 use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::{prelude::*, u8x16};
@@ -28,7 +29,7 @@ pub(super) fn gather<S: Simd, Z: Size>(simd: S, from: &[u8], step: usize) -> [By
         *vector = from_blocks(
             simd,
             #[inline(always)]
-            |block| u8x16::from_slice(simd, &from[place(block * TILE + j, step)]),
+            |block| u8x16::from_slice(simd, &from[block_place(block, step)][place(j, step)]),
         );
     }
     transpose(simd, tile)
@@ -50,9 +51,10 @@ pub(super) fn scatter<S: Simd, Z: Size>(
     }
     let tile = transpose(simd, tile);
     for block in 0..Bytes::<S>::LEN / TILE {
+        let to = &mut to[block_place(block, step)];
         for (j, vector) in tile.iter().enumerate() {
             let cells = &vector.as_slice()[block * TILE..][..TILE];
-            to[place(block * TILE + j, step)].copy_from_slice(cells);
+            to[place(j, step)].copy_from_slice(cells);
             // The compiler would join neighbouring stores, with shuffles that cost more than they do.
             if step == TILE {
                 compiler_fence(Ordering::Release);
@@ -84,9 +86,16 @@ fn deal<S: Simd>(simd: S, mut tile: [Bytes<S>; TILE], piles: usize) -> [Bytes<S>
 
 /// A step is far below 2^32. Saying so spares each lane an overflow check.
 #[inline(always)]
-fn place(lane: usize, step: usize) -> std::ops::Range<usize> {
+fn place(lane: usize, step: usize) -> Range<usize> {
     let first = lane * (step as u32 as usize);
     first..first + TILE
+}
+
+/// The places of a block's lanes. All blocks are equally long, so they share their bounds checks.
+#[inline(always)]
+fn block_place(block: usize, step: usize) -> Range<usize> {
+    let first = place(block * TILE, step).start;
+    first..first + place(TILE - 1, step).end
 }
 
 #[inline(always)]

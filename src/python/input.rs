@@ -1,29 +1,20 @@
 //! Anything that NumPy can view, as bytes in C order, or an error that says where it is wrong.
 
-use std::borrow::Cow;
-
 use itertools::Itertools;
 use numpy::prelude::*;
-use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArray, dtype};
+use numpy::{PyArrayDyn, PyReadonlyArrayDyn, PyUntypedArray};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyInt};
 
+use super::convert::Conversion;
 use super::nested::{MAX_AXES, as_array};
 use super::output::SMALL_BYTES;
-use super::process::detach;
 use super::run::{refusal, run};
-use super::scalars::{Object, blames_value, is_masked, shown};
+use super::scalars::{Object, shown};
 use crate::error::all_within;
-use crate::memory::{collect, zeros};
-use crate::numbers::{Domain, whole};
+use crate::memory::zeros;
+use crate::numbers::Domain;
 use crate::{Engine, Error, Shape};
-
-/// Arrays that need a cast or a copy pass through a buffer of this many numbers.
-const BUFFER: usize = 1 << 15;
-
-/// So few are quicker one by one than in a vector, and copied than borrowed.
-const FEW_NUMBERS: usize = 32;
 
 /// An argument whose shape is known, but whose values are not yet read.
 pub(super) struct Input<'py> {
@@ -147,41 +138,17 @@ impl<'py> Input<'py> {
 
     /// The values, checked, in memory that no other thread can change.
     pub fn copy(&self, engine: Engine, domain: Domain) -> PyResult<Vec<u8>> {
-        let name = self.name;
-        let small = self.len() <= SMALL_BYTES;
-        if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range()) {
-            let bytes = match small {
-                true => plain.to_vec()?,
-                false => collect(self.len(), plain.try_readonly()?.as_slice()?.iter().copied())?,
-            };
-            if all_within(name, &bytes, range).is_ok() {
-                return Ok(bytes);
-            }
-        }
-        if let Some(numbers) = self.plain::<i64>().filter(|_| self.len() <= FEW_NUMBERS) {
-            let numbers = numbers.to_vec()?;
-            let mut bytes = Vec::with_capacity(self.len());
-            bytes.extend(numbers.iter().map_while(|&number| domain.byte(number)));
-            if bytes.len() == numbers.len() {
+        // One small board has no time to spare for the general way.
+        if let (Some(plain), Some(range)) = (self.plain::<u8>(), domain.range())
+            && self.len() <= SMALL_BYTES
+        {
+            let bytes = plain.to_vec()?;
+            if all_within(self.name, &bytes, range).is_ok() {
                 return Ok(bytes);
             }
         }
         let mut bytes = zeros(self.len())?;
-        if let Some(numbers) = self.plain::<i64>() {
-            let numbers = numbers.try_readonly()?;
-            let numbers = numbers.as_slice()?;
-            let to = &mut bytes;
-            self.run(engine, numbers.len(), |engine| domain.narrow(engine, name, numbers, to))?;
-        } else {
-            let mut done = 0;
-            self.each_buffer(|numbers| {
-                let to = &mut bytes[done..][..numbers.len()];
-                let outcome = domain.narrow(&engine.threads(1), name, numbers, to);
-                outcome.map_err(|error| self.explain(error.at(done)))?;
-                done += numbers.len();
-                Ok(())
-            })?;
-        }
+        Conversion { input: self, engine, domain }.write(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -224,66 +191,12 @@ impl<'py> Input<'py> {
     }
 
     /// The array, if its memory is a plain slice of `T` in C order.
-    fn plain<T: numpy::Element>(&self) -> Option<&Bound<'py, PyArrayDyn<T>>> {
+    pub fn plain<T: numpy::Element>(&self) -> Option<&Bound<'py, PyArrayDyn<T>>> {
         // NumPy is slow to say that two dtypes differ, so the size is asked first.
         let fits = self.array.dtype().itemsize() == size_of::<T>();
         (fits && self.array.is_c_contiguous() && self.array.is_aligned())
             .then(|| self.array.cast().ok())?
     }
-
-    /// Passes on all numbers in C order. One that is no `i64` becomes -1, which no domain allows.
-    fn each_buffer(&self, mut take: impl FnMut(&[i64]) -> PyResult<()>) -> PyResult<()> {
-        let py = self.py();
-        let descr = self.array.dtype();
-        let cast = match (descr.kind(), descr.itemsize()) {
-            (b'b' | b'i' | b'u', _) => dtype::<i64>(py),
-            (b'f', ..=8) => dtype::<f64>(py),
-            (b'f' | b'O', _) => dtype::<Py<PyAny>>(py),
-            _ => return Err(self.wrong_dtype("whole numbers")),
-        };
-        let options = [("order", "C"), ("casting", "unsafe")].into_py_dict(py)?;
-        options.set_item("flags", ["external_loop", "buffered", "zerosize_ok", "refs_ok"])?;
-        options.set_item("op_flags", ["readonly", "aligned"])?;
-        // A long double would be rounded by any cast, so it stays what it is.
-        let exact = descr.kind() == b'f' && descr.itemsize() > 8;
-        options.set_item("op_dtypes", if exact { descr } else { cast })?;
-        options.set_item("buffersize", BUFFER)?;
-        let buffers = py.import("numpy")?.call_method("nditer", (&self.array,), Some(&options))?;
-        for (i, buffer) in buffers.try_iter()?.enumerate() {
-            let buffer = buffer?;
-            if let Ok(integers) = buffer.cast::<PyArray1<i64>>() {
-                let integers = integers.try_readonly()?;
-                take(&contiguous(&integers))?;
-            } else if let Ok(floats) = buffer.cast::<PyArray1<f64>>() {
-                let floats = floats.try_readonly()?;
-                take(&contiguous(&floats).iter().map(|&float| whole(float)).collect_vec())?;
-            } else {
-                let items = buffer.try_iter()?.map(|item| whole_object(&item?));
-                take(&items.collect::<PyResult<Vec<_>>>()?)?;
-            }
-            py.check_signals()?;
-            if i % 64 == 63 {
-                detach(py, || ());
-            }
-        }
-        Ok(())
-    }
-}
-
-fn contiguous<'a, T: numpy::Element + Copy>(buffer: &'a PyReadonlyArray1<T>) -> Cow<'a, [T]> {
-    buffer.as_slice().map_or_else(|_| buffer.as_array().to_vec().into(), Cow::from)
-}
-
-/// A whole number as it is, and anything else as -1.
-fn whole_object(item: &Object) -> PyResult<i64> {
-    let whole = || {
-        if !item.hasattr("as_integer_ratio")? && !item.hasattr("__index__")? || is_masked(item)? {
-            return Ok(-1);
-        }
-        let whole = item.py().get_type::<PyInt>().call1((item,))?;
-        if item.eq(&whole)? { whole.extract() } else { Ok(-1) }
-    };
-    whole().or_else(|error| if blames_value(item.py(), &error) { Ok(-1) } else { Err(error) })
 }
 
 /// A shape as Python prints it.

@@ -3,11 +3,12 @@
 //! ```text
 //!   what Python calls    settle  slide  symmetries  puyo  players  ntuple  solver  batch  rules
 //!   one kind of call     call  tiles  options  report  observer  shared
-//!   in and out           scalars  input  nested  output  memory  run  process  lock
+//!   in and out           scalars  input  nested  convert  output  memory  run  process  lock
 //! ```
 
 mod batch;
 mod call;
+mod convert;
 mod input;
 mod lock;
 mod memory;

@@ -2,22 +2,29 @@
 
 use itertools::Itertools;
 use numpy::PyUntypedArray;
+use numpy::ndarray::ArrayD;
 use numpy::prelude::*;
 use pyo3::exceptions::{PyValueError, PyWarning};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyMemoryView, PyRange, PySequence, PyTuple};
+use pyo3::types::{PyInt, PyList, PyMemoryView, PyRange, PySequence, PyTuple};
 
 use super::process::Busy;
 use super::scalars::{Object, is_masked, shown};
+use crate::memory::with_capacity;
 
 /// The `numpy` crate handles 32 axes, and results add up to two.
 pub(super) const MAX_AXES: usize = 30;
+/// Reading more integers than this would hold up Ctrl-C.
+const MAX_PLAIN: usize = 1 << 20;
 
 pub(super) fn as_array<'py>(
     name: &str,
     object: &Object<'py>,
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let py = object.py();
+    if let Some(integers) = plain_integers(object) {
+        return Ok(integers.into_pyarray(py).as_untyped().clone());
+    }
     let numpy = py.import("numpy")?;
     // An object's own `__array__` may give a masked array.
     let own = !is_list(object) && object.hasattr("__array__")?;
@@ -50,6 +57,39 @@ pub(super) fn as_array<'py>(
             Ok(array)
         }
     }
+}
+
+/// An `int`, or even lists or tuples of them. A 4x4 board is read in a fifth of NumPy's time.
+fn plain_integers(object: &Object) -> Option<ArrayD<i64>> {
+    fn nests(object: &Object) -> bool {
+        object.is_exact_instance_of::<PyList>() || object.is_exact_instance_of::<PyTuple>()
+    }
+
+    fn read(object: &Object, dims: &[usize], integers: &mut Vec<i64>) -> Option<()> {
+        match dims {
+            [] => integers.push(object.cast_exact::<PyInt>().ok()?.extract().ok()?),
+            [len, inner @ ..] if nests(object) && object.len().ok()? == *len => {
+                let items = object.try_iter().ok()?;
+                items.take(*len).try_for_each(|item| read(&item.ok()?, inner, integers))?;
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    let mut dims = Vec::new();
+    let mut first = object.clone();
+    while nests(&first) && dims.len() < MAX_AXES {
+        dims.push(first.len().ok()?);
+        first = first.get_item(0).ok()?;
+    }
+    let len = dims.iter().try_fold(1, |len: usize, &axis| len.checked_mul(axis))?;
+    if len > MAX_PLAIN {
+        return None;
+    }
+    let mut integers = with_capacity(len).ok()?;
+    read(object, &dims, &mut integers)?;
+    ArrayD::from_shape_vec(dims, integers).ok()
 }
 
 /// [`as_array`], for Python's side of the package.

@@ -11,7 +11,7 @@ use super::process::Busy;
 use super::scalars::{Object, engine, flag, float, integer, merges, shown};
 use super::tiles::Tiles;
 use crate::numbers::{Domain, value};
-use crate::slide::single;
+use crate::slide::{Odds, single};
 use crate::{BoardSeeds, Boards, Direction, Engine, Error, MovedOut, RandomPlay, Shape};
 
 const MOVES: usize = Direction::ALL.len();
@@ -50,6 +50,43 @@ fn with_directions<T>(
     }
     call.claim(input.len())?;
     then(&input.copy(call.engine, Domain::UpTo(3))?)
+}
+
+/// One small board and its direction. Setting up a batch would take three times as long as a move.
+struct OneBoard {
+    before: Vec<u8>,
+    shape: Shape,
+    direction: Direction,
+    exponents: bool,
+}
+
+impl OneBoard {
+    #[inline]
+    fn of(
+        input: &Input,
+        direction: &Object,
+        exponents: &Object,
+        threads: Option<&Object>,
+    ) -> PyResult<Option<Self>> {
+        let &[rows @ 1..=SHORT_SIDE, columns @ 1..=SHORT_SIDE] = input.dims() else {
+            return Ok(None);
+        };
+        let Some(number) = one_direction(direction)? else { return Ok(None) };
+        let direction = Direction::ALL[usize::from(number)];
+        let exponents = flag("exponents", exponents)?;
+        let before = input.copy(engine(threads)?, Domain::of_2048(exponents))?;
+        Ok(Some(Self { before, shape: Shape::known(rows, columns), direction, exponents }))
+    }
+
+    /// The board `after`, in the caller's units.
+    #[inline]
+    fn output<'py>(&self, py: Python<'py>, after: &[u8]) -> PyResult<Object<'py>> {
+        let axes = [self.shape.rows(), self.shape.columns()];
+        if self.exponents {
+            return Output::copy(py, after, &[], &axes);
+        }
+        Output::copy(py, &Vec::from_iter(after.iter().copied().map(value)), &[], &axes)
+    }
 }
 
 /// One seed, or a plain array with one for each board.
@@ -104,32 +141,16 @@ pub(super) fn slide<'py>(
     let py = boards.py();
     let input = Input::new("boards", boards)?;
     let merges = merges(chain_merges)?;
-    // Setting up a batch takes longer than the move of one small board.
-    if let &[rows @ 1..=SHORT_SIDE, columns @ 1..=SHORT_SIDE] = input.dims()
-        && let Some(direction) = one_direction(direction)?
-    {
-        let shape = Shape::new(rows, columns)?;
-        let exponents = flag("exponents", exponents)?;
-        let before = input.copy(engine(threads)?, Domain::of_2048(exponents))?;
-        let after = &mut [0; SHORT_SIDE * SHORT_SIDE][..before.len()];
-        let slid =
-            single::slide(&before, after, shape, merges, Direction::ALL[usize::from(direction)]);
-        let after = match exponents {
-            true => Output::copy(py, after, &[], &[rows, columns]),
-            false => {
-                let values = Vec::from_iter(after.iter().map(|&exponent| value(exponent)));
-                Output::copy(py, &values, &[], &[rows, columns])
-            }
-        };
-        return (after?, slid.reward, slid.moved).into_pyobject(py);
+    if let Some(one) = OneBoard::of(&input, direction, exponents, threads)? {
+        let after = &mut [0; SHORT_SIDE * SHORT_SIDE][..one.before.len()];
+        let slid = single::slide(&one.before, after, one.shape, merges, one.direction);
+        return (one.output(py, after)?, slid.reward, slid.moved).into_pyobject(py);
     }
     let tiles = Tiles::of(input, exponents, threads)?;
     let moved = with_directions(&tiles.call, direction, |directions| {
-        moved(&tiles, None, |engine, boards, out| {
-            engine.slide_into(boards, directions, merges, out)
-        })
+        moved(&tiles, None, |engine, boards, out| engine.slide(boards, directions, merges, out))
     });
-    PyTuple::new(boards.py(), moved?)
+    PyTuple::new(py, moved?)
 }
 
 #[pyfunction]
@@ -155,9 +176,22 @@ pub(super) fn step<'py>(
     exponents: &Object,
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
-    let tiles = Tiles::new(boards, exponents, threads)?;
-    let seeds = seed.of(&tiles.call)?;
+    let _busy = Busy::enter(boards.py());
+    let py = boards.py();
+    let input = Input::new("boards", boards)?;
     let chance = float("four_probability", four_probability)?;
+    if let Seed::One(seed) = seed
+        && let Some(one) = OneBoard::of(&input, direction, exponents, threads)?
+    {
+        let after = &mut [0; SHORT_SIDE * SHORT_SIDE][..one.before.len()];
+        let rng = &mut BoardSeeds::One(seed).stream(0);
+        let slid =
+            single::step(&one.before, after, one.shape, one.direction, rng, Odds::new(chance)?);
+        let mask = Output::list(py, &single::legal(after, one.shape))?;
+        return (one.output(py, after)?, slid.reward, slid.moved, mask).into_pyobject(py);
+    }
+    let tiles = Tiles::of(input, exponents, threads)?;
+    let seeds = seed.of(&tiles.call)?;
     let mut mask = tiles.call.output(&[MOVES])?;
     let (masks, _) = mask.slice().as_chunks_mut();
     let [after, reward, moved] = with_directions(&tiles.call, direction, |directions| {
@@ -165,7 +199,7 @@ pub(super) fn step<'py>(
             engine.step(boards, directions, seeds, chance, out, masks)
         })
     })?;
-    PyTuple::new(boards.py(), [after, reward, moved, mask.finish()?])
+    PyTuple::new(py, [after, reward, moved, mask.finish()?])
 }
 
 #[pyfunction]

@@ -1,13 +1,17 @@
 //! The images of boards of any dtype, whose cells are moved as they are.
 
-use numpy::PyArrayDyn;
+use bytemuck::Pod;
 use numpy::prelude::*;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use super::call::Call;
+use super::convert::copy;
+use super::input::Input;
 use super::output::{Named, Number, Output};
 use super::scalars::Object;
+use crate::numbers::Domain;
 use crate::slide::{MAX_SIDE, matching_moves};
 
 #[pyfunction]
@@ -25,21 +29,29 @@ pub(super) fn symmetries<'py>(boards: &Object<'py>) -> PyResult<Named<'py>> {
     };
     let numbers = Vec::from_iter(moves.as_flattened().iter().map(|&direction| direction as i64));
     let directions = Output::copy(py, &numbers, &[], &[moves.len(), 4])?;
-    PyTuple::new(py, [images?.call_method1("view", (dtype,))?, directions])
+    PyTuple::new(py, [images?.call_method1(intern!(py, "view"), (dtype,))?, directions])
 }
 
 /// The `count` images of each board, with `T` standing in for any dtype of its size.
-fn of<'py, T: Number + Send + Sync>(call: &Call<'py>, count: usize) -> PyResult<Object<'py>> {
+fn of<'py, T: Number + Pod>(call: &Call<'py>, count: usize) -> PyResult<Object<'py>> {
     let py = call.py();
     let shape = call.shape;
     let mut out = call.board_output::<T>(Some(count))?;
     call.claim(call.input.len() * size_of::<T>())?;
-    let plain =
-        py.import("numpy")?.call_method1("require", (&call.input.array, py.None(), ["C", "A"]))?;
-    let plain = plain.call_method1("view", (numpy::dtype::<T>(py),))?;
-    let cells = plain.cast::<PyArrayDyn<T>>()?.try_readonly()?;
-    let cells = cells.as_slice()?;
+    let array = call.input.array.call_method1(intern!(py, "view"), (numpy::dtype::<T>(py),))?;
+    let input = Input::new("boards", &array)?;
+    let (bytes, numbers);
+    let cells = if size_of::<T>() == 1 {
+        bytes = input.read(call.engine, Domain::UpTo(u8::MAX))?;
+        bytemuck::cast_slice(&bytes)
+    } else {
+        let plain = input.plain::<T>().cloned().map_or_else(|| copy(&input.array, "C"), Ok)?;
+        numbers = plain.try_into_readonly()?;
+        numbers.as_slice()?
+    };
     let images = out.slice();
-    call.input.run(call.engine, images.len(), |engine| engine.symmetries(cells, shape, images))?;
+    call.input.run(call.engine, size_of_val(images) / 8, |engine| {
+        engine.symmetries(cells, shape, images)
+    })?;
     out.finish()
 }

@@ -1,32 +1,25 @@
 //! The calls that take one turn, or a part of one, on each board of a batch.
 
-use itertools::izip;
-
-use super::results::{Moved, MovedOut};
-use super::rules::{Direction, MAX_EXPONENT, Merges, check};
+use super::results::MovedOut;
+use super::rules::{Merges, check};
 use super::single::{self, one_by_one};
 use super::spawn::Odds;
 use super::tasks::{BoardSeeds, Directions};
 use super::tile_lanes::with_lanes;
 use crate::boards::Boards;
-use crate::engine::{Engine, Poller};
-use crate::error::{Result, all_at_most, check_room};
+use crate::engine::Engine;
+use crate::error::{Result, check_room};
 
 impl Engine<'_> {
-    /// Moves each board once. `directions` has one entry for each board, or one for all.
+    /// Moves each board once. `directions` has the number of a [`Direction`](crate::Direction) for
+    /// each board, or one for all.
     ///
     /// Equal neighbours merge, the pair nearest the wall first. No new tile appears.
     ///
     /// # Errors
-    /// If a side is above 128, a cell is above [`MAX_EXPONENT`], or the directions do not match the
+    /// If a side is above 128, a cell is above [`MAX_EXPONENT`](crate::MAX_EXPONENT), or the directions do not match the
     /// boards in number.
-    pub fn slide(&self, boards: Boards, directions: &[Direction], merges: Merges) -> Result<Moved> {
-        let mut out = Moved::zeroed(boards.shape(), boards.count())?;
-        self.slide_into(boards, bytemuck::cast_slice(directions), merges, out.as_out())?;
-        Ok(out)
-    }
-
-    pub(crate) fn slide_into(
+    pub fn slide(
         &self,
         boards: Boards,
         directions: &[u8],
@@ -35,6 +28,7 @@ impl Engine<'_> {
     ) -> Result<()> {
         let shape = check(boards.shape())?;
         let directions = Directions::new(directions, boards.count())?;
+        out.check_room(boards.count(), shape)?;
         let tasks = out.chunks(self.task_size(shape), shape.cells());
         self.each_task(boards, tasks, |start, cells, out| {
             if one_by_one(self.backend, shape, out.moved.len()) {
@@ -80,7 +74,7 @@ impl Engine<'_> {
         let shape = check(boards.shape())?;
         check_room(legal, boards.count())?;
         self.each_task(boards, legal.chunks_mut(self.task_size(shape)), |_, cells, legal| {
-            with_lanes!(self.backend, shape, mut lanes => {
+            with_lanes!(self.backend.narrowed(legal.len()), shape, mut lanes => {
                 let outs = legal.chunks_mut(lanes.width());
                 lanes.for_each_load(cells, outs, #[inline(always)] |lanes, _, legal| {
                     lanes.store_fours(lanes.legal(), legal.as_flattened_mut(), |byte| byte != 0);
@@ -107,7 +101,7 @@ impl Engine<'_> {
         check_room(after, boards.cells().len())?;
         let tasks = after.chunks_mut(self.task_size(shape) * shape.cells());
         self.each_task(boards, tasks, |start, cells, after| {
-            with_lanes!(self.backend, shape, mut lanes => {
+            with_lanes!(self.backend.narrowed(boards.count()), shape, mut lanes => {
                 let outs = after.chunks_mut(lanes.width() * lanes.area());
                 lanes.for_each_load(cells, outs, #[inline(always)] |lanes, first, after| {
                     let mut rngs = seeds.streams(start + first, lanes.width());
@@ -142,7 +136,7 @@ impl Engine<'_> {
         let size = self.task_size(shape);
         let tasks = out.chunks(size, shape.cells()).zip(masks.chunks_mut(size));
         self.each_task(boards, tasks, |start, cells, (out, masks)| {
-            with_lanes!(self.backend, shape, mut lanes => {
+            with_lanes!(self.backend.narrowed(masks.len()), shape, mut lanes => {
                 let width = lanes.width();
                 let outs = out.chunks(width, lanes.area()).zip(masks.chunks_mut(width));
                 lanes.for_each_load(cells, outs, #[inline(always)] |lanes, first, (out, masks)| {
@@ -152,49 +146,6 @@ impl Engine<'_> {
                     lanes.store_fours(lanes.legal(), masks.as_flattened_mut(), |byte| byte != 0);
                 })
             })
-        })
-    }
-
-    /// Writes every spawn that each board can get, and its probability.
-    ///
-    /// A board of `n` cells has `2 * n` outcomes: number `2 * c` puts a 2 on cell `c`, and the
-    /// next a 4. If the cell is taken, they leave the board as it is and have probability 0.
-    ///
-    /// # Errors
-    /// As [`Engine::spawn`].
-    pub fn spawn_outcomes(
-        &self,
-        boards: Boards,
-        four_probability: f64,
-        after: &mut [u8],
-        probabilities: &mut [f64],
-    ) -> Result<()> {
-        let cells = check(boards.shape())?.cells();
-        Odds::new(four_probability)?;
-        check_room(probabilities, 2 * boards.cells().len())?;
-        check_room(after, probabilities.len().saturating_mul(cells))?;
-        let chances = [1.0 - four_probability, four_probability];
-        let nanos = after.len() / 4;
-        let tasks = izip!(
-            boards.chunks(1),
-            after.chunks_mut(2 * cells * cells),
-            probabilities.chunks_mut(2 * cells),
-        );
-        let poller = || Ok(Poller::new(self));
-        self.run(nanos, tasks, poller, |poller, i, (board, after, probabilities)| {
-            all_at_most("boards", board, MAX_EXPONENT).map_err(|error| error.at(i * cells))?;
-            let empties = board.iter().filter(|&&cell| cell == 0).count() as f64;
-            let outcomes = after.chunks_mut(cells).zip(probabilities);
-            for (outcome, (after, probability)) in outcomes.enumerate() {
-                poller.tick(cells)?;
-                let (cell, four) = (outcome / 2, outcome % 2);
-                after.copy_from_slice(board);
-                (after[cell], *probability) = match board[cell] {
-                    0 => (1 + four as u8, chances[four] / empties),
-                    tile => (tile, 0.0),
-                };
-            }
-            Ok(())
         })
     }
 }

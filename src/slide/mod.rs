@@ -3,8 +3,10 @@
 //! A cell holds an exponent: 0 is empty, 1 is the tile 2, 2 is the tile 4. A batch goes through
 //! [`TileLanes`], a board to each byte of a vector. A few boards are quicker one by one.
 //!
+//! Each row uses only those below it:
+//!
 //! ```text
-//!   calls on batches    batch  playouts  symmetries     Each row uses only those below it.
+//!   calls on batches    batch  outcomes  playouts  symmetries
 //!   one board           single
 //!   work on lanes       merge  spawn
 //!   a batch in parts    tasks  tile_lanes
@@ -13,6 +15,7 @@
 
 mod batch;
 mod merge;
+mod outcomes;
 mod playouts;
 mod results;
 mod rules;

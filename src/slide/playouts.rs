@@ -76,8 +76,9 @@ impl Engine<'_> {
         let size = self.task(size);
         let tasks = scores.chunks_mut(size).zip(moves.chunks_mut(size));
         self.each(nanos, tasks, |task, (scores, moves)| {
+            let backend = self.backend.narrowed(scores.len());
             let games = Games { boards, play, seeds, odds, first: task * size, scores, moves };
-            with_lanes!(self.backend, shape, lanes => games.play(lanes, Poller::new(self)))
+            with_lanes!(backend, shape, lanes => games.play(lanes, Poller::new(self)))
         })
     }
 }

@@ -6,7 +6,7 @@ use crate::boards::Shape;
 use crate::error::{Result, check_room};
 use crate::memory::zeros;
 
-/// The result of [`Engine::slide`](crate::Engine::slide).
+/// What [`Engine::slide`](crate::Engine::slide) writes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Moved {
     /// The board after each move.

@@ -13,7 +13,7 @@ pub(crate) fn check(shape: Shape) -> Result<Shape> {
 }
 
 /// Where the tiles go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, bytemuck::NoUninit)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Direction {
     /// Towards row 0.

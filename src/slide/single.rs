@@ -106,6 +106,23 @@ fn slide_as(
     Slid { reward, moved: before != after, largest: values.checked_ilog2().unwrap_or(0) as u8 }
 }
 
+/// Writes one board's whole turn into `after`, as [`Engine::step`](crate::Engine::step) does.
+#[cfg(feature = "python")]
+pub(crate) fn step(
+    before: &[u8],
+    after: &mut [u8],
+    shape: Shape,
+    to: Direction,
+    rng: &mut Rng,
+    odds: Odds,
+) -> Slid {
+    let slid = slide(before, after, shape, Merges::Once, to);
+    if slid.moved {
+        spawn(after, rng, odds);
+    }
+    slid
+}
+
 /// Adds the tile that [`TileLanes::spawn`](super::TileLanes::spawn) would.
 pub(crate) fn spawn(board: &mut [u8], rng: &mut Rng, odds: Odds) {
     // So few cells are counted in bytes, and so in vectors.

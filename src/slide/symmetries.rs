@@ -8,12 +8,14 @@
 //!   c d      d c              a b            b d
 //! ```
 
+use bytemuck::Pod;
 use itertools::{Itertools, iproduct};
 
 use super::rules::{Direction, check};
 use crate::boards::Shape;
 use crate::engine::Engine;
 use crate::error::{Result, check_room};
+use crate::lanes::reorder::reorder;
 
 /// For each image of a board of this shape, the move on it that matches each move on the board.
 pub fn matching_moves(shape: Shape) -> Vec<[Direction; 4]> {
@@ -50,7 +52,7 @@ impl Engine<'_> {
     ///
     /// # Errors
     /// If a side is above 128, or the cells do not make a whole number of boards.
-    pub fn symmetries<T: Copy + Send + Sync>(
+    pub fn symmetries<T: Pod + Send + Sync>(
         &self,
         cells: &[T],
         shape: Shape,
@@ -59,15 +61,10 @@ impl Engine<'_> {
         let sources = sources(check(shape)?);
         let size = self.task_size(shape);
         check_room(images, shape.count_boards(cells.len())? * sources.len())?;
-        let nanos = images.len() / 2;
+        let nanos = size_of_val(images) / 16;
         let tasks = cells.chunks(size * shape.cells()).zip(images.chunks_mut(size * sources.len()));
         self.each(nanos, tasks, |_, (cells, images)| {
-            for (board, images) in cells.chunks(shape.cells()).zip(images.chunks_mut(sources.len()))
-            {
-                for (cell, &source) in images.iter_mut().zip(&sources) {
-                    *cell = board[usize::from(source)];
-                }
-            }
+            reorder(self.backend, cells, shape.cells(), &sources, images);
             Ok(())
         })
     }

@@ -75,7 +75,7 @@ impl BoardSeeds<'_> {
         }
     }
 
-    pub(super) fn stream(self, board: usize) -> Rng {
+    pub(crate) fn stream(self, board: usize) -> Rng {
         match self {
             Self::One(seed) => Rng::for_slot(seed, board),
             Self::Each(seeds) => Rng::for_slot(seeds[board], 0),

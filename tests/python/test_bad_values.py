@@ -23,6 +23,8 @@ def refused(text, kind=ValueError):
         (2**32 + 2, np.int64),
         (-1, np.int8),
         (-254, np.int16),
+        (-(2**15), np.int16),
+        (2**24 + 1, np.int32),
         (2**64 - 254, np.uint64),
         (2**64 + 2, object),
         (1.5, np.float32),

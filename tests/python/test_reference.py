@@ -19,9 +19,10 @@ BUILT = os.environ.get("TILEFALL_NAIVE")
 NAIVE = [BUILT] if BUILT else ["cargo", "run", "--quiet", "--profile=test", "--example=naive", "--"]
 
 # For each dtype, the largest colour and the largest exponent of a tile that it holds exactly.
-DTYPES = {"u1": (255, 7), "i1": (127, 6), "i2": (255, 14), "u4": (255, 31), "f2": (255, 15)}
+DTYPES = {"u1": (255, 7), "i1": (127, 6), "u2": (255, 15), "i2": (255, 14), "f2": (255, 15)}
+DTYPES |= {"u4": (255, 31), "i4": (255, 30)}
 DTYPES |= dict.fromkeys(["i8", "u8", "f4", "f8", "g", "O"], (255, 48))
-COUNT = 1400  # More cells than one buffer, or one task of a conversion, holds.
+COUNT = 1400  # More cells than one part, or one task, of a conversion holds.
 
 
 def reference(job, numbers, *inputs):
@@ -128,3 +129,13 @@ def test_so_does_the_shortcut_for_one_small_board(name, dtype):
     results = map(function, boards.astype(dtype), directions.tolist())
     for ours, right in zip(zip(*results, strict=True), answer, strict=True):
         assert_array_equal(np.ravel(ours), right)
+
+
+@pytest.mark.parametrize("shape", [(1, 5), (2, 2), (4, 4), (16, 16)])
+def test_and_the_shortcut_for_one_step(shape):
+    boards, directions = draw([0, 1, 1, 2, 3], *shape), draw(range(4))
+    step = partial(tilefall.step, exponents=True)
+    answer = step(boards, directions, seed=np.arange(COUNT))  # The test above holds this.
+    results = [step(boards[i], int(directions[i]), seed=i) for i in range(COUNT)]
+    for ours, right in zip(zip(*results, strict=True), answer, strict=True):
+        assert_array_equal(ours, right)

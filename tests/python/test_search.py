@@ -48,6 +48,16 @@ def test_a_generator_moves_on_and_repeats_from_its_seed(call):
     assert (first != call(before, one)).any()
 
 
+@pytest.mark.parametrize("source", [np.random.PCG64, np.random.MT19937, np.random.Philox])
+def test_a_generator_gives_each_call_one_draw_of_64_bits(source):
+    before = boards(50, 4, 4)
+    given, twin = np.random.Generator(source(1)), np.random.Generator(source(1))
+    for _ in range(3):
+        assert given.random(dtype=np.float32) == twin.random(dtype=np.float32)  # Half a draw.
+        seed = int(twin.integers(2**64, dtype=np.uint64))
+        assert_array_equal(spawn(before, seed=given), spawn(before, seed=seed))
+
+
 @every_seeded
 @pytest.mark.parametrize(
     ("seed", "error", "message"),
