@@ -93,7 +93,7 @@ bench: develop
 	done
 	cargo build --release --example naive
 	$(BIN)/python -m benches.api --naive target/release/examples/naive \
-		--peers $(TOOLS)/peers --chart docs/steps.svg
+		--peers $(TOOLS)/peers --chart docs/steps.svg --pages README.md docs/performance.md
 
 # The first wheel is built from the source distribution, which shows that nothing is missing there.
 # Zig links both against glibc 2.17.

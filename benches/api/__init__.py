@@ -1,1 +1,1 @@
-"""tilefall's Python API beside the naive reference and other packages. See `make bench`."""
+"""tilefall's Python API beside the reference, numba and other packages. See `make bench`."""

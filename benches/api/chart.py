@@ -7,7 +7,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from . import markdown
-from .contenders import BATCHES, OURS, PEERS
+from .contenders import BATCHES, LOOPS, OURS, PEERS
 
 INK = "#777f89"
 COLOURS = ["#e5591c", "#bd8400", "#db4a8c", "#b5654f", "#3584e4", "#1a9c78", "#9470e0", INK]
@@ -22,7 +22,7 @@ STYLE = {
     "svg.hashsalt": "tilefall",
 }
 # The least distance between two names, as a share of the plot's height.
-NAME_GAP = 0.055
+NAME_GAP = 0.045
 
 
 def draw(curves: dict[str, list[float]], path: Path) -> None:
@@ -30,6 +30,7 @@ def draw(curves: dict[str, list[float]], path: Path) -> None:
     rates = [rate for curve in curves.values() for rate in curve]
     low, high = min(rates) / 2, max(rates) * 2
     colours = dict(zip(OURS | PEERS, COLOURS, strict=True))
+    colours |= {name: colours[name.replace("numba", "tilefall")] for name in LOOPS}
 
     with matplotlib.rc_context(STYLE):
         figure = Figure((6.6, 4.4))
@@ -44,8 +45,11 @@ def draw(curves: dict[str, list[float]], path: Path) -> None:
 
         height = 0.0
         for name, curve in sorted(curves.items(), key=lambda item: item[1][-1]):
-            batches, ours, colour = BATCHES[: len(curve)], name in OURS, colours[name]
-            axes.plot(batches, curve, "o-", color=colour, linewidth=2.2 if ours else 1.3, ms=3.5)
+            batches = BATCHES[: len(curve)]
+            ours = name in OURS
+            colour = colours[name]
+            style = "o--" if name in LOOPS else "o-"
+            axes.plot(batches, curve, style, color=colour, linewidth=2.2 if ours else 1.3, ms=3.5)
             height = max(curve[-1], height * math.pow(high / low, NAME_GAP))
             weight = "bold" if ours else "normal"
             axes.text(batches[-1] * 1.3, height, name, color=colour, weight=weight, va="center")

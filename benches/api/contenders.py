@@ -37,6 +37,11 @@ OURS = {
     "tilefall Puyo": Contender(partial(play.tilefall, "Puyo")),
     "tilefall Puyo for two": Contender(partial(play.tilefall, "PuyoVersus", opponent="random")),
 }
+LOOPS = {
+    "numba 2048": Contender(partial(play.numba, "twenty48")),
+    "numba 2048, one-hot": Contender(partial(play.numba, "twenty48", onehot=True)),
+    "numba Puyo": Contender(partial(play.numba, "puyo")),
+}
 PEERS = {
     "Jumanji": Contender(play.jumanji, ("jumanji", "jax")),
     "Pgx, one-hot": Contender(play.pgx, ("pgx", "jax")),
@@ -78,4 +83,4 @@ def _total(tallies: Play, steps: float = math.inf, seconds: float = math.inf) ->
 
 
 if __name__ == "__main__":
-    print(json.dumps(measure((OURS | PEERS)[sys.argv[1]])))
+    print(json.dumps(measure((OURS | LOOPS | PEERS)[sys.argv[1]])))

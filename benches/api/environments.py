@@ -6,12 +6,17 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import NDArray
+
+import tilefall
 
 from . import markdown, play
-from .contenders import BATCHES, OURS, PEERS, Result
+from .contenders import BATCHES, LOOPS, OURS, PEERS, Result
+from .loops import puyo, twenty48
 from .naive import Naive
 
 ONE_THREAD_OFFLINE = {
@@ -33,7 +38,10 @@ def report(naive: Naive, peers: Path | None) -> tuple[str, dict[str, list[float]
     """Return the table with its notes, and each contender's steps per second."""
     naive_rates = [f"{markdown.amount(_replay(naive, g))} for {g}" for g in ("2048", "Puyo")]
     notes = [f"The reference, inside Rust, makes {' and '.join(naive_rates)}."]
-    results = {name: _run(name, sys.executable) for name in OURS}
+    _check_2048_loop("default")
+    _check_2048_loop("onehot")
+    _check_puyo_loop()
+    results = {name: _run(name, sys.executable) for name in OURS | LOOPS}
     for name, contender in PEERS.items():
         python = peers and peers / contender.packages[0] / "bin" / "python"
         try:
@@ -68,6 +76,40 @@ def _replay(naive: Naive, game: str, count: int = 32, turns: int = 256) -> float
     boards = observation["field"] if game == "Puyo" else observation
     answer.check(f"tilefall {game}", [boards, rewards])
     return count * turns / answer.seconds
+
+
+def _check_2048_loop(observation: str, count: int = 32, turns: int = 256) -> None:
+    """It draws its tiles as we do, so its games must be ours."""
+    envs = gymnasium.make_vec("tilefall:tilefall/2048-v0", count, observation=observation)
+    loop = twenty48.Games(count, onehot=observation == "onehot")
+    loop.step(np.zeros(count, np.intp))
+    rng = np.random.default_rng(0)
+    _, info = envs.reset(seed=0)
+    for _ in range(turns):
+        actions = play.choose(info["action_mask"], rng)
+        *ours, _, info = envs.step(actions)
+        *theirs, _, their_info = loop.step(actions)
+        _same("numba 2048", [*theirs, their_info["action_mask"]], [*ours, info["action_mask"]])
+
+
+def _check_puyo_loop(count: int = 256, turns: int = 256) -> None:
+    """It deals its own pairs, so each placement is checked by itself."""
+    loop = puyo.Games(count)
+    rng = np.random.default_rng(0)
+    seen, _, over, _, info = loop.step(np.zeros(count, np.intp))
+    for _ in range(turns):
+        actions = play.choose(info["action_mask"], rng)
+        playing = ~over
+        placed = tilefall.puyo.place(seen["field"], seen["pairs"][:, 0], actions)
+        seen, rewards, over, _, info = loop.step(actions)
+        theirs = [seen["field"], rewards, info["action_mask"], over]
+        ours = [placed.field, placed.score, placed.mask, ~placed.mask.any(-1)]
+        _same("numba Puyo", [each[playing] for each in theirs], [each[playing] for each in ours])
+
+
+def _same(who: str, theirs: list[NDArray[Any]], ours: list[NDArray[Any]]) -> None:
+    if not all(map(np.array_equal, theirs, ours)):
+        raise SystemExit(f"{who} differs from tilefall")
 
 
 def _run(name: str, python: str | Path) -> Result:

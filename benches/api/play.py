@@ -4,6 +4,7 @@ Each function yields a `Play` for each batch size. A peer's virtual environment 
 peer, so each imports what it needs.
 """
 
+import importlib
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -37,6 +38,15 @@ def tilefall(game: str, batches: Sequence[int], **options: Any) -> Iterator[Play
     for batch in batches:
         envs = gymnasium.make_vec(f"tilefall:tilefall/{game}-v0", batch, threads=1, **options)
         yield _stepped(envs, envs.reset(seed=0)[1], lambda info: info["action_mask"])
+
+
+def numba(game: str, batches: Sequence[int], **options: Any) -> Iterator[Play]:
+    """Play in the module `game` of `loops`."""
+    loop = importlib.import_module(f"{__package__}.loops.{game}")
+    for batch in batches:
+        games = loop.Games(batch, **options)
+        info = games.step(np.zeros(batch, np.intp))[-1]
+        yield _stepped(games, info, lambda info: info["action_mask"])
 
 
 def envpool(batches: Sequence[int]) -> Iterator[Play]:

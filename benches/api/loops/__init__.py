@@ -1,0 +1,1 @@
+"""What a skilled user would write in numba instead: plain loops, each tuned for its one job."""
