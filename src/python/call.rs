@@ -8,11 +8,12 @@ use pyo3::prelude::*;
 
 use super::input::{Cells, Input, tuple};
 use super::memory::afford;
+use super::nested::plain_integers;
 use super::output::{Number, Output};
 use super::process::Busy;
 use super::run::run_to_end;
 use super::scalars::{Object, engine};
-use crate::memory::zeros;
+use crate::memory::{collect, zeros};
 use crate::numbers::Domain;
 use crate::{Boards, Engine, Shape};
 
@@ -28,6 +29,14 @@ pub(super) struct Call<'py> {
     claimed: Cell<usize>,
     /// Last, so that it outlasts the input.
     _busy: Option<Busy>,
+}
+
+/// An argument that goes with each board, as a pair goes with a field.
+pub(super) enum Companion<'py> {
+    /// Python's integers for a single board. Arrays of them would double the time of the call.
+    Plain(Vec<u8>),
+    /// It has so many `axes` for each board, and is yet to be read.
+    Array { input: Input<'py>, axes: usize, domain: Domain },
 }
 
 impl<'py> Call<'py> {
@@ -82,8 +91,41 @@ impl<'py> Call<'py> {
         }
     }
 
-    /// Widens the batch as NumPy would, to take in another argument whose last axes are `each`.
-    pub fn broadcast(&mut self, other: &Input, each: &[usize]) -> PyResult<()> {
+    /// Takes in another argument, whose last axes are `each`. That may widen the batch.
+    pub fn companion(
+        &mut self,
+        name: &'static str,
+        object: &Object<'py>,
+        each: &[usize],
+        domain: Domain,
+    ) -> PyResult<Companion<'py>> {
+        if let (Some(range), true) = (domain.range(), self.batch.is_empty())
+            && let Some(bytes) = plain_integers(object, each)
+            && bytes.iter().all(|byte| range.contains(byte))
+        {
+            return Ok(Companion::Plain(bytes));
+        }
+        let input = Input::new(name, object)?;
+        self.broadcast(&input, each)?;
+        Ok(Companion::Array { input, axes: each.len(), domain })
+    }
+
+    /// The numbers of a companion, once for every board.
+    pub fn read_companion(&self, companion: Companion<'py>) -> PyResult<Vec<u8>> {
+        match companion {
+            Companion::Plain(bytes) if self.batch.is_empty() => Ok(bytes),
+            // A later companion has widened the batch.
+            Companion::Plain(bytes) => {
+                let len = bytes.len().saturating_mul(self.count());
+                self.claim(len)?;
+                Ok(collect(len, bytes.into_iter().cycle().take(len))?)
+            }
+            Companion::Array { input, axes, domain } => self.copy_each(&input, axes, domain),
+        }
+    }
+
+    /// Widens the batch as NumPy would, to fit an argument whose last axes are `each`.
+    fn broadcast(&mut self, other: &Input, each: &[usize]) -> PyResult<()> {
         let Some(theirs) = other.dims().strip_suffix(each) else {
             return Err(other.wrong_shape(&format!("{}, after any batch axes", tuple(each))));
         };

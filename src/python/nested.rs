@@ -22,7 +22,7 @@ pub(super) fn as_array<'py>(
     object: &Object<'py>,
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let py = object.py();
-    if let Some(integers) = plain_integers(object) {
+    if let Some(integers) = plain_array(object) {
         return Ok(integers.into_pyarray(py).as_untyped().clone());
     }
     let numpy = py.import("numpy")?;
@@ -60,36 +60,45 @@ pub(super) fn as_array<'py>(
 }
 
 /// An `int`, or even lists or tuples of them. A 4x4 board is read in a fifth of NumPy's time.
-fn plain_integers(object: &Object) -> Option<ArrayD<i64>> {
-    fn nests(object: &Object) -> bool {
-        object.is_exact_instance_of::<PyList>() || object.is_exact_instance_of::<PyTuple>()
+fn plain_array(object: &Object) -> Option<ArrayD<i64>> {
+    let mut dims = Vec::new();
+    let mut first = object.clone();
+    while is_plain_list(&first) && dims.len() < MAX_AXES {
+        dims.push(first.len().ok()?);
+        first = first.get_item(0).ok()?;
     }
+    let integers = plain_integers(object, &dims)?;
+    ArrayD::from_shape_vec(dims, integers).ok()
+}
 
-    fn read(object: &Object, dims: &[usize], integers: &mut Vec<i64>) -> Option<()> {
+/// The integers of an `int`, or of lists or tuples with these `dims`, if each fits in a `T`.
+pub(super) fn plain_integers<T: TryFrom<i64>>(object: &Object, dims: &[usize]) -> Option<Vec<T>> {
+    fn read<T: TryFrom<i64>>(object: &Object, dims: &[usize], into: &mut Vec<T>) -> Option<()> {
         match dims {
-            [] => integers.push(object.cast_exact::<PyInt>().ok()?.extract().ok()?),
-            [len, inner @ ..] if nests(object) && object.len().ok()? == *len => {
+            [] => {
+                let integer: i64 = object.cast_exact::<PyInt>().ok()?.extract().ok()?;
+                into.push(integer.try_into().ok()?);
+            }
+            [len, inner @ ..] if is_plain_list(object) && object.len().ok()? == *len => {
                 let items = object.try_iter().ok()?;
-                items.take(*len).try_for_each(|item| read(&item.ok()?, inner, integers))?;
+                items.take(*len).try_for_each(|item| read(&item.ok()?, inner, into))?;
             }
             _ => return None,
         }
         Some(())
     }
 
-    let mut dims = Vec::new();
-    let mut first = object.clone();
-    while nests(&first) && dims.len() < MAX_AXES {
-        dims.push(first.len().ok()?);
-        first = first.get_item(0).ok()?;
-    }
     let len = dims.iter().try_fold(1, |len: usize, &axis| len.checked_mul(axis))?;
     if len > MAX_PLAIN {
         return None;
     }
     let mut integers = with_capacity(len).ok()?;
-    read(object, &dims, &mut integers)?;
-    ArrayD::from_shape_vec(dims, integers).ok()
+    read(object, dims, &mut integers)?;
+    (integers.len() == len).then_some(integers)
+}
+
+fn is_plain_list(object: &Object) -> bool {
+    object.is_exact_instance_of::<PyList>() || object.is_exact_instance_of::<PyTuple>()
 }
 
 /// [`as_array`], for Python's side of the package.

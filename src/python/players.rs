@@ -132,7 +132,7 @@ pub(super) fn beam<'py>(
     if !batch.is_empty() && batch != fields.call.batch {
         return Err(pairs.wrong_shape(&tuple(&[&fields.call.batch[..], &[each, 2]].concat())));
     }
-    let previews = fields.pairs(&pairs, 2)?;
+    let previews = fields.call.copy_each(&pairs, 2, fields.colours())?;
     let nanos = settings.nanos(fields.call.count());
     let (previews, _) = previews.as_chunks();
     let standings = standings
@@ -153,10 +153,9 @@ pub(super) fn greedy<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Object<'py>> {
     let mut fields = Fields::new(fields, &rules, threads)?;
-    let pairs = Input::new("pairs", pairs)?;
-    fields.call.broadcast(&pairs, &[2])?;
+    let pairs = fields.pairs(pairs)?;
     let Fields { call, game } = &fields;
-    let pairs = fields.pairs(&pairs, 1)?;
+    let pairs = call.read_companion(pairs)?;
     let mut out = call.output(&[])?;
     let cells = call.copy(fields.domain())?;
     let chosen = call.run(&cells, cells.len() * game.actions(), |engine, fields| {
@@ -173,10 +172,9 @@ pub(super) fn greedy_values<'py>(
     rules: Rules,
 ) -> PyResult<Object<'py>> {
     let mut fields = Fields::new(fields, &rules, None)?;
-    let pairs = Input::new("pairs", pairs)?;
-    fields.call.broadcast(&pairs, &[2])?;
-    let pairs = fields.pairs(&pairs, 1)?;
+    let pairs = fields.pairs(pairs)?;
     let Fields { call, game } = &fields;
+    let pairs = call.read_companion(pairs)?;
     let mut out = call.output(&[game.actions()])?;
     let cells = call.copy(fields.domain())?;
     let values = out.slice();

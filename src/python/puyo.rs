@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
-use super::call::Call;
+use super::call::{Call, Companion};
 use super::input::{Cells, Input};
 use super::output::{Named, Output};
 use super::process::Busy;
@@ -60,9 +60,13 @@ impl<'py> Fields<'py> {
         self.call.read(self.domain())
     }
 
-    /// Reads pairs that have `each` axes for a field.
-    pub fn pairs(&self, input: &Input<'py>, each: usize) -> PyResult<Vec<u8>> {
-        self.call.copy_each(input, each, Domain::Colours(self.game.garbage() - 1))
+    pub fn colours(&self) -> Domain {
+        Domain::Colours(self.game.garbage() - 1)
+    }
+
+    /// Takes in a pair for each field.
+    pub fn pairs(&mut self, pairs: &Object<'py>) -> PyResult<Companion<'py>> {
+        self.call.companion("pairs", pairs, &[2], self.colours())
     }
 }
 
@@ -90,7 +94,8 @@ impl<'py> ChainArrays<'py> {
     /// These three, and then `more`.
     fn finish(self, py: Python<'py>, more: &[Object<'py>]) -> PyResult<Named<'py>> {
         let own = [self.fields.finish()?, self.chains.finish()?, self.scores.finish()?];
-        PyTuple::new(py, [&own, more].concat())
+        let part = |i: usize| own.get(i).unwrap_or_else(|| &more[i - own.len()]);
+        PyTuple::new(py, (0..own.len() + more.len()).map(part))
     }
 }
 
@@ -135,13 +140,12 @@ pub(super) fn puyo_afterstates<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let mut fields = Fields::new(fields, &rules, threads)?;
-    let pairs = Input::new("pairs", pairs)?;
-    fields.call.broadcast(&pairs, &[2])?;
+    let pairs = fields.pairs(pairs)?;
     let Fields { call, game } = &fields;
     let mut after = ChainArrays::new(call, Some(game.actions()))?;
     let mut flags = call.output(&[game.actions()])?;
     let cells = fields.read()?;
-    let pairs = fields.pairs(&pairs, 1)?;
+    let pairs = call.read_companion(pairs)?;
     let out = Placed { after: after.out(), legal: flags.slice() };
     call.run(&cells, call.shape.settle_nanos(out.legal.len()), |engine, fields| {
         game.afterstates(engine, fields.cells(), pairs.as_chunks().0, out)
@@ -158,17 +162,16 @@ pub(super) fn puyo_place<'py>(
     threads: Option<&Object>,
 ) -> PyResult<Named<'py>> {
     let mut fields = Fields::new(fields, &rules, threads)?;
-    let pairs = Input::new("pairs", pairs)?;
-    let input = Input::new("actions", actions)?;
-    fields.call.broadcast(&pairs, &[2])?;
-    fields.call.broadcast(&input, &[])?;
+    let pairs = fields.pairs(pairs)?;
+    let in_range = Domain::UpTo(fields.game.actions() as u8 - 1);
+    let actions = fields.call.companion("actions", actions, &[], in_range)?;
     let Fields { call, game } = &fields;
     let mut after = ChainArrays::new(call, None)?;
     let mut legal = call.output(&[])?;
     let mut masks = call.output(&[game.actions()])?;
     let cells = fields.read()?;
-    let pairs = fields.pairs(&pairs, 1)?;
-    let actions = call.copy_each(&input, 0, Domain::UpTo(game.actions() as u8 - 1))?;
+    let pairs = call.read_companion(pairs)?;
+    let actions = call.read_companion(actions)?;
     let out = Placed { after: after.out(), legal: legal.slice() };
     let next_legal = masks.slice();
     call.run(&cells, call.shape.settle_nanos(call.count()), |engine, fields| {
