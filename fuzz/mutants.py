@@ -11,13 +11,21 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
-FILES = [f"--file=src/{folder}/**/*.rs" for folder in ("settle", "lanes", "slide", "games")]
+FOLDERS = ["settle", "lanes", "slide", "games", "players", "solver"]
+FILES = [f"--file=src/{folder}/**/*.rs" for folder in FOLDERS]
 RESULTS = ROOT / "target" / "mutants.out"
 
-# What is left out: functions that only weigh costs or are compiled only for Python, ...
-FUNCTIONS = re.compile(r"(nanos|bytes|capacity|task_size|one_by_one|prefetch|Puyo::land)$")
-# ... the cost that a line reports, and | to ^, which is one operation where bits cannot overlap.
-COSTS, OPERATORS = re.compile(r"poller\.tick\(|let nanos = "), re.compile(r"replace \|=? with \^")
+# Left out are functions that only weigh costs, or only fetch ahead.
+FUNCTIONS = re.compile(r"(nanos|_bytes|capacity|task_size|growth|suit_lanes|^one_by_one|fetch)$")
+# So are those that only the bindings call, since the fuzzer is built without them.
+FOR_PYTHON = {("afterstates.rs", "Puyo::land"), ("single.rs", "step"), ("mod.rs", "Problem::bytes")}
+# So is arithmetic on a line that reports a cost, sizes a task, reserves room or fetches ahead.
+COSTS = re.compile(
+    r"let (nanos|ahead) = |AHEAD|"
+    r"(\.tick|\.each|\.task|one_by_one|reserve|reserve_exact|with_capacity|prefetch)\("
+)
+# So is | to ^, which is one operation where bits cannot overlap.
+OPERATORS = re.compile(r"replace \|=? with \^")
 GOAL = 0.95
 
 
@@ -27,6 +35,8 @@ def is_sampled(mutant: dict[str, Any]) -> bool:
     )
     function = (mutant["function"] or {}).get("function_name", "")
     weighs = mutant["genre"] == "BinaryOperator" and COSTS.search(line)
+    if (Path(mutant["file"]).name, function) in FOR_PYTHON:
+        return False
     return not (weighs or FUNCTIONS.search(function) or OPERATORS.search(mutant["name"]))
 
 
@@ -45,8 +55,9 @@ def main() -> None:
 
     listed = cargo_mutants("--list", "--json", stdout=subprocess.PIPE, check=True).stdout
     mutants = json.loads(listed)
-    names = sorted(mutant["name"] for mutant in mutants if is_sampled(mutant))
-    random.Random(options.seed).shuffle(names)
+    names = [mutant["name"] for mutant in mutants if is_sampled(mutant)]
+    # Each name draws its own place, so a change to one file leaves the rest of the sample alone.
+    names.sort(key=lambda name: random.Random(f"{options.seed} {name}").random())
     sample = names[: options.count][shard::shards]
 
     # `--re` lets through every mutant that deletes a field, so `--iterate` skips the others.
