@@ -6,7 +6,7 @@ use reference::TwinBeam;
 use tilefall::games::{Batch, Episodes, Puyo, Seats, Seeds, Standing, Start, Step};
 use tilefall::{Backend, Beam, Choice, Engine, Error};
 
-const QUICK: Beam = Beam { width: 6, depth: 4, seed: 1 };
+const QUICK: Beam = Beam { width: 6, depth: 4, seed: 1, score: None };
 
 fn games(count: usize) -> Batch<Puyo> {
     let game = Puyo { reward_chains: true, ..Puyo::TSU };
@@ -87,7 +87,7 @@ fn bad_input_is_named() {
 fn one_search_can_be_stopped_midway() {
     let polls = AtomicUsize::new(0);
     let stop = || polls.fetch_add(1, Ordering::Relaxed) >= 20;
-    let huge = Beam { width: 1000, depth: 64, seed: 0 };
+    let huge = Beam { width: 1000, depth: 64, ..QUICK };
     let outcome = Engine::default().stop_when(&stop).beam(&[0; 78], &[[1, 2]], &[], huge);
     assert_eq!(outcome, Err(Error::Interrupted));
 }

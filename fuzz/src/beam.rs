@@ -60,7 +60,10 @@ impl BeamCase {
             16 => (2, 4, 2 + below(rng, 2)),
             _ => SEARCHES[usize::from(self.search % 16)],
         };
-        let mut settings = Beam { width, depth, seed: rng.bits() };
+        // Single links and short chains score multiples of 40, and long ones anything.
+        let scores = [40 * (1 + rng.below(30)), 1 + rng.below(200_000), u32::MAX];
+        let score = scores.get(below(rng, 8)).copied();
+        let mut settings = Beam { width, depth, seed: rng.bits(), score };
         let distinct = if self.effort.of(1) == 4 && depth <= 2 { 2 } else { 1 };
         let (fields, previews): (Vec<_>, Vec<_>) =
             (0..distinct).map(|_| self.position(in_sight, rng)).unzip();
@@ -73,7 +76,8 @@ impl BeamCase {
 
         let either = below(rng, 2);
         let lengths = ["the number of pairs", "the number of standings"];
-        let mistake = self.mistake.among(&["fields", "pairs", "depth", "width", lengths[either]]);
+        let names = ["fields", "pairs", "depth", "width", "score", lengths[either]];
+        let mistake = self.mistake.among(&names);
         let fault = mistake.map(|name| {
             match name {
                 "fields" => return sample.spoil(name, 6, rng),
@@ -84,6 +88,7 @@ impl BeamCase {
                 }
                 "depth" => settings.depth = [0, 65][either],
                 "width" => settings.width = [0, 1001][either],
+                "score" => settings.score = Some(0),
                 "the number of pairs" => pairs.resize(4 * count * below(rng, 2), [1, 1]),
                 _ => standings.resize(count + 1, Standing::default()),
             }

@@ -35,7 +35,7 @@ pub fn loaded_field(rng: &mut Rng) -> (Grid, Pair) {
 fn played_fields() -> Vec<Vec<u8>> {
     let rng = &mut Rng::new(0);
     let pairs = Vec::from_iter((0..120).map(|_| [(); 2].map(|()| 1 + rng.below(4) as u8)));
-    let narrow = Beam { width: 4, depth: 3, seed: 0 };
+    let narrow = Beam { width: 4, depth: 3, ..Beam::default() };
     let mut fields = vec![vec![0; 78]];
     for preview in pairs.windows(3) {
         let field = fields.last().unwrap();

@@ -107,8 +107,7 @@ def solution_choose(
 def beam(
     fields: ArrayLike,
     pairs: ArrayLike,
-    width: int,
-    depth: int,
+    width_depth_score: tuple[int, int, int | None],
     seed: int,
     threads: int | None,
     standings: list[tuple[Any, int]],

@@ -11,14 +11,16 @@ use crate::versus::garbage_rate;
 use crate::{Grid, chain, fall, land, reachable};
 
 const ACTIONS: usize = 22;
-const FUTURES: usize = 4;
 const LOST: i32 = -100_000;
 
 /// The naive twin of [`Engine::beam`](tilefall::Engine::beam): the search from one field.
 pub struct TwinBeam {
     legal: Vec<bool>,
     in_sight: usize,
-    futures: Vec<Future>,
+    score: Option<u32>,
+    /// Those for an aim at links, and those for an aim at a score.
+    drawn: Vec<Future>,
+    fixed: Vec<Future>,
 }
 
 /// The search through one sequence of pairs.
@@ -44,11 +46,13 @@ struct Chain {
     root: usize,
     ply: usize,
     links: i32,
+    points: i64,
 }
 
 impl TwinBeam {
     /// Searches the pairs in sight with twice the width, and then each imagined future.
-    pub fn search(field: &Grid, preview: &[Pair], Beam { width, depth, seed }: Beam) -> Self {
+    pub fn search(field: &Grid, preview: &[Pair], settings: Beam) -> Self {
+        let Beam { width, depth, seed, score } = settings;
         let mut field = field.clone();
         fall(&mut field);
         let start = Line { field: field.clone(), roots: BTreeSet::new() };
@@ -61,13 +65,22 @@ impl TwinBeam {
         let colours = likely_colours(&field, preview);
         let mut rng = Rng::for_slot(seed, crc32fast::hash(&field.concat()) as usize);
         let mut colour = || colours[rng.below(colours.len() as u32) as usize];
-        let mut futures = vec![known; FUTURES];
-        for future in &mut futures {
+        let mut drawn = vec![known.clone(); 4];
+        for future in &mut drawn {
             for ply in preview.len()..depth {
                 future.play(ply, [colour(), colour()], width);
             }
         }
-        Self { legal: reachable(&field), in_sight: preview.len(), futures }
+
+        let mut fixed = Vec::new();
+        for order in dealing_orders(&colours).into_iter().filter(|_| score.is_some()) {
+            let mut future = known.clone();
+            for (dealt, ply) in (0..).step_by(2).zip(preview.len()..depth) {
+                future.play(ply, [dealt, dealt + 1].map(|i| order[i % order.len()]), width);
+            }
+            fixed.push(future);
+        }
+        Self { legal: reachable(&field), in_sight: preview.len(), score, drawn, fixed }
     }
 
     /// The value of each action to a seat with this standing. The default is that of a solo game.
@@ -77,19 +90,42 @@ impl TwinBeam {
             values[0] = 0.0;
             return values;
         }
+        let score = self.score.filter(|_| threat(standing) == 0);
+        let futures = if score.is_some() { &self.fixed } else { &self.drawn };
         for action in (0..ACTIONS).filter(|&action| self.legal[action]) {
             let mut total = 0;
-            for future in &self.futures {
+            for future in futures {
                 let chains = future.chains.iter().filter(|chain| chain.root == action);
-                let worths = chains.map(|chain| self.worth(chain, standing));
-                total += worths.fold(future.promises[action], i32::max);
+                let promise = future.promises[action];
+                total += if let Some(score) = score {
+                    let worths = chains.map(|chain| self.by_points(chain, score));
+                    worths.fold(0, i32::max) + promise / 100
+                } else {
+                    let long_enough = chains.filter(|chain| chain.links >= 2);
+                    let worths = long_enough.map(|chain| self.by_links(chain, standing));
+                    worths.fold(promise, i32::max)
+                };
             }
-            values[action] = f64::from(total) / (1000 * FUTURES) as f64;
+            values[action] = f64::from(total) / (1000 * futures.len()) as f64;
         }
         values
     }
 
-    fn worth(&self, chain: &Chain, standing: Standing) -> i32 {
+    fn doubt(&self, chain: &Chain) -> i32 {
+        if chain.ply < self.in_sight { 0 } else { 300 }
+    }
+
+    fn by_points(&self, chain: &Chain, score: u32) -> i32 {
+        let score = i64::from(score);
+        let mut worth = 12_500 + 4000;
+        if chain.points < score {
+            let is_earned = |worth: &i64| worth * worth * score <= 12_500 * 12_500 * chain.points;
+            worth = (0..).take_while(is_earned).last().unwrap() as i32;
+        }
+        worth - self.doubt(chain) - 20 * chain.ply as i32
+    }
+
+    fn by_links(&self, chain: &Chain, standing: Standing) -> i32 {
         let [own, other] = standing.sides;
         let in_time = chain.ply == 0 || (own.released == 0 && chain.ply <= other.busy as usize);
         let is_wanted = match threat(standing) {
@@ -99,8 +135,7 @@ impl TwinBeam {
             _ => in_time,
         };
         let bonus = if is_wanted { 12_000 } else { -4000 };
-        let doubt = if chain.ply < self.in_sight { 0 } else { 300 };
-        1000 * chain.links + bonus - doubt - 100 * chain.ply as i32
+        1000 * chain.links + bonus - self.doubt(chain) - 100 * chain.ply as i32
     }
 }
 
@@ -109,12 +144,14 @@ impl Future {
     fn play(&mut self, ply: usize, pair: Pair, width: usize) {
         let mut living = Vec::new();
         for mut line in self.landings(ply, pair) {
-            let links = chain(Puyo::TSU, &mut line.field).len() as i32;
+            let scores = chain(Puyo::TSU, &mut line.field);
+            let (links, points) = (scores.len() as i32, scores.iter().sum());
             if !reachable(&line.field).contains(&true) {
                 continue;
             }
-            if links >= 2 {
-                self.chains.extend(line.roots.iter().map(|&root| Chain { root, ply, links }));
+            if links > 0 {
+                let chain = |&root| Chain { root, ply, links, points };
+                self.chains.extend(line.roots.iter().map(chain));
             }
             living.push((promise(&line.field), line));
         }
@@ -158,6 +195,19 @@ fn likely_colours(field: &Grid, preview: &[Pair]) -> Vec<u8> {
         }
     }
     colours
+}
+
+/// For each two of the colours: those two, and then the others.
+fn dealing_orders(colours: &[u8]) -> Vec<Vec<u8>> {
+    let mut orders = Vec::new();
+    for second in 0..colours.len() {
+        for first in 0..second {
+            let mut rest = colours.to_vec();
+            let (second, first) = (rest.remove(second), rest.remove(first));
+            orders.push([vec![first, second], rest].concat());
+        }
+    }
+    orders
 }
 
 /// The garbage that a seat is due, once the other's chain has been paid at the present rate.

@@ -115,15 +115,20 @@ impl Value for Function {
 pub(super) fn beam<'py>(
     fields: &Object<'py>,
     pairs: &Object<'py>,
-    width: &Object,
-    depth: &Object,
+    width_depth_score: (Object, Object, Option<Object>),
     seed: u64,
     threads: Option<&Object>,
     standings: Vec<([[i32; 6]; 2], i32)>,
 ) -> PyResult<Named<'py>> {
     let _busy = Busy::enter(fields.py());
-    let width = integer("width", width, 1..=Beam::MAX_WIDTH)?;
-    let settings = Beam { width, depth: integer("depth", depth, 1..=Beam::MAX_DEPTH)?, seed };
+    let (width, depth, score) = width_depth_score;
+    let read_score = |score| integer("score", &score, 1..=u32::MAX as usize);
+    let settings = Beam {
+        width: integer("width", &width, 1..=Beam::MAX_WIDTH)?,
+        depth: integer("depth", &depth, 1..=Beam::MAX_DEPTH)?,
+        score: score.map(read_score).transpose()?.map(|score| score as u32),
+        seed,
+    };
     let fields = Fields::standard(Input::new("fields", fields)?, threads)?;
     let pairs = Input::new("pairs", pairs)?;
     let &[ref batch @ .., each @ 1..=3, 2] = pairs.dims() else {

@@ -91,6 +91,24 @@ def test_a_long_chain_is_fired():
     assert puyo.afterstates(TEN_LINKS, [1, 2]).chains[action] >= 10
 
 
+def test_a_score_in_reach_is_fired_and_any_other_is_waited_for():
+    field = puyo.parse("G.....\nR.....\nR.....\nRGGG..")
+    points = puyo.afterstates(field, [1, 3]).score
+    assert points.max() == 360
+
+    def fired(score):
+        return points[beam(field, [[1, 3]], width=8, depth=8, score=score).action]
+
+    assert fired(360) == 360
+    assert fired(5000) == 0
+
+
+def test_an_aim_at_a_score_needs_no_seed():
+    fields, pairs = positions(8)
+    first, second = (beam(fields, pairs, width=4, depth=6, score=9000).values for _ in range(2))
+    assert_array_equal(first, second)
+
+
 def test_a_placement_that_loses_is_avoided():
     fields, pairs = positions(300)
     after = puyo.afterstates(fields, pairs[:, 0])
@@ -115,6 +133,7 @@ def test_a_placement_that_loses_is_avoided():
         ({"width": 10**30}, ValueError, "but must be from 1 to 1000"),
         ({"depth": 65}, ValueError, "depth is 65, but must be from 1 to 64"),
         ({"depth": 2.5}, TypeError, "depth is 2.5"),
+        ({"score": 0}, ValueError, "score is 0, but must be from 1 to"),
         ({"seed": -1}, ValueError, "seed is -1"),
         ({"threads": 0}, ValueError, "threads is 0"),
     ],

@@ -173,6 +173,7 @@ def test_the_command_prints_the_same_results_and_no_progress(run):
     [
         ("random", {"seed": 41, "k": 3, "game": "puyo"}, "seed=41, k=3, max_episode_steps=9"),
         ("beam", {"width": 2}, "seed=0, depth=DEPTH, width=2, max_episode_steps=9"),
+        ("beam", {"width": 2, "score": 500}, "width=2, score=500, max_episode_steps=9"),
         (
             "expectimax",
             {"rules": "console"},

@@ -15,7 +15,7 @@ from .options import json_option, seed_option
 from .policies import named_policy
 from .variants import GAME_NAMES, env_options, game_choice, variant_options
 
-_SETTINGS = ("games", "seed", "depth", "width", "prune", "downgrade")
+_SETTINGS = ("games", "seed", "depth", "width", "score", "prune", "downgrade")
 """The flags that are no options of a game."""
 _POSITIVE = click.IntRange(min=1)
 _HELP = f"""Play seeded games with a policy, and print how it did.
@@ -48,6 +48,7 @@ _LIMITS = ", ".join(
 @variant_options
 @click.option("--depth", type=int, metavar="COUNT", help="How far a search looks ahead.")
 @click.option("--width", type=int, metavar="COUNT", help="How many fields beam keeps.")
+@click.option("--score", type=int, metavar="POINTS", help="Have beam aim at a chain of so many.")
 @click.option(
     "--prune", type=float, metavar="CHANCE", help="Expectimax: cut rarer spawns short. 0 is exact."
 )

@@ -38,6 +38,7 @@ def evaluate(
     seed: int | None = 0,
     depth: int | None = None,
     width: int | None = None,
+    score: int | None = None,
     prune: float | None = None,
     downgrade: bool | None = None,
     threads: int | None = None,
@@ -56,6 +57,7 @@ def evaluate(
         seed: Chooses the games, and the built-in players' random choices.
         depth: A setting of "expectimax", a network and "beam".
         width: A setting of "beam".
+        score: Likewise: the points of the chain that it aims at.
         prune: A setting of "expectimax" and a network, as in `tilefall.players.expectimax`.
         downgrade: Likewise.
         threads: The most threads to use. Results never depend on it.
@@ -82,7 +84,7 @@ def evaluate(
         raise ArgumentError("games", f"is {games}, but must be at least 1")
     usual = {"max_episode_steps": game_type.evaluation_steps, "threads": threads}
     played = game_type.configure(usual | options)
-    given = {"depth": depth, "width": width, "prune": prune, "downgrade": downgrade}
+    given = {"depth": depth, "width": width, "score": score, "prune": prune, "downgrade": downgrade}
     settings = {setting: value for setting, value in given.items() if value is not None}
 
     if isinstance(played, Versus):

@@ -131,14 +131,15 @@ def beam(
     *,
     width: int = _core.BEAM_WIDTH,
     depth: int = _core.BEAM_DEPTH,
+    score: int | None = None,
     seed: int | None = None,
     threads: int | None = None,
 ) -> Choice:
     """Choose a Puyo placement for each field, so as to build a long chain and fire it.
 
     The value of a legal placement is roughly the number of links that it should lead to, with a
-    bonus for firing ten or more. It ranks the placements on one field, and does not predict the
-    score. A lost field gets action 0 and 22 values of minus infinity.
+    bonus for firing what it aims at. It ranks the placements on one field, and does not predict
+    the score. A lost field gets action 0 and 22 values of minus infinity.
 
     Args:
         fields: Shape `(..., 13, 6)`, as in `tilefall.puyo`. Floating puyos count as fallen.
@@ -147,6 +148,8 @@ def beam(
         width: How many fields to follow in each imagined future, from 1 to 1000. Wider is slower
             in proportion, and builds longer chains.
         depth: How many pairs to look ahead, those in sight included, from 1 to 64.
+        score: Aim at one chain of so many points, and not at ten links. The imagined pairs are
+            then fixed. A long chain needs a `depth` of 12 or more.
         seed: Picks the pairs that are imagined past those in sight. With a seed, the answer for a
             field does not depend on the rest of the batch. By default it is fresh entropy.
         threads: The most threads to share the fields among. By default the amount of work decides.
@@ -156,7 +159,7 @@ def beam(
     ((22,), True)
     """
     pairs = as_pairs(pairs)
-    return Choice(*_core.beam(fields, pairs, width, depth, seed_bits(seed), threads, []))
+    return Choice(*_core.beam(fields, pairs, (width, depth, score), seed_bits(seed), threads, []))
 
 
 def greedy(fields: ArrayLike, pairs: ArrayLike, *, k: int = 4, colours: int = 4) -> Choice:

@@ -1,26 +1,15 @@
 //! What each first placement has led to, in one future.
 
 use super::ACTIONS;
+use super::aim::Aim;
 use super::judge::LINK;
 use crate::bits::set_bits;
 
-/// The bonus for firing the chain aimed at, which outweighs any field that only promises one.
-const LONG: i32 = 12_000;
-/// The bonus for firing any other, which leaves that as a last resort.
-const SHORT: i32 = -4000;
 /// Far below the value of any field.
 const LOST: i32 = -100 * LINK;
 
 /// A set of first placements, a bit for each action.
 pub(super) type Roots = u32;
-
-/// The terms for a chain that is fired at one depth.
-#[derive(Clone, Copy)]
-pub(super) struct Shot {
-    pub cost: i32,
-    /// So many links are worth firing.
-    pub goal: i32,
-}
 
 #[derive(Clone)]
 pub(super) struct Ledger {
@@ -46,16 +35,13 @@ impl Ledger {
         raise(&mut self.built, roots, value);
     }
 
-    /// Notes a chain that `roots` lead to. A single link is only housekeeping.
-    pub fn fire(&mut self, roots: Roots, links: i32, Shot { cost, goal }: Shot) {
-        if links > 1 {
-            let bonus = if links >= goal { LONG } else { SHORT };
-            raise(&mut self.fired, roots, LINK * links + bonus - cost);
-        }
+    /// Notes a chain that `roots` lead to.
+    pub fn fire(&mut self, roots: Roots, value: i32) {
+        raise(&mut self.fired, roots, value);
     }
 
-    pub fn value(&self, action: usize) -> i32 {
-        self.built[action].max(self.fired[action])
+    pub fn value(&self, action: usize, aim: Aim) -> i32 {
+        aim.of_root(self.built[action], self.fired[action])
     }
 }
 

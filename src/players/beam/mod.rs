@@ -2,6 +2,7 @@
 
 mod aim;
 mod bitboards;
+mod futures;
 mod judge;
 mod ledger;
 mod search;
@@ -39,6 +40,11 @@ pub struct Beam {
     pub depth: usize,
     /// Picks the pairs that are imagined past those in sight.
     pub seed: u64,
+    /// Aims at one chain of so many points, at least 1. The default, `None`, aims at ten links.
+    ///
+    /// Placements are then ranked by the chains that the search really fires, and the futures are
+    /// fixed, so the seed does not matter.
+    pub score: Option<u32>,
 }
 
 impl Default for Beam {
@@ -48,7 +54,7 @@ impl Default for Beam {
 }
 
 impl Beam {
-    pub(crate) const DEFAULT: Self = Self { width: 24, depth: 8, seed: 0 };
+    pub(crate) const DEFAULT: Self = Self { width: 24, depth: 8, seed: 0, score: None };
     pub(crate) const MAX_WIDTH: usize = 1000;
     pub(crate) const MAX_DEPTH: usize = 64;
 
@@ -65,7 +71,7 @@ impl Engine<'_> {
     /// place, then those that follow. Floating puyos count as fallen.
     ///
     /// The value of a legal placement is roughly the number of links that it should lead to, with a
-    /// bonus for firing ten or more. It ranks the placements on one field, and predicts no score.
+    /// bonus for firing what it aims at. It ranks the placements on one field, and predicts no score.
     /// The answer for a field depends only on that field, its pairs and the settings.
     ///
     /// For seats of [`Versus::TSU`](crate::games::Versus::TSU), `standings` has one for each field,
@@ -94,6 +100,7 @@ impl Engine<'_> {
         let fields = Boards::new(fields, GAME.shape()?)?;
         within("width", settings.width, 1..=Beam::MAX_WIDTH)?;
         within("depth", settings.depth, 1..=Beam::MAX_DEPTH)?;
+        within("score", settings.score.unwrap_or(1), 1..=u32::MAX)?;
         let Some(each) = (1..=3).find(|each| each * fields.count() == previews.len()) else {
             let allowed = format!("1, 2 or 3 for each of {} fields", fields.count());
             return Err(Error::invalid("the number of pairs", previews.len(), allowed));
@@ -108,8 +115,9 @@ impl Engine<'_> {
             izip!(fields.chunks(1), previews.chunks(each), &mut choice.actions, &mut choice.values);
         let search = || Search::new(self, settings);
         let nanos = settings.nanos(fields.count());
+        let calm = Aim::calm(settings.score);
         self.run(nanos, tasks, search, |search, i, (field, preview, action, values)| {
-            let Some(aim) = standings.get(i).map_or(Some(Aim::CALM), Aim::of) else {
+            let Some(aim) = standings.get(i).map_or(Some(calm), |it| calm.facing(it)) else {
                 // The seat is busy.
                 values[1..].fill(f64::NEG_INFINITY);
                 return Ok(());

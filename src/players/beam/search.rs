@@ -1,8 +1,5 @@
 //! The search from one field: a beam through the pairs in sight, then one through each of a few
 //! imagined futures.
-//!
-//! The constants were picked from a few settings by playing whole games. Lower costs give longer
-//! chains, later.
 
 use std::cmp::Reverse;
 
@@ -10,23 +7,29 @@ use itertools::{Itertools, izip};
 use rustc_hash::FxHashMap;
 
 use super::aim::Aim;
+use super::futures::imagine;
 use super::judge::{Judge, LINK};
-use super::ledger::{Ledger, Roots, Shot};
-use super::{ACTIONS, Beam, COLOURS, COLUMNS, Field, GAME, Pair};
+use super::ledger::{Ledger, Roots};
+use super::{ACTIONS, Beam, COLUMNS, Field, GAME, Pair};
 use crate::boards::Shape;
 use crate::engine::{Engine, Poller};
 use crate::error::Result;
+use crate::games::Chains;
 use crate::games::puyo::{Placement, Reach, Resolver, is_dead};
-use crate::random::Rng;
 
-/// How many futures are imagined.
-const FUTURES: i32 = 4;
 /// All futures share the pairs in sight, so the beam can afford to be this much wider there.
 const WIDEN: usize = 2;
-/// The cost of each pair that a chain waits for.
-const DELAY: i32 = 100;
 /// The cost of relying on a pair that is only imagined.
 const DOUBT: i32 = 300;
+
+/// A pair that is played after `ply` others.
+#[derive(Clone, Copy)]
+struct Turn {
+    pair: Pair,
+    ply: usize,
+    /// What a chain loses by relying on it.
+    doubt: i32,
+}
 
 /// The fields that are still followed, best first, and how each first placement has fared.
 #[derive(Clone)]
@@ -61,52 +64,55 @@ impl<'a> Search<'a> {
 
     /// The value of each placement on a field that has no gaps, averaged over the futures.
     pub fn values(&mut self, field: &Field, preview: &[Pair], aim: Aim) -> Result<[f64; ACTIONS]> {
-        let shot =
-            |ply: usize, doubt: i32| Shot { cost: doubt + DELAY * ply as i32, goal: aim.goal(ply) };
-        let Beam { width, depth, seed } = self.settings;
+        let Beam { width, depth, .. } = self.settings;
         let mut known = Front { lines: vec![(*field, 0)], ledger: Ledger::NEW };
         for (ply, &pair) in (0..depth).zip(preview) {
-            self.advance(&mut known, pair, WIDEN * width, shot(ply, 0))?;
+            self.advance(&mut known, Turn { pair, ply, doubt: 0 }, WIDEN * width, aim)?;
         }
         known.lines.truncate(width);
 
-        // Each field has its own stream, so a game played on one seed meets new futures every move.
-        let mut rng = Rng::for_slot(seed, crc32fast::hash(field) as usize);
-        let palette = palette(field, preview);
+        let futures = imagine(field, preview, aim, self.settings);
         let mut totals = [0; ACTIONS];
-        for _ in 0..FUTURES {
+        for pairs in &futures {
             let mut future = known.clone();
-            for ply in preview.len()..depth {
-                let pair = [(); 2].map(|()| palette[rng.below(palette.len() as u32) as usize]);
-                self.advance(&mut future, pair, width, shot(ply, DOUBT))?;
+            for (ply, &pair) in (preview.len()..).zip(pairs) {
+                self.advance(&mut future, Turn { pair, ply, doubt: DOUBT }, width, aim)?;
             }
             for (action, total) in totals.iter_mut().enumerate() {
-                *total += future.ledger.value(action);
+                *total += future.ledger.value(action, aim);
             }
         }
 
         let mut values = [f64::NEG_INFINITY; ACTIONS];
         for (action, _) in placements(field, self.shape) {
-            values[action] = f64::from(totals[action]) / f64::from(FUTURES * LINK);
+            values[action] = f64::from(totals[action]) / f64::from(futures.len() as i32 * LINK);
         }
         Ok(values)
     }
 
     /// Plays one more pair, and keeps the `width` best fields.
-    fn advance(&mut self, front: &mut Front, pair: Pair, width: usize, shot: Shot) -> Result<()> {
-        let (mut fields, roots) = self.expand(&front.lines, pair);
-        let chains = self.resolver.lengths(fields.as_flattened_mut(), &mut self.poller)?;
+    fn advance(&mut self, front: &mut Front, turn: Turn, width: usize, aim: Aim) -> Result<()> {
+        let (mut fields, roots) = self.expand(&front.lines, turn.pair);
+        let mut lengths = vec![0; fields.len()];
+        let mut scores = vec![0; fields.len()];
+        // With no room for scores, the resolver spends no time on them.
+        let scored = if matches!(aim, Aim::Score(_)) { &mut scores[..] } else { &mut [] };
+        let mut chains =
+            Chains { fields: fields.as_flattened_mut(), lengths: &mut lengths, scores: scored };
+        self.resolver.resolve(&mut chains, &mut self.poller)?;
         let values = self.judge.rate(&fields)?;
 
-        let ranked = izip!(values, &fields, roots, chains)
+        let ranked = izip!(values, &fields, roots, lengths, scores)
             .filter(|&(_, field, ..)| !is_dead(field, self.shape))
             .sorted_by_key(|&(value, ..)| Reverse(value));
         let kept = &ranked.as_slice()[..width.min(ranked.len())];
-        front.lines = kept.iter().map(|&(_, field, roots, _)| (*field, roots)).collect();
+        front.lines = kept.iter().map(|&(_, field, roots, ..)| (*field, roots)).collect();
         front.ledger.deepen(kept.last().map(|&(value, ..)| value));
-        for (value, _, roots, links) in ranked {
+        for (value, _, roots, links, score) in ranked {
             front.ledger.build(roots, value);
-            front.ledger.fire(roots, links as i32, shot);
+            if let Some(worth) = aim.of_chain(links as i32, score, turn.ply) {
+                front.ledger.fire(roots, worth - turn.doubt);
+            }
         }
         Ok(())
     }
@@ -136,12 +142,4 @@ fn placements(field: &Field, shape: Shape) -> impl Iterator<Item = (usize, Place
     let reach = Reach::of(field, shape);
     let all = (0..ACTIONS).map(|action| (action, Placement::of(action, COLUMNS)));
     all.filter(move |&(_, placement)| reach.allows(placement))
-}
-
-/// The colours likely to be dealt: those in sight, and others if that is fewer than a game has.
-fn palette(field: &Field, preview: &[Pair]) -> Vec<u8> {
-    let in_sight = |colour: &u8| field.contains(colour) || preview.as_flattened().contains(colour);
-    let (mut palette, others): (Vec<u8>, Vec<u8>) = (1..=COLOURS).partition(in_sight);
-    palette.extend(&others[..usize::from(GAME.colours).saturating_sub(palette.len())]);
-    palette
 }

@@ -13,7 +13,7 @@ from tilefall.players import beam
 from tilefall.puyo import trace
 from tilefall.puyo._pairs import as_pairs
 
-from ..game import Flags, Game, Observation, Player, RandomPlayer
+from ..game import Flags, Game, Keywords, Observation, Player, RandomPlayer
 
 
 class Side(NamedTuple):
@@ -61,11 +61,15 @@ class Beam(Player):
     game: PuyoGame
     depth: int = _core.BEAM_DEPTH
     width: int = _core.BEAM_WIDTH
+    score: int | None = None
 
     def __call__(self, observations: Observation, masks: Flags) -> ArrayLike:
         field, pairs = self.game.side(observations)
         choice = beam(field, pairs, seed=self.seed, threads=self.game.threads, **self.settings())
         return np.asarray(choice.action)
+
+    def settings(self) -> Keywords:
+        return {name: value for name, value in super().settings().items() if value is not None}
 
 
 @dataclass(frozen=True)

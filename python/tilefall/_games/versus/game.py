@@ -32,8 +32,8 @@ class VersusBeam(Beam):
         statuses = observations["status"].reshape(-1, 2, 6).tolist()
         clocks = observations["clock"].ravel().tolist()
         standings = list(zip(statuses, clocks, strict=True))
-        threads = self.game.threads
-        actions, _ = _core.beam(field, pairs, self.width, self.depth, self.seed, threads, standings)
+        settings = self.width, self.depth, self.score
+        actions, _ = _core.beam(field, pairs, settings, self.seed, self.game.threads, standings)
         return np.asarray(actions)
 
 
