@@ -131,7 +131,11 @@ impl<S: Subject> Harness<'_, S> {
             .then(|| self.step_a_copy_against_an_opponent(&actions, &faults));
 
         // A step is never left half done, so it does not listen.
-        let engine = self.engine.stop_when(&|| true);
+        let mut engine = self.engine.stop_when(&|| true);
+        // What a batch keeps from a step in small tasks must not be taken for a large one.
+        if self.rng.clone().below(8) == 0 {
+            engine = engine.task_limit(1);
+        }
         let fault = faults.first().copied();
         let done = self.call(fault, |this| this.batch.step(&engine, &actions, &mut this.step));
         if let Some(state) = after_opposed {
