@@ -55,5 +55,6 @@ targets! {
     greedy: GreedyCase, 600;
     ntuple: NTupleCase, 1000;
     solver: SolverCase, 200;
+    endgames: EndgamesCase, 500;
     large: LargeCase, 40;
 }

@@ -5,7 +5,7 @@
 //!
 //! ```text
 //!   cases        settle  slide  playouts  puyo  games  versus  large
-//!                expectimax  beam  greedy  ntuple  solver
+//!                expectimax  beam  greedy  ntuple  solver  endgames
 //!   for players  choices  training  refusals  built
 //!   for games    harness  twins  states  snapshots  opponent  versus_row
 //!   for all      recipes  patterns  sample  setup
@@ -14,6 +14,7 @@
 mod beam;
 mod built;
 mod choices;
+mod endgames;
 mod expectimax;
 mod games;
 mod greedy;
@@ -39,6 +40,7 @@ mod versus;
 mod versus_row;
 
 pub use beam::BeamCase;
+pub use endgames::EndgamesCase;
 pub use expectimax::ExpectimaxCase;
 pub use games::{Game2048Case, GamePuyoCase};
 pub use greedy::GreedyCase;

@@ -141,11 +141,12 @@ impl SolverCase {
 
     /// Some entries of the table must each be the average, over spawns, of the best move by it.
     fn check_entries(&self, problem: Problem, rng: &mut Rng) {
+        let (rows, columns) = (problem.shape.rows(), problem.shape.columns());
         self.setup.each_engine(|engine| {
             let solved = problem.solve(&engine.task_limit(0), &|_| Ok(())).unwrap();
             let solution = &solved.solution;
             let spawns = |after: &Grid| reference::spawns(after, problem.four_probability);
-            let first_tiles = spawns(&board_of(0, problem.shape));
+            let first_tiles = spawns(&board_of(0, rows, columns));
             let expected =
                 first_tiles.iter().map(|(lone, chance)| chance * look_up(solution, lone));
             assert_close(&[solved.expected], &[expected.sum()]);
@@ -153,7 +154,7 @@ impl SolverCase {
             for _ in 0..20 {
                 let entry = 1 + below(rng, solution.keys.len() - 1);
                 let mut average = 0.0;
-                for (board, chance) in spawns(&board_of(solution.keys[entry], problem.shape)) {
+                for (board, chance) in spawns(&board_of(solution.keys[entry], rows, columns)) {
                     let ending = reference::worth_of_ending(problem.objective, &board);
                     average += chance * moves(solution, &board).into_iter().fold(ending, f64::max);
                 }
@@ -251,21 +252,24 @@ fn moves(solution: &Solution, board: &Grid) -> [f64; 4] {
 }
 
 fn look_up(solution: &Solution, after: &Grid) -> f64 {
-    let place_of = |&key: &u64| (tile_sum(&board_of(key, solution.problem.shape)), key);
+    let place_of = |&key: &u64| (tile_sum(&board_of(key, after.len(), after[0].len())), key);
     let entry = solution.keys.binary_search_by_key(&place(after), place_of);
     solution.values[entry.expect("the table lacks an afterstate")].into()
 }
 
 /// What orders an afterstate in a table: the sum of its tiles, and the least key of its images.
 fn place(after: &Grid) -> (u64, u64) {
-    let key = |image: Grid| image.concat().iter().rfold(0, |key, &tile| 16 * key + u64::from(tile));
-    let least = symmetries(after).into_iter().map(|(image, _)| key(image)).min();
+    let least = symmetries(after).into_iter().map(|(image, _)| key_of(&image)).min();
     (tile_sum(after), least.unwrap())
 }
 
-fn board_of(key: u64, shape: Shape) -> Grid {
+pub fn key_of(board: &Grid) -> u64 {
+    board.concat().iter().rfold(0, |key, &tile| 16 * key + u64::from(tile))
+}
+
+pub fn board_of(key: u64, rows: usize, columns: usize) -> Grid {
     let digit = |cell: usize| (key / 16u64.pow(cell as u32) % 16) as u8;
-    grid(shape.rows(), shape.columns(), |r, c| digit(r * shape.columns() + c))
+    grid(rows, columns, |r, c| digit(r * columns + c))
 }
 
 /// A table holds single floats, of which the smallest have lost their precision.

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from tilefall import envs, players, puyo
     from tilefall._evaluation import Evaluation, Match, evaluate
     from tilefall._games.record import Record
+    from tilefall._games.twenty48.endgames import Endgames
     from tilefall._games.twenty48.review import Review, review
     from tilefall._games.twenty48.solution import Solution, solve
     from tilefall._pictures import Replay, Trace, show, trace
@@ -50,6 +51,7 @@ __all__ = [
     "LEFT",
     "RIGHT",
     "UP",
+    "Endgames",
     "Evaluation",
     "Groups",
     "Match",
@@ -97,6 +99,7 @@ _SUBMODULES = ["envs", "pettingzoo", "players", "puyo"]
 _HOMES = {
     "_evaluation": ["Evaluation", "Match", "evaluate"],
     "_games.record": ["Record"],
+    "_games.twenty48.endgames": ["Endgames"],
     "_games.twenty48.review": ["Review", "review"],
     "_games.twenty48.solution": ["Solution", "solve"],
     "_pictures": ["Replay", "Trace", "show", "trace"],

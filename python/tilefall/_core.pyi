@@ -6,6 +6,9 @@ from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self
 
 VERSION: str
+ENDGAMES_WIDTH: int
+ENDGAMES_MAX_WIDTH: int
+ENDGAMES_DEPTH: int
 BEAM_WIDTH: int
 BEAM_DEPTH: int
 EXPECTIMAX_PRUNE: float
@@ -101,6 +104,18 @@ def solution_choose(
     keys: NDArray[np.uint64],
     values: NDArray[np.float32],
     boards: ArrayLike,
+    exponents: bool,
+    threads: int | None,
+) -> tuple[Any, NDArray[np.float64]]: ...
+def build_endgames(
+    width: int, threads: int | None, show_percent: Callable[[int], object]
+) -> list[tuple[NDArray[Any], ...]]:
+    """Return the keys, the values and the layers' starts of each stage."""
+
+def endgames_choose(
+    tables: list[tuple[NDArray[Any], ...]],
+    boards: ArrayLike,
+    depth: int,
     exponents: bool,
     threads: int | None,
 ) -> tuple[Any, NDArray[np.float64]]: ...

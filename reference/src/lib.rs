@@ -5,6 +5,7 @@
 
 pub mod batch;
 mod beam;
+pub mod endgames;
 mod episode;
 mod expectimax;
 mod greedy;

@@ -57,13 +57,20 @@ mod extension {
     #[pymodule_export]
     use super::slide::{afterstates, legal_moves, playouts, slide, spawn, spawn_outcomes, step};
     #[pymodule_export]
-    use super::solver::{solution_choose, solve};
+    use super::solver::{build_endgames, endgames_choose, solution_choose, solve};
     #[pymodule_export]
     use super::symmetries::symmetries;
+    use crate::solver::Endgames;
     use crate::{Backend, Beam, Expectimax};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+    #[pymodule_export]
+    const ENDGAMES_WIDTH: usize = Endgames::WIDTH;
+    #[pymodule_export]
+    const ENDGAMES_MAX_WIDTH: usize = Endgames::MAX_WIDTH;
+    #[pymodule_export]
+    const ENDGAMES_DEPTH: usize = Endgames::DEPTH;
     #[pymodule_export]
     const BEAM_WIDTH: usize = Beam::DEFAULT.width;
     #[pymodule_export]

@@ -1,4 +1,4 @@
-//! The solver. NumPy owns a solution's arrays, so that they are saved and loaded with no copy.
+//! The solver. NumPy owns the tables' arrays, so that they are saved and loaded with no copy.
 
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU8;
@@ -15,8 +15,8 @@ use super::process::{Busy, attach};
 use super::run::run;
 use super::scalars::{Object, engine, float, integer};
 use super::tiles::Tiles;
-use crate::solver::{Objective, Problem, Solution};
-use crate::{Error, Shape};
+use crate::solver::{Endgames, Objective, Problem, Progress, Solution, StageTable};
+use crate::{Engine, Error, Expectimax, Shape};
 
 /// Reads `(rows, columns, goal, four_probability)`.
 fn read_problem([rows, columns, goal, four_probability]: [Object; 4]) -> PyResult<Problem> {
@@ -36,16 +36,13 @@ fn read_problem([rows, columns, goal, four_probability]: [Object; 4]) -> PyResul
     Ok(problem)
 }
 
-#[pyfunction]
-pub(super) fn solve<'py>(
-    py: Python<'py>,
-    problem: [Object; 4],
+/// Runs long `work`, and tells Python of each further percent that is done.
+fn with_progress<T: Send>(
+    py: Python,
     threads: Option<&Object>,
-    show_percent: Py<PyAny>,
-) -> PyResult<Named<'py>> {
-    let _busy = Busy::enter(py);
-    let problem = read_problem(problem)?;
-    afford(py, "the board", problem.bytes())?;
+    show_percent: &Py<PyAny>,
+    work: impl FnOnce(&Engine, Progress) -> crate::Result<T> + Send,
+) -> PyResult<T> {
     let raised = OnceLock::new();
     let last_percent = AtomicU8::new(0);
     let report = |share: f64| {
@@ -59,11 +56,22 @@ pub(super) fn solve<'py>(
         }
         Ok(())
     };
-    let solved = run(py, engine(threads)?, usize::MAX, |engine| problem.solve(engine, &report))?;
-    if let Some(error) = raised.into_inner() {
-        return Err(error);
-    }
-    let solved = solved?;
+    let outcome = run(py, engine(threads)?, usize::MAX, |engine| work(engine, &report))?;
+    raised.into_inner().map_or_else(|| Ok(outcome?), Err)
+}
+
+#[pyfunction]
+pub(super) fn solve<'py>(
+    py: Python<'py>,
+    problem: [Object; 4],
+    threads: Option<&Object>,
+    show_percent: Py<PyAny>,
+) -> PyResult<Named<'py>> {
+    let _busy = Busy::enter(py);
+    let problem = read_problem(problem)?;
+    afford(py, "the board", problem.bytes())?;
+    let solve = |engine: &Engine, progress: Progress| problem.solve(engine, progress);
+    let solved = with_progress(py, threads, &show_percent, solve)?;
     let keys = solved.solution.keys.into_owned().into_pyarray(py);
     let values = solved.solution.values.into_owned().into_pyarray(py);
     (solved.expected, solved.states, keys, values).into_pyobject(py)
@@ -86,4 +94,47 @@ pub(super) fn solution_choose<'py>(
     };
     let nanos = tiles.call.count() * Solution::NANOS_PER_CHOICE;
     choice(&tiles.call, tiles.domain(), nanos, |engine, boards| solution.choose(engine, boards))
+}
+
+#[pyfunction]
+pub(super) fn build_endgames<'py>(
+    py: Python<'py>,
+    width: &Object,
+    threads: Option<&Object>,
+    show_percent: Py<PyAny>,
+) -> PyResult<Object<'py>> {
+    let _busy = Busy::enter(py);
+    let width = integer("width", width, 1..=Endgames::MAX_WIDTH)?;
+    afford(py, "width", Endgames::bytes(width))?;
+    let build = |engine: &Engine, progress: Progress| Endgames::build(engine, width, progress);
+    let Endgames(tables) = with_progress(py, threads, &show_percent, build)?;
+    let arrays = tables.map(|StageTable { keys, values, starts }| {
+        let [keys, starts] = [keys, starts].map(|part| part.into_owned().into_pyarray(py));
+        (keys, values.into_owned().into_pyarray(py), starts)
+    });
+    arrays.into_pyobject(py)
+}
+
+type Arrays<'py> =
+    (PyReadonlyArray1<'py, u64>, PyReadonlyArray1<'py, f32>, PyReadonlyArray1<'py, u64>);
+
+#[pyfunction]
+pub(super) fn endgames_choose<'py>(
+    tables: Vec<Arrays>,
+    boards: &Object<'py>,
+    depth: &Object,
+    exponents: &Object,
+    threads: Option<&Object>,
+) -> PyResult<Bound<'py, PyTuple>> {
+    let tiles = Tiles::new(boards, exponents, threads)?;
+    let depth = integer("depth", depth, 1..=Expectimax::MAX_DEPTH)?;
+    let mut endgames = Endgames::default();
+    for (table, (keys, values, starts)) in endgames.0.iter_mut().zip(&tables) {
+        table.keys = keys.as_slice()?.into();
+        table.values = values.as_slice()?.into();
+        table.starts = starts.as_slice()?.into();
+    }
+    // Any one board may need a long search.
+    let choose = |engine: &Engine, boards: crate::Boards| endgames.choose(engine, boards, depth);
+    choice(&tiles.call, tiles.domain(), usize::MAX, choose)
 }

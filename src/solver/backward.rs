@@ -6,16 +6,32 @@ use rustc_hash::FxHashMap;
 use super::forward::Positions;
 use super::graph::Graph;
 use super::key::{Key, empty_cells};
-use super::{NANOS_PER_KEY, Objective, Progress};
+use super::layers::Layers;
+use super::{NANOS_PER_KEY, Progress};
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::memory::zeros;
 
 type Values = FxHashMap<Key, f64>;
 
+/// What play is for.
+pub(super) trait Payoff: Copy + Sync {
+    /// What a state is worth if the game ends there.
+    fn of_ending(self, _state: Key) -> f64 {
+        0.0
+    }
+
+    fn of_reward(self, _reward: u32) -> f64 {
+        0.0
+    }
+
+    /// What an afterstate is worth that the forward pass left out, given the `best` in its layer.
+    fn of_left_out(self, afterstate: Key, best: f64) -> f64;
+}
+
 /// Every afterstate and its value, by rising sum of tiles and then by rising key.
 pub(super) struct Table {
-    pub keys: Vec<Key>,
+    pub afterstates: Layers,
     pub values: Vec<f32>,
     /// The value of the empty board, which is that of a new game.
     pub expected: f64,
@@ -24,7 +40,7 @@ pub(super) struct Table {
 pub(super) fn evaluate(
     engine: &Engine,
     graph: &Graph,
-    objective: Objective,
+    payoff: impl Payoff,
     Positions { mut states, mut afterstates }: Positions,
     progress: Progress,
 ) -> Result<Table> {
@@ -40,13 +56,16 @@ pub(super) fn evaluate(
         for (stored, &value) in izip!(&mut values[afterstates.range(number)], &found) {
             *stored = value as f32;
         }
+        let best = found.iter().copied().fold(0.0, f64::max);
         averages.clear();
         averages.extend(izip!(keys.iter().copied(), found));
 
         let keys = states.pop();
-        let best =
-            |keys: &[Key], out: &mut [f64]| best_moves(graph, objective, &averages, keys, out);
-        let found = each_value(engine, &keys, best)?;
+        let worth = |after| {
+            averages.get(&after).copied().unwrap_or_else(|| payoff.of_left_out(after, best))
+        };
+        let found =
+            each_value(engine, &keys, |keys, out| best_moves(graph, payoff, worth, keys, out))?;
         later.swap(0, 1);
         later[0].clear();
         later[0].extend(izip!(keys, found));
@@ -56,7 +75,7 @@ pub(super) fn evaluate(
         }
         progress(1.0 - afterstates.range(number).start as f64 / count as f64)?;
     }
-    Ok(Table { keys: afterstates.keys, values, expected: averages[&0] })
+    Ok(Table { afterstates, values, expected: averages[&graph.start()] })
 }
 
 fn is_lone(graph: &Graph, key: Key) -> bool {
@@ -96,17 +115,17 @@ fn average_spawns(graph: &Graph, later: &[Values; 2], afterstates: &[Key], value
 
 fn best_moves(
     graph: &Graph,
-    objective: Objective,
-    afterstates: &Values,
+    payoff: impl Payoff,
+    worth: impl Fn(Key) -> f64,
     states: &[Key],
     values: &mut [f64],
 ) {
     for (&state, value) in izip!(states, &mut *values) {
-        *value = objective.of_ending(state);
+        *value = payoff.of_ending(state);
     }
     let moves = graph.moves(states);
-    for (afterstate, edge) in izip!(&moves.afterstates, moves.edges) {
+    for (afterstate, edge) in izip!(moves.afterstates, moves.edges) {
         let value = &mut values[usize::from(edge.state)];
-        *value = value.max(objective.of_reward(edge.reward) + afterstates[afterstate]);
+        *value = value.max(payoff.of_reward(edge.reward) + worth(afterstate));
     }
 }

@@ -1,7 +1,7 @@
 //! Finding every position that a game can reach, from the first layer to the last.
 
 use itertools::{Itertools, izip};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use super::key::Key;
@@ -60,6 +60,18 @@ fn distinct<Chunk: Sync>(
     chunks: &[Chunk],
     expand: impl Fn(&Chunk) -> Vec<Key> + Sync,
 ) -> Result<Vec<Key>> {
+    let expand = |chunk: &Chunk| expand(chunk).into_iter().map(|key| (key, ())).collect();
+    let entries = merged(engine, chunks, expand, |(), ()| ())?;
+    Ok(entries.into_iter().map(|(key, ())| key).collect())
+}
+
+/// As [`distinct`], for keys that come with a weight. `add` joins the weights of equal keys.
+pub(super) fn merged<Chunk: Sync, Weight: Copy + Default + Send + Sync>(
+    engine: &Engine,
+    chunks: &[Chunk],
+    expand: impl Fn(&Chunk) -> Vec<(Key, Weight)> + Sync,
+    add: impl Fn(&mut Weight, Weight) + Sync,
+) -> Result<Vec<(Key, Weight)>> {
     let nanos = chunks.len() * Graph::CHUNK * NANOS_PER_KEY;
     let mut sharded = vec![Vec::new(); chunks.len()];
     engine.each(nanos, izip!(chunks, &mut sharded), |_, (chunk, shards)| {
@@ -68,26 +80,27 @@ fn distinct<Chunk: Sync>(
     })?;
 
     let mut kept = vec![Vec::new(); SHARDS];
-    let new_set = || Ok(FxHashSet::default());
-    engine.run(nanos, kept.iter_mut(), new_set, |set, shard, kept| {
-        set.clear();
-        set.reserve(sharded.iter().map(|shards| shards[shard].len()).sum::<usize>() / 2);
+    let new_map = || Ok(FxHashMap::default());
+    engine.run(nanos, kept.iter_mut(), new_map, |map, shard, kept| {
+        map.reserve(sharded.iter().map(|shards| shards[shard].len()).sum::<usize>() / 2);
         for shards in &sharded {
-            set.extend(&shards[shard]);
+            for &(key, weight) in &shards[shard] {
+                add(map.entry(key).or_default(), weight);
+            }
         }
-        kept.extend(set.iter());
+        kept.extend(map.drain());
         Ok(())
     })?;
     Ok(kept.concat())
 }
 
-fn by_shard(keys: &[Key]) -> Vec<Vec<Key>> {
-    let likely = keys.len() / SHARDS * 5 / 4;
+fn by_shard<Weight: Copy>(entries: &[(Key, Weight)]) -> Vec<Vec<(Key, Weight)>> {
+    let likely = entries.len() / SHARDS * 5 / 4;
     let mut shards = Vec::from_iter((0..SHARDS).map(|_| Vec::with_capacity(likely)));
-    for &key in keys {
+    for &(key, weight) in entries {
         // Fibonacci hashing.
         let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        shards[(hash >> (Key::BITS - SHARDS.ilog2())) as usize].push(key);
+        shards[(hash >> (Key::BITS - SHARDS.ilog2())) as usize].push((key, weight));
     }
     shards
 }

@@ -5,7 +5,7 @@
 use fearless_simd::prelude::*;
 use itertools::Itertools;
 
-use super::key::{Key, Symmetry, cell, empty_cells, lone_tile};
+use super::key::{Key, LOCKED, Symmetry, cell, empty_cells, lone_tile};
 use crate::backend::Backend;
 use crate::boards::Shape;
 use crate::lanes::MAX_WIDTH;
@@ -18,6 +18,8 @@ pub(super) struct Graph {
     symmetry: Symmetry,
     /// The exponent and the probability of each tile that can spawn.
     pub new_tiles: Vec<(u8, f64)>,
+    /// So many cells, from the first on, hold tiles that never merge and that no move may shift.
+    locks: usize,
 }
 
 /// The legal moves of some states. Each list has an entry for each move.
@@ -43,7 +45,18 @@ impl Graph {
     pub fn new(backend: Backend, shape: Shape, four_probability: f64) -> Self {
         let mut new_tiles = vec![(1, 1.0 - four_probability), (2, four_probability)];
         new_tiles.retain(|&(_, probability)| probability > 0.0);
-        Self { cells: shape.cells(), shape, backend, symmetry: Symmetry::of(shape), new_tiles }
+        let symmetry = Symmetry::of(shape);
+        Self { cells: shape.cells(), shape, backend, symmetry, new_tiles, locks: 0 }
+    }
+
+    /// No two positions are then taken to be symmetric.
+    pub fn with_locks(self, locks: usize) -> Self {
+        Self { locks, symmetry: Symmetry::NONE, ..self }
+    }
+
+    /// The board before the first spawn.
+    pub fn start(&self) -> Key {
+        (0..self.locks).map(|index| lone_tile(index, LOCKED)).sum()
     }
 
     pub fn canonical(&self, mut keys: Vec<Key>) -> Vec<Key> {
@@ -85,12 +98,20 @@ impl Graph {
                 let mut before = [0; MAX_WIDTH];
                 before[..run.len()].copy_from_slice(run);
                 unpack(&before, lanes.board_mut());
+                // While they slide, no locked tile has the value of another tile.
+                for (index, value) in (0..self.locks).zip(LOCKED + 1..) {
+                    lanes.board_mut()[index] = lanes.splat(value);
+                }
                 unmoved.clear();
                 unmoved.extend_from_slice(lanes.board());
                 for direction in 0..4 {
                     lanes.board_mut().copy_from_slice(&unmoved);
-                    let moved = lanes.slide(lanes.splat(direction));
+                    let mut moved = lanes.slide(lanes.splat(direction));
                     let rewards = lanes.rewards();
+                    for (index, &locked) in unmoved[..self.locks].iter().enumerate() {
+                        moved = lanes.board()[index].simd_eq(locked).select(moved, lanes.splat(0));
+                        lanes.board_mut()[index] = lanes.splat(LOCKED);
+                    }
                     let after = pack(lanes.board());
                     // Branchless, as for spawns.
                     for lane in 0..run.len() {

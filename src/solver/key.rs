@@ -10,6 +10,9 @@ use crate::slide::sources;
 
 pub(super) type Key = u64;
 
+/// What a locked cell holds. It is the largest exponent that a key has room for.
+pub(super) const LOCKED: u8 = 15;
+
 /// The lowest bit of every cell.
 const ONES: Key = Key::MAX / 15;
 
@@ -55,6 +58,8 @@ struct Shift {
 pub(super) struct Symmetry(Vec<Vec<Shift>>);
 
 impl Symmetry {
+    pub const NONE: Self = Self(Vec::new());
+
     pub fn of(shape: Shape) -> Self {
         let permutation = |sources: &[u16]| {
             let mut masks = [0; 16];

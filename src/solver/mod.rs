@@ -3,17 +3,23 @@
 //! A move keeps the sum of the tiles, and a spawn raises it by 2 or 4. So positions fall into layers
 //! by that sum, and a layer leads only to the next two. One pass finds the layers `forward`, and one
 //! values them `backward`. Each works on a layer at a time, which fits in a cache.
+//!
+//! On 4x4 the same passes make `endgames`, with some cells locked and only the `likely` positions.
 
 mod backward;
+mod endgames;
 mod forward;
 mod graph;
 mod key;
 mod layers;
+mod likely;
 
 use std::borrow::Cow;
 
 use itertools::{Itertools, izip};
 
+use self::backward::Payoff;
+pub use self::endgames::{Endgames, Stage, StageTable};
 use self::graph::Graph;
 use self::key::{Key, cell, pack, tile_sum};
 use crate::boards::{Boards, Shape};
@@ -36,8 +42,7 @@ pub enum Objective {
     Tile(u8),
 }
 
-impl Objective {
-    /// What a state is worth if the game ends there.
+impl Payoff for Objective {
     fn of_ending(self, state: Key) -> f64 {
         match self {
             Self::Score => 0.0,
@@ -47,6 +52,10 @@ impl Objective {
 
     fn of_reward(self, reward: u32) -> f64 {
         if self == Self::Score { reward.into() } else { 0.0 }
+    }
+
+    fn of_left_out(self, _: Key, _: f64) -> f64 {
+        unreachable!("a small game is explored whole")
     }
 }
 
@@ -91,7 +100,7 @@ impl Problem {
         let states = positions.states.keys.len();
         let second_half = |share| progress(0.5 + share / 2.0);
         let table = backward::evaluate(engine, &graph, self.objective, positions, &second_half)?;
-        let (keys, values) = (table.keys.into(), table.values.into());
+        let (keys, values) = (table.afterstates.keys.into(), table.values.into());
         let solution = Solution { problem: self, keys, values };
         Ok(Solved { expected: table.expected, states, solution })
     }

@@ -22,7 +22,7 @@ PAGES = [ROOT / "README.md", DESCRIPTION, *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = r"^```{}\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.M)
 # These need a person, take minutes, or read what such a command writes.
-NOT_QUICK = re.compile(r"tilefall play|--minutes|strong\.npz|evaluate beam")
+NOT_QUICK = re.compile(r"tilefall play|--minutes|strong\.npz|tables\.npz|evaluate beam")
 
 # The program that checking.md speaks of.
 OFF_BY_ONE = """

@@ -132,7 +132,7 @@ def test_what_a_solution_cannot_do_is_refused():
         SESSIONS["2048"](0, {"solution": SOLUTION}, [[2, 2, 0]])
     with pytest.raises(TypeError, match="must be a Record"):
         review(record.boards, SOLUTION)
-    with pytest.raises(TypeError, match="must be an NTuple, a Solution or a path"):
+    with pytest.raises(TypeError, match="must be an NTuple, a Solution, Endgames or a path"):
         review(record, upward)
 
 

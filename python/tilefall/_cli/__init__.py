@@ -16,7 +16,18 @@ from tilefall._support.errors import NamedError, printable
 
 from .stops import stops_raised
 
-_COMMANDS = ["check", "evaluate", "move", "play", "review", "settle", "solve", "trace", "train"]
+_COMMANDS = [
+    "check",
+    "endgames",
+    "evaluate",
+    "move",
+    "play",
+    "review",
+    "settle",
+    "solve",
+    "trace",
+    "train",
+]
 _FLAGS = {
     "hidden_rows": "--hidden-rows",
     "link_steps": "--link-steps",

@@ -20,7 +20,7 @@ _SETTINGS = ("games", "seed", "depth", "width", "score", "prune", "downgrade")
 _POSITIVE = click.IntRange(min=1)
 _HELP = f"""Play seeded games with a policy, and print how it did.
 
-POLICY is {", ".join(PLAYERS)}, a file from 'tilefall train' or 'tilefall solve', or
+POLICY is {", ".join(PLAYERS)}, a file from 'tilefall endgames', 'train' or 'solve', or
 module:function for a function from observations and action masks to actions.
 
 GAME is {GAME_NAMES}: by default the player's own, or else {DEFAULT_GAME.name}. With

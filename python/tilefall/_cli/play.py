@@ -26,9 +26,10 @@ arrow keys, wasd or hjkl. ? gives a hint, u undoes a move, r restarts and q quit
 @click.option(
     "--network",
     "--solution",
+    "--endgames",
     "network",
     type=click.Path(dir_okay=False),
-    help="2048: hints and --auto use this file from 'tilefall train' or 'tilefall solve'.",
+    help="2048: hints and --auto use this file from 'tilefall train', 'solve' or 'endgames'.",
 )
 @record_option
 def play(
@@ -44,7 +45,9 @@ def play(
     options = env_options(GAMES[game], variant)
     if network is not None:
         if "expectimax" not in GAMES[game].players:
-            raise click.UsageError(f"--network is no option of {game}, nor is --solution")
+            raise click.UsageError(
+                f"--network is no option of {game}, nor is --solution or --endgames"
+            )
         options["network"] = network
     check_record_output(output)
     session = SESSIONS[game](seed, options, board)

@@ -13,14 +13,14 @@ from .options import json_option
 @click.command()
 @click.argument("game", type=click.Path(dir_okay=False))
 @click.argument("player", type=click.Path(dir_okay=False))
-@click.option("--depth", type=int, metavar="COUNT", help="How far to search over a network.")
+@click.option("--depth", type=int, metavar="COUNT", help="How far a search looks ahead.")
 @json_option
 @output_option
 def review(game: str, player: str, depth: int | None, as_json: bool, output: str) -> None:
     """Show what the moves of a game of 2048 lost, and the worst of them.
 
     GAME is a file from the -o of 'tilefall play' or 'tilefall evaluate'. PLAYER is a file from
-    'tilefall solve' or 'tilefall train'.
+    'tilefall solve', 'endgames' or 'train'.
     """
     result = reviews.review(game, player, depth=depth)
     figures = {"lost": result.lost.tolist(), "best": result.best.tolist()}

@@ -50,12 +50,12 @@ def evaluate(
     Args:
         policy: "expectimax", "beam", "greedy", "random", or a function. That is called with the
             observations and bool action masks of the games still running, and returns an action
-            for each. Or a network for expectimax to search over, a `Solution`, or the file of one.
+            for each. Or a network to search over, a `Solution`, `Endgames`, or the file of one.
         game: "2048", "puyo" or "versus". By default versus if there is an `opponent`, and else the
             player's own game, or 2048.
         games: The number of games. They are played side by side, as one batch.
         seed: Chooses the games, and the built-in players' random choices.
-        depth: A setting of "expectimax", a network and "beam".
+        depth: A setting of "expectimax", a network, endgame tables and "beam".
         width: A setting of "beam".
         score: Likewise: the points of the chain that it aims at.
         prune: A setting of "expectimax" and a network, as in `tilefall.players.expectimax`.

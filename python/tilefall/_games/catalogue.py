@@ -41,7 +41,7 @@ def built_in(name: str, game: Game, seed: int, **settings: object) -> Player:
     if name not in PLAYERS:
         raise ValueError(
             f"policy is {name!r}, but must be a function or one of {list(PLAYERS)}, "
-            "or a network's file that exists, or a solution's"
+            "or a network's file that exists, or that of a solution or of endgame tables"
         )
     if name not in game.players:
         games = " and ".join(repr(each.name) for each in GAMES.values() if name in each.players)

@@ -102,8 +102,8 @@ def play(
         board: Where to start, as an array or as text: 2048's tile values, or a Puyo field or link.
         seed: Play the environment's game for this seed, after a restart too.
         options: The game's rules, as for its environment. With a board, 2048 also takes
-            `exponents=True`. For its hints it takes a `network` or a `solution`, or the file of
-            one. Puyo takes its first `pairs`, and versus an `opponent`.
+            `exponents=True`. For its hints it takes a `network`, a `solution` or `endgames`, or
+            the file of one. Puyo takes its first `pairs`, and versus an `opponent`.
     """
     session = SESSIONS[find(game).name](seed, options, board)
     played = Play(session)

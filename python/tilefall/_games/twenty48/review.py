@@ -1,4 +1,4 @@
-"""What each move of a game lost, in the judgement of a solution or a network."""
+"""What each move of a game lost, in the judgement of a solution, a network or endgame tables."""
 
 from __future__ import annotations
 
@@ -13,8 +13,10 @@ from tilefall._pictures.charts import Losses
 from tilefall._pictures.picture import counted
 from tilefall._results import DIRECTIONS
 from tilefall._support.formats import publish
+from tilefall.players import NTuple
 
 from ..record import Record
+from .endgames import Endgames
 from .experts import ExpertOrFile, loaded, player_for, refuse_variants
 from .solution import Solution
 
@@ -30,13 +32,14 @@ class Review(_Review):
     """The result of `review`. It draws what each move lost, and the boards of the worst few.
 
     Attributes:
-        lost: How much less each move was worth than the best: points, or the chance of a goal.
+        lost: How much less each move was worth than the best: points, or a chance.
         best: The reviewer's own move on each board.
     """
 
     _record: Record | None = None
     """A review that was put together from its fields has none, and draws no boards."""
-    _goal: int | None = None
+    _chance: str | None = None
+    """What the losses are a chance to do, unless they are points."""
 
     def __repr__(self) -> str:
         return self._picture().text()
@@ -46,7 +49,7 @@ class Review(_Review):
 
     def _picture(self) -> Picture:
         mistakes = np.count_nonzero(self.lost)
-        unit = "points" if self._goal is None else f"of a chance to make {self._goal}"
+        unit = "points" if self._chance is None else f"of a chance to {self._chance}"
         total = f"{self._amount(self.lost.sum())} {unit}"
         title = f"{mistakes:,} of {counted(len(self.lost), 'move')} lost {total}"
         most = f"loss by move, up to {self._amount(self.lost.max(initial=0))}"
@@ -66,9 +69,9 @@ class Review(_Review):
         return Losses(boards._panels, title, _losses=self.lost, _axis=most)
 
     def _amount(self, loss: float) -> str:
-        number = loss if self._goal is None else 100 * loss
+        number = loss if self._chance is None else 100 * loss
         digits = f"{number:.2g}" if number < 1 else f"{number:,.1f}"
-        return digits if self._goal is None else f"{digits}%"
+        return digits if self._chance is None else f"{digits}%"
 
 
 def review(
@@ -81,8 +84,8 @@ def review(
 
     Args:
         record: The game, or its file.
-        player: A solution or a network, or the file of one.
-        depth: How far to search over a network, as in `tilefall.players.expectimax`.
+        player: A solution, a network or endgame tables, or the file of one.
+        depth: How far to search over a network or endgame tables.
 
     Raises:
         ValueError: The game has another size or other rules than the player knows.
@@ -101,7 +104,7 @@ def review(
     expert = loaded(player)
     goal = expert.goal if isinstance(expert, Solution) else None
     settings: dict[str, object] = {} if depth is None else {"depth": depth}
-    if not isinstance(expert, Solution):
+    if isinstance(expert, NTuple):
         settings["downgrade"] = False  # That would give the values of other boards.
     judge = player_for(expert, record._game.with_default_observations(), **settings)
     refuse_variants(judge.game, expert)
@@ -118,7 +121,10 @@ def review(
 
     result = Review(lost, best)
     result._record = record
-    result._goal = goal
+    if goal is not None:
+        result._chance = f"make {goal}"
+    elif isinstance(expert, Endgames):
+        result._chance = "finish a stage"
     return result
 
 

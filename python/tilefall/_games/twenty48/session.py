@@ -28,14 +28,14 @@ class Twenty48Session(Session):
     game: Twenty48
 
     def __init__(self, seed: int | None, options: Keywords, board: ArrayLike | None = None) -> None:
-        """The option `solution` or `network`, or its file, gives the hints."""
+        """The option `solution`, `network` or `endgames`, or its file, gives the hints."""
         options = dict(options)
-        solution = options.pop("solution", None)
-        network = options.pop("network", None)
-        if solution is not None and network is not None:
-            raise TypeError("solution and network are both given, but only one can give the hints")
-        given = network if solution is None else solution
-        self._expert = None if given is None else loaded(given)
+        experts = {name: options.pop(name, None) for name in ("solution", "network", "endgames")}
+        given = [name for name, expert in experts.items() if expert is not None]
+        if len(given) > 1:
+            both = " and ".join(given[:2])
+            raise TypeError(f"{both} are both given, but only one can give the hints")
+        self._expert = loaded(experts[given[0]]) if given else None
         if self._expert is not None:
             own = options_for(self._expert, options)
             if board is not None:  # That has a size of its own.

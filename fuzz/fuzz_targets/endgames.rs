@@ -1,0 +1,3 @@
+#![no_main]
+
+tilefall_fuzz::target!(EndgamesCase);

@@ -1,0 +1,56 @@
+//! Tables for strong play of classic 2048 on 4x4.
+//!
+//! Large tiles are kept along the top row, where their values make no difference to the play of
+//! the small ones. So a whole game repeats a few `stage`s, and each has one table. Where the
+//! tables have no answer, `play` searches for a way back to them, steered by `tidiness`.
+
+mod play;
+mod stage;
+mod tidiness;
+
+pub use self::stage::{Stage, StageTable};
+use super::Progress;
+use crate::boards::Shape;
+use crate::engine::Engine;
+use crate::error::{Result, within};
+
+const SHAPE: Shape = Shape::known(4, 4);
+type Board = [u8; 16];
+
+/// The width of each table of a stage, in 25ths of that of the last.
+const PASSES: [usize; 5] = [3, 5, 7, 9, 25];
+
+/// A table for each of [`Stage::ALL`].
+#[derive(Default)]
+pub struct Endgames<'a>(pub [StageTable<'a>; Stage::ALL.len()]);
+
+impl Endgames<'_> {
+    /// The usual number of afterstates that are kept for each sum of tiles.
+    pub const WIDTH: usize = 25_000;
+    /// The greatest.
+    pub const MAX_WIDTH: usize = 1_000_000;
+
+    /// The most memory that building takes, as measured.
+    #[cfg(feature = "python")]
+    pub(crate) fn bytes(width: usize) -> usize {
+        width.saturating_mul(90_000)
+    }
+
+    /// Makes the tables, in time and memory that grow in proportion to `width`.
+    ///
+    /// # Errors
+    /// If the width is out of range, memory is short, or `progress` fails.
+    pub fn build(engine: &Engine, width: usize, progress: Progress) -> Result<Endgames<'static>> {
+        within("width", width, 1..=Self::MAX_WIDTH)?;
+        let widths = PASSES.map(|parts| (width * parts).div_ceil(25));
+        let layers: usize = Stage::ALL.map(Stage::last).iter().sum();
+        let mut done = 0.0;
+        let mut endgames = Endgames::default();
+        for (stage, table) in Stage::ALL.into_iter().zip(&mut endgames.0) {
+            let part = stage.last() as f64 / layers as f64;
+            *table = stage.solve(engine, &widths, &|share| progress(done + share * part))?;
+            done += part;
+        }
+        Ok(endgames)
+    }
+}
