@@ -52,7 +52,9 @@ def test_a_game_says_when_python_does_not_answer(lab, tmp_path):
     wait = f"while not os.path.exists({str(gate)!r}): time.sleep(0.01)"
     lab.run(2, f"import os, time\ndef slow(_, masks):\n    {wait}\n    return masks.argmax(1)")
     card = lab.play("'versus', opponent=slow")
-    card.press("Space")
+    # In one go, so that both keys are sent before the first is answered.
+    press = "card.dispatchEvent(new KeyboardEvent('keydown', {key}))"
+    card.root.evaluate(f"(card) => ['a', ' '].forEach((key) => {press})")
     try:
         expect(card.caption).to_contain_text(AGAIN)
     finally:

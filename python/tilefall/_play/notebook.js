@@ -29,6 +29,7 @@ function render({ model, el }) {
 
   let animation = null;
   let waiting = null;
+  let unanswered = 0;
 
   // Play any frames, and then show the present scene.
   function show([frame, ...later] = []) {
@@ -43,14 +44,20 @@ function render({ model, el }) {
   model.on("change:scene", () => animation || show());
   model.on("msg:custom", ({ frames }) => {
     clearTimeout(waiting);
-    waiting = null;
+    unanswered = Math.max(0, unanswered - 1); // Another view may have asked.
+    if (unanswered) wait();
     if (frames || !animation) show(frames); // Only a key cuts a chain short.
   });
 
-  function send(message) {
-    waiting ??= setTimeout(() => {
+  function wait() {
+    waiting = setTimeout(() => {
       caption.textContent = "Waiting for Python. If it has stopped, run the cell again.";
     }, PATIENCE_MILLISECONDS);
+  }
+
+  function send(message) {
+    if (!unanswered) wait();
+    unanswered += 1;
     model.send(message);
   }
 
