@@ -17,8 +17,9 @@ use crate::error::{Result, within};
 const SHAPE: Shape = Shape::known(4, 4);
 type Board = [u8; 16];
 
-/// The width of each table of a stage, in 25ths of that of the last.
-const PASSES: [usize; 5] = [3, 5, 7, 9, 25];
+/// The widths of the drafts that come before a stage's table. They settle on a way to play, and
+/// other widths can settle on a much weaker one. So they do not grow with the table.
+const DRAFTS: [usize; 4] = [3_000, 5_000, 7_000, 9_000];
 
 /// A table for each of [`Stage::ALL`].
 #[derive(Default)]
@@ -42,7 +43,8 @@ impl Endgames<'_> {
     /// If the width is out of range, memory is short, or `progress` fails.
     pub fn build(engine: &Engine, width: usize, progress: Progress) -> Result<Endgames<'static>> {
         within("width", width, 1..=Self::MAX_WIDTH)?;
-        let widths = PASSES.map(|parts| (width * parts).div_ceil(25));
+        let mut widths = DRAFTS.map(|draft| draft.min(width)).to_vec();
+        widths.push(width);
         let layers: usize = Stage::ALL.map(Stage::last).iter().sum();
         let mut done = 0.0;
         let mut endgames = Endgames::default();
