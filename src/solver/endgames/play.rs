@@ -22,9 +22,9 @@ const OPENING_DEPTH: usize = 3;
 
 impl Endgames<'_> {
     /// How far the search usually looks.
-    pub const DEPTH: usize = 5;
-    /// A search takes about a millisecond, and one move in twenty needs it.
-    pub(crate) const NANOS_PER_CHOICE: usize = 50_000;
+    pub const DEPTH: usize = 8;
+    /// A search takes a few milliseconds, and one move in forty needs it.
+    pub(crate) const NANOS_PER_CHOICE: usize = 70_000;
 
     /// The best move on each 4x4 board, and what each move is worth: roughly the chance to finish
     /// the board's stage, as a share of that of the best board with the same sum.
