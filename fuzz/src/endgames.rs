@@ -1,11 +1,11 @@
 //! Cases for endgame tables: small stages that are really solved, and play by made-up tables.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arbitrary::Arbitrary;
-use reference::endgames::{TwinStage, endgame_values, free_sum, is_finished};
-use reference::{Grid, spawns, symmetries};
+use reference::endgames::{TwinStage, endgame_values, free_sum};
+use reference::{Grid, likeliest, symmetries};
 use tilefall::solver::{Endgames, Stage, StageTable};
 use tilefall::{Engine, MAX_EXPONENT, Rng};
 
@@ -44,14 +44,19 @@ impl EndgamesCase {
         expect(Some(("goal", None)), solve(&engine, Stage { goal: 13, ..stage }));
 
         let table = solve(&engine, stage).unwrap();
-        let kept = Vec::from_iter(table.keys.iter().map(|&key| board_of(key, 4, 4)));
+        let kept = afterstates(&table);
         let twin = TwinStage::new(stage, kept.clone());
         for (after, &ours) in kept.iter().zip(table.values.iter()) {
             let right = twin.share(after);
             assert!((f64::from(ours) - right).abs() < 1e-6, "{after:?} has {ours}, not {right}");
         }
         assert_eq!(table, table_of(stage, &kept, &table.values, table.starts.len()));
-        assert_layers_are_filled(stage, &kept, last);
+
+        let draft = stage.solve(&engine, &[first], &|_| Ok(())).unwrap();
+        let guide = afterstates(&draft).into_iter().zip(draft.values.iter().copied()).collect();
+        let set_of = |table| BTreeSet::from_iter(afterstates(table));
+        assert_eq!(set_of(&draft), likeliest(stage, first, 1.0, &BTreeMap::new()));
+        assert_eq!(set_of(&table), likeliest(stage, last, 0.5, &guide));
         self.setup.check(None, |engine| solve(engine, stage), |ours| assert_eq!(ours, table));
     }
 
@@ -122,6 +127,10 @@ impl EndgamesCase {
     }
 }
 
+fn afterstates(table: &StageTable) -> Vec<Grid> {
+    table.keys.iter().map(|&key| board_of(key, 4, 4)).collect()
+}
+
 /// A table of these afterstates, which must be in order, with so many `starts`.
 fn table_of(stage: Stage, kept: &[Grid], values: &[f32], starts: usize) -> StageTable<'static> {
     let places = Vec::from_iter(kept.iter().map(|after| (free_sum(stage, after), key_of(after))));
@@ -131,23 +140,5 @@ fn table_of(stage: Stage, kept: &[Grid], values: &[f32], starts: usize) -> Stage
         keys: places.iter().map(|&(_, key)| key).collect(),
         values: values.to_vec().into(),
         starts: (0..starts as u64).map(start).collect(),
-    }
-}
-
-/// Which afterstates are likeliest is a matter of taste. But each layer must hold as many as it may
-/// of those that follow from the layers before, and no others.
-fn assert_layers_are_filled(stage: Stage, kept: &[Grid], width: usize) {
-    let states = kept.iter().flat_map(|after| spawns(after, 0.1));
-    let afters = states.flat_map(|(state, _)| TwinStage::moves(stage, &state));
-    let following = BTreeSet::from_iter(afters.filter(|after| !is_finished(stage, after)));
-    assert!(kept[1..].iter().all(|after| following.contains(after)));
-    let sums = |afters: &mut dyn Iterator<Item = &Grid>| {
-        Vec::from_iter(afters.map(|after| free_sum(stage, after)))
-    };
-    let (ours, all) = (sums(&mut kept.iter()), sums(&mut following.iter()));
-    let last = (1 << stage.goal) + 96;
-    for sum in (2..=last + 4).step_by(2) {
-        let count = |sums: &[u64]| sums.iter().filter(|&&each| each == sum).count();
-        assert_eq!(count(&ours), if sum <= last { count(&all).min(width) } else { 0 });
     }
 }

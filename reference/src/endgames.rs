@@ -9,7 +9,7 @@ use crate::slide::slide_any;
 use crate::{Grid, TwinSearch, spawns, symmetries};
 
 type Places = [[i64; 4]; 4];
-const PLACES: Places = [[1, 2, 3, 7], [4, 5, 6, 7], [7, 8, 8, 9], [9, 9, 10, 10]];
+pub(crate) const PLACES: Places = [[1, 2, 3, 7], [4, 5, 6, 7], [7, 8, 8, 9], [9, 9, 10, 10]];
 const SEARCH_PLACES: Places = [[1, 2, 3, 12], [4, 5, 8, 10], [7, 7, 8, 12], [8, 10, 12, 12]];
 
 /// The chance of each afterstate that a table keeps. Locked cells hold 15.
@@ -41,7 +41,7 @@ impl TwinStage {
     }
 
     /// The afterstates of the moves that leave the locked tiles in place.
-    pub fn moves(stage: Stage, board: &Grid) -> Vec<Grid> {
+    pub(crate) fn moves(stage: Stage, board: &Grid) -> Vec<Grid> {
         let mut distinct = board.clone();
         distinct[0][..stage.locks].copy_from_slice(&[22, 21, 20][..stage.locks]);
         let stays = |after: &Grid| after[0][..stage.locks] == distinct[0][..stage.locks];
@@ -122,11 +122,11 @@ fn stage_of(board: &Grid) -> Option<Stage> {
 }
 
 /// Whether a stage's goal stands where it belongs.
-pub fn is_finished(Stage { locks, goal }: Stage, board: &Grid) -> bool {
+pub(crate) fn is_finished(Stage { locks, goal }: Stage, board: &Grid) -> bool {
     board[0][locks] >= goal || (locks == 3 && board[1][2] >= goal)
 }
 
-fn tidiness(board: &Grid, places: Places) -> f64 {
+pub(crate) fn tidiness(board: &Grid, places: Places) -> f64 {
     let tile = |row: usize, column: usize| i64::from(board[row][column].min(15));
     let height = |tile: i64| 3 * tile * tile + 2i64.pow(tile as u32) / 4;
     let rise = |near, far| (height(far) - height(near)).max(0);
@@ -157,7 +157,7 @@ fn slides(board: &Grid) -> [Option<Grid>; 4] {
     Direction::ALL.map(|direction| Some(after(direction)).filter(|after| after != board))
 }
 
-fn with_locks(stage: Stage, board: &Grid) -> Grid {
+pub(crate) fn with_locks(stage: Stage, board: &Grid) -> Grid {
     let mut locked = board.clone();
     locked[0][..stage.locks].fill(15);
     locked
