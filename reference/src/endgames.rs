@@ -76,7 +76,8 @@ pub fn endgame_values(
     };
     let mut images = symmetries(board);
     images.sort_by_key(|(image, _)| cost(image));
-    let known = images[..2].iter().find_map(|it| Some((looked_up(&it.0, table)?, it.1)));
+    let edges = if stage_of(&images[0].0).is_some_and(|it| it.locks == 1) { 2 } else { 1 };
+    let known = images[..edges].iter().find_map(|it| Some((looked_up(&it.0, table)?, it.1)));
     let (image, directions) = &images[0];
     let (worths, directions) =
         known.unwrap_or_else(|| (searched(image, depth, table), *directions));
@@ -85,30 +86,43 @@ pub fn endgame_values(
 
 fn looked_up(board: &Grid, table: &dyn Fn(Stage, &Grid) -> Option<f64>) -> Option<[f64; 4]> {
     let stage = stage_of(board).filter(|&stage| !is_finished(stage, board))?;
-    let known = |after: &Grid| {
-        if after[0][..stage.locks] != board[0][..stage.locks] {
-            return None;
-        }
-        if is_finished(stage, after) { Some(1.0) } else { table(stage, &with_locks(stage, after)) }
-    };
+    if board.concat()[stage.locks..].iter().any(|&tile| tile > stage.goal) {
+        return None;
+    }
     let afters = slides(board);
-    let worth = |after: &Grid| known(after).unwrap_or_else(|| tidiness(after, PLACES));
-    let worths = afters.each_ref().map(|after| after.as_ref().map_or(f64::NEG_INFINITY, worth));
+    let known = [0, 1, 2, 3].map(|direction| {
+        let after = afters[direction].as_ref()?;
+        if after[0][..stage.locks] != board[0][..stage.locks] {
+            None
+        } else if is_finished(stage, after) {
+            Some(expectimax(board, 4, &|_| 1.0)[direction])
+        } else {
+            table(stage, &with_locks(stage, after))
+        }
+    });
+    let looks = |after: &Grid| tidiness(after, PLACES);
+    let worths = [0, 1, 2, 3].map(|i| known[i].or(afters[i].as_ref().map(looks)));
+    let worths = worths.map(|worth| worth.unwrap_or(f64::NEG_INFINITY));
     let best = (0..4).find(|&one| worths.iter().all(|&other| other <= worths[one]))?;
-    known(afters[best].as_ref()?).map(|_| worths)
+    known[best].map(|_| worths)
 }
 
 fn searched(board: &Grid, depth: usize, table: &dyn Fn(Stage, &Grid) -> Option<f64>) -> [f64; 4] {
-    let scale = 2f64.powi(50);
     let value = |after: &Grid| {
         let stage = stage_of(after).filter(|it| !after.concat()[it.locks..].contains(&it.goal));
         let known = stage.and_then(|stage| table(stage, &with_locks(stage, after)));
-        scale * known.unwrap_or_else(|| tidiness(after, SEARCH_PLACES))
+        known.unwrap_or_else(|| tidiness(after, SEARCH_PLACES))
     };
     let is_opening = board.concat().iter().all(|&tile| tile < 10);
-    let depth = Some(if is_opening { depth.min(3) } else { depth });
-    let settings = Expectimax { depth, prune: 0.01, ..Expectimax::default() };
-    TwinSearch { settings, value: Some(&value) }.worths(board).map(|worth| worth / scale)
+    expectimax(board, if is_opening { depth.min(3) } else { depth }, &value)
+}
+
+/// Points only break ties.
+fn expectimax(board: &Grid, depth: usize, value: &dyn Fn(&Grid) -> f64) -> [f64; 4] {
+    let scale = 2f64.powi(50);
+    let scaled = |after: &Grid| scale * value(after);
+    let settings = Expectimax { depth: Some(depth), prune: 0.01, ..Expectimax::default() };
+    TwinSearch { settings, value: Some(&scaled) }.worths(board).map(|worth| worth / scale)
 }
 
 fn stage_of(board: &Grid) -> Option<Stage> {

@@ -112,7 +112,16 @@ def storable():
     tuples = results() | {"Curve": network.train(3000, seed=1, threads=1, progress=False)}
     with pytest.raises(ValueError, match="line 2") as refusal:
         tilefall.parse("12\n1x")
-    others = {"NTuple": network, "ParseError": refusal.value}
+    solution = tilefall.solve(2, 2)
+    game = tilefall.evaluate("random", games=1, rows=2, columns=2).record(0)
+    others = {
+        "NTuple": network,
+        "ParseError": refusal.value,
+        "Solution": solution,
+        "Endgames": tilefall.Endgames.build(width=1),
+        "Record": game,
+        "Review": tilefall.review(game, solution),
+    }
     return tuples | pictures(tuples) | environments() | others
 
 

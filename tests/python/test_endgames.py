@@ -48,6 +48,24 @@ def test_a_goal_that_is_made_is_merged(tables):
     assert tables.choose(board).action == tilefall.UP
 
 
+@pytest.mark.parametrize(
+    "board",
+    [
+        [[2048, 512, 512, 8], [16, 8, 4, 8], [8, 16, 64, 16], [2, 8, 4, 32]],
+        [[4096, 2048, 1024, 32], [512, 512, 16, 32], [8, 2, 8, 16], [16, 8, 16, 32]],
+    ],
+)
+def test_a_1024_is_not_made_at_the_cost_of_the_game(tables, board):
+    action, values = tables.choose(board)
+    assert action != tilefall.LEFT
+    assert values[tilefall.LEFT] == pytest.approx(0, abs=1e-9)
+
+
+def test_a_tile_above_the_goal_is_not_pushed_to_where_the_goal_belongs(tables):
+    board = [[16384, 4096, 1024, 8], [256, 2048, 128, 0], [64, 32, 8, 0], [4, 2, 4, 2]]
+    assert tables.choose(board, depth=4).action != tilefall.RIGHT
+
+
 def test_they_are_stored_whole(tables, tmp_path):
     tables.save(tmp_path / "copy")
     for copy in Endgames.load(tmp_path / "copy"), pickle.loads(pickle.dumps(tables)):
@@ -63,13 +81,24 @@ def test_a_file_that_is_cut_short_or_of_another_kind_is_refused(saved, tmp_path)
             Endgames.load(tmp_path / name)
 
 
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [(lambda values: values[:3], "differ in length"), (lambda values: values * np.nan, "0 to 1")],
+)
+def test_arrays_that_make_no_table_are_refused(saved, tmp_path, damage, message):
+    with np.load(saved) as arrays:
+        np.savez(tmp_path / "odd.npz", **{**arrays, "values_2": damage(arrays["values_2"])})
+    with pytest.raises(ValueError, match=f"odd.npz: .*damaged.*{message}"):
+        Endgames.load(tmp_path / "odd.npz")
+
+
 def test_evaluate_and_review_take_the_file(saved):
     result = tilefall.evaluate(saved, games=2, depth=2, max_episode_steps=1200)
     assert result.largest.max() == 2048
     assert result.settings["depth"] == 2
     assert not tilefall.review(result.record(0), saved, depth=2).lost.any()
     at_random = tilefall.evaluate("random", games=1).record(0)
-    assert "of a chance to finish a stage" in repr(tilefall.review(at_random, saved))
+    assert "of the tables' value" in repr(tilefall.review(at_random, saved))
 
 
 def test_the_hint_is_their_move(tables, saved):

@@ -218,5 +218,5 @@ def test_a_players_file_that_is_cut_short_is_not_taken_for_one_kind(tmp_path):
     path = tmp_path / "cut"
     tilefall.solve(2, 2).save(path)
     path.write_bytes(path.read_bytes()[:-30])
-    with pytest.raises(ValueError, match="cut: this is no network or solution"):
+    with pytest.raises(ValueError, match="cut: this is no network, solution or set"):
         tilefall.evaluate(path)

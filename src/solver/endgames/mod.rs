@@ -37,7 +37,7 @@ impl Endgames<'_> {
         width.saturating_mul(90_000)
     }
 
-    /// Makes the tables, in time and memory that grow in proportion to `width`.
+    /// Makes the tables, in memory that grows in proportion to `width`.
     ///
     /// # Errors
     /// If the width is out of range, memory is short, or `progress` fails.

@@ -19,6 +19,8 @@ const SCALE: f64 = (1u64 << 50) as f64;
 const PRUNE: f64 = 0.01;
 /// No search is deeper until a game has its first large tile.
 const OPENING_DEPTH: usize = 3;
+/// A move that finishes a stage is worth the chance that the game then lasts so many moves.
+const SURVIVAL_DEPTH: usize = 4;
 
 impl Endgames<'_> {
     /// How far the search usually looks.
@@ -51,21 +53,29 @@ impl Endgames<'_> {
     }
 
     fn decide(&self, engine: &Engine, board: &Board, depth: usize) -> Result<[f64; 4]> {
-        // With one lock, the board may follow its table along either edge.
         let images = best_images(board);
-        for (image, directions) in &images {
+        // With one lock, the board may follow its table along either edge.
+        let has_one_lock = Stage::of(&images[0].0).is_some_and(|stage| stage.locks == 1);
+        let edges = if has_one_lock { 2 } else { 1 };
+        for (image, directions) in &images[..edges] {
             if let Some(worths) = self.look_up(engine, image)? {
                 return Ok(directions.map(|direction| worths[direction as usize]));
             }
         }
         let (image, directions) = &images[0];
-        let worths = self.search(engine, image, depth)?;
+        let is_opening = board.iter().all(|&tile| tile < LARGE);
+        let depth = if is_opening { depth.min(OPENING_DEPTH) } else { depth };
+        let worths = search(engine, image, depth, self)?;
         Ok(directions.map(|direction| worths[direction as usize]))
     }
 
     /// The worth of each move, if a table knows the best of them.
     fn look_up(&self, engine: &Engine, board: &Board) -> Result<Option<[f64; 4]>> {
-        let Some(stage) = Stage::of(board).filter(|stage| !stage.is_finished(key(board))) else {
+        let is_under_way = |stage: &Stage| {
+            let fits = board[stage.locks..].iter().all(|&tile| tile <= stage.goal);
+            fits && !stage.is_finished(key(board))
+        };
+        let Some(stage) = Stage::of(board).filter(is_under_way) else {
             return Ok(None);
         };
         let mut moves = Moved::zeroed(SHAPE, 4)?;
@@ -73,25 +83,20 @@ impl Endgames<'_> {
         let mut worths = [f64::NEG_INFINITY; 4];
         let mut is_known = [false; 4];
         for (direction, after) in moves.boards.as_chunks().0.iter().enumerate() {
-            if after != board {
-                let keeps_locks = after[..stage.locks] == board[..stage.locks];
-                let is_finished = stage.is_finished(key(after));
-                let known = if is_finished { Some(1.0) } else { self.value(stage, after) };
-                let known = known.filter(|_| keeps_locks);
-                is_known[direction] = known.is_some();
-                worths[direction] = known.unwrap_or_else(|| FOR_TABLES.of(key(after))).into();
+            if after == board {
+                continue;
             }
+            let known = if after[..stage.locks] != board[..stage.locks] {
+                None
+            } else if stage.is_finished(key(after)) {
+                Some(search(engine, board, SURVIVAL_DEPTH, &Survival)?[direction])
+            } else {
+                self.value(stage, after).map(f64::from)
+            };
+            is_known[direction] = known.is_some();
+            worths[direction] = known.unwrap_or_else(|| FOR_TABLES.of(key(after)).into());
         }
         Ok(is_known[usize::from(best(&worths))].then_some(worths))
-    }
-
-    fn search(&self, engine: &Engine, board: &Board, mut depth: usize) -> Result<[f64; 4]> {
-        if board.iter().all(|&tile| tile < LARGE) {
-            depth = depth.min(OPENING_DEPTH);
-        }
-        let settings = Expectimax { depth: Some(depth), prune: PRUNE, ..Expectimax::DEFAULT };
-        let choice = engine.expectimax(Boards::new(board, SHAPE)?, settings, Some(self))?;
-        Ok(choice.values[0].map(|worth| worth / SCALE))
     }
 
     fn value(&self, stage: Stage, afterstate: &Board) -> Option<f32> {
@@ -110,6 +115,22 @@ impl Value for Endgames<'_> {
         }
         Ok(())
     }
+}
+
+/// Under this value, a move is worth the chance that the game outlasts the search.
+struct Survival;
+
+impl Value for Survival {
+    fn rate(&self, _: &Engine, _: Boards, values: &mut [f64]) -> Result<()> {
+        values.fill(SCALE);
+        Ok(())
+    }
+}
+
+fn search(engine: &Engine, board: &Board, depth: usize, value: &dyn Value) -> Result<[f64; 4]> {
+    let settings = Expectimax { depth: Some(depth), prune: PRUNE, ..Expectimax::DEFAULT };
+    let choice = engine.expectimax(Boards::new(board, SHAPE)?, settings, Some(value))?;
+    Ok(choice.values[0].map(|worth| worth / SCALE))
 }
 
 /// Tiles from 32768 up look alike in it.

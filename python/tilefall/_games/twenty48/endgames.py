@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -43,8 +44,8 @@ class Endgames(Versioned):
         """Make the tables, which by default takes minutes and gigabytes. Ctrl-C stops it.
 
         Args:
-            width: How many positions to keep for each sum of tiles. Time, memory and the size of
-                the file grow in proportion.
+            width: How many positions to keep for each sum of tiles. Memory and the size of the
+                file grow in proportion.
             threads: The most threads to use. The tables never depend on it.
             progress: Whether to draw a progress bar, in a notebook or a terminal.
 
@@ -66,9 +67,10 @@ class Endgames(Versioned):
         """Find the best move on each 4x4 board. Where no table has it, search `depth` moves ahead.
 
         A move's value is roughly its chance to finish the board's stage, as a share of the chance
-        of the best board with the same sum of tiles.
+        of the best board with the same sum of tiles. Until a board has a 1024, no search is deeper
+        than 3.
         """
-        tables = [self._arrays[len(_PARTS) * stage :][: len(_PARTS)] for stage in _STAGES]
+        tables = _by_stage(self._arrays)
         return Choice(*_core.endgames_choose(tables, boards, depth, exponents, threads))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -88,11 +90,25 @@ class Endgames(Versioned):
             archive = Archive(file, cls._format)
             archive.expect(["format", *_ARRAYS])
             arrays = [archive.read(*array, _MAX_AFTERSTATES) for array in _ARRAYS.items()]
+            with archive.damage_refused():
+                for keys, values, starts in _by_stage(arrays):
+                    _check_table(keys, values, starts)
         return cls(tuple(arrays))
 
     def __repr__(self) -> str:
         positions = sum(map(len, self._arrays[:: len(_PARTS)]))
         return f"Endgame tables of {positions:,} positions"
+
+
+def _by_stage(arrays: Sequence[NDArray[Any]]) -> list[tuple[NDArray[Any], ...]]:
+    return [tuple(arrays[len(_PARTS) * stage :][: len(_PARTS)]) for stage in _STAGES]
+
+
+def _check_table(keys: NDArray[Any], values: NDArray[Any], starts: NDArray[Any]) -> None:
+    if not len(keys) == len(values) == starts.max():
+        raise ValueError("its arrays differ in length")
+    if not 0 <= values.min() <= values.max() <= 1:
+        raise ValueError("a value is not from 0 to 1")
 
 
 publish("tilefall", Endgames)

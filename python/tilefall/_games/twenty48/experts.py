@@ -74,8 +74,8 @@ def loaded(expert: ExpertOrFile) -> Expert:
         raise TypeError(
             f"the player is of type {kind}, but must be an NTuple, a Solution, Endgames or a path"
         )
-    names = array_names(expert, "network or solution")
-    if "starts_0" in names:
+    names = array_names(expert, "network, solution or set of endgame tables")
+    if any(name.startswith("keys_") for name in names):
         return Endgames.load(expert)
     return Solution.load(expert) if "states" in names else NTuple.load(expert)
 

@@ -32,14 +32,14 @@ class Review(_Review):
     """The result of `review`. It draws what each move lost, and the boards of the worst few.
 
     Attributes:
-        lost: How much less each move was worth than the best: points, or a chance.
+        lost: How much less each move was worth than the best: points, a chance, or a table's value.
         best: The reviewer's own move on each board.
     """
 
     _record: Record | None = None
     """A review that was put together from its fields has none, and draws no boards."""
-    _chance: str | None = None
-    """What the losses are a chance to do, unless they are points."""
+    _unit: str | None = None
+    """What the losses are a share of, unless they are points."""
 
     def __repr__(self) -> str:
         return self._picture().text()
@@ -49,8 +49,7 @@ class Review(_Review):
 
     def _picture(self) -> Picture:
         mistakes = np.count_nonzero(self.lost)
-        unit = "points" if self._chance is None else f"of a chance to {self._chance}"
-        total = f"{self._amount(self.lost.sum())} {unit}"
+        total = f"{self._amount(self.lost.sum())} {self._unit or 'points'}"
         title = f"{mistakes:,} of {counted(len(self.lost), 'move')} lost {total}"
         most = f"loss by move, up to {self._amount(self.lost.max(initial=0))}"
         if self._record is None or not mistakes:
@@ -69,9 +68,9 @@ class Review(_Review):
         return Losses(boards._panels, title, _losses=self.lost, _axis=most)
 
     def _amount(self, loss: float) -> str:
-        number = loss if self._chance is None else 100 * loss
+        number = loss if self._unit is None else 100 * loss
         digits = f"{number:.2g}" if number < 1 else f"{number:,.1f}"
-        return digits if self._chance is None else f"{digits}%"
+        return digits if self._unit is None else f"{digits}%"
 
 
 def review(
@@ -122,9 +121,9 @@ def review(
     result = Review(lost, best)
     result._record = record
     if goal is not None:
-        result._chance = f"make {goal}"
+        result._unit = f"of a chance to make {goal}"
     elif isinstance(expert, Endgames):
-        result._chance = "finish a stage"
+        result._unit = "of the tables' value"
     return result
 
 
