@@ -27,7 +27,7 @@ pub struct Endgames<'a>(pub [StageTable<'a>; Stage::ALL.len()]);
 
 impl Endgames<'_> {
     /// The usual number of afterstates that are kept for each sum of tiles.
-    pub const WIDTH: usize = 25_000;
+    pub const WIDTH: usize = 42_000;
     /// The greatest.
     pub const MAX_WIDTH: usize = 1_000_000;
 

@@ -24,9 +24,9 @@ const SURVIVAL_DEPTH: usize = 4;
 
 impl Endgames<'_> {
     /// How far the search usually looks.
-    pub const DEPTH: usize = 8;
+    pub const DEPTH: usize = 9;
     /// A search takes a few milliseconds, and one move in forty needs it.
-    pub(crate) const NANOS_PER_CHOICE: usize = 70_000;
+    pub(crate) const NANOS_PER_CHOICE: usize = 90_000;
 
     /// The best move on each 4x4 board, and what each move is worth: roughly the chance to finish
     /// the board's stage, as a share of that of the best board with the same sum.
