@@ -133,5 +133,7 @@ def touch(page, *points):
     for number, (x, y) in enumerate(points):
         kind = "touchMove" if number else "touchStart"
         browser.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+    # A finger that is lifted on the move starts a fling, and a tap that stops one is no click.
+    page.wait_for_timeout(200)
     browser.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     browser.detach()
