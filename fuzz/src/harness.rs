@@ -42,6 +42,8 @@ pub trait Subject {
     }
     /// Moves a twin, and the saved row of its game, to where play would take long to get.
     fn skip_ahead(&self, _twin: &mut Self::Twin, _row: &mut [u8], _rng: &mut Rng) {}
+    /// Compares what only a batch of this game can be asked.
+    fn judge(&self, _batch: &Batch<GameOf<Self>>, _twins: &Twins<Self::Twin>) {}
 }
 
 pub type GameOf<S> = <<S as Subject>::Twin as Twin>::Game;
@@ -251,6 +253,7 @@ impl<S: Subject> Harness<'_, S> {
         assert_eq!(self.batch.observe(&self.engine, seats), Ok(right.observation));
         assert_eq!(self.batch.masks(&self.engine, seats), Ok(right.masks));
         assert_eq!(self.batch.scores(seats), Ok(right.scores));
+        self.subject.judge(&self.batch, &self.twins);
     }
 
     /// Compares the observations of each seat alone, and of all in every form.

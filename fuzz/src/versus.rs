@@ -2,7 +2,7 @@
 
 use arbitrary::Arbitrary;
 use reference::{Grid, Twin, TwinVersus};
-use tilefall::games::{Game, Versus, VersusOpening};
+use tilefall::games::{Batch, Game, Versus, VersusOpening};
 use tilefall::{Engine, Rng};
 
 use super::built::loaded_field;
@@ -11,6 +11,7 @@ use super::harness::Subject;
 use super::puyo::{Fields, Variant};
 use super::recipes::below;
 use super::setup::{Fault, expect};
+use super::twins::Twins;
 use super::versus_row;
 
 #[derive(Arbitrary, Debug)]
@@ -105,11 +106,8 @@ impl Subject for VersusSubject<'_> {
 
     /// The engine's greedy player is quick, lives long and fires often.
     fn good_action(&self, twin: &TwinVersus, seat: usize) -> Option<u8> {
-        let game = self.solo.game;
-        let seen = twin.observe(seat).parts;
-        let field = &seen[0][..game.rows * game.columns];
-        let pair = [seen[1][0], seen[1][1]];
-        Some(Engine::default().greedy(&game, field, &[pair], 0).unwrap()[0])
+        let (field, pair) = field_and_pair(twin, seat);
+        Some(Engine::default().greedy(&self.solo.game, &field, &[pair], 0).unwrap()[0])
     }
 
     fn starts_late(&self) -> bool {
@@ -129,4 +127,26 @@ impl Subject for VersusSubject<'_> {
         twin.skip(change - below(rng, 12), pairs);
         versus_row::write_progress(twin, self.solo.game.colours, row);
     }
+
+    /// An opponent chooses from the second seat's field, which is empty while that seat is busy.
+    fn judge(&self, batch: &Batch<Versus>, twins: &Twins<TwinVersus>) {
+        let mut fields = Vec::new();
+        let mut pairs = Vec::new();
+        for game in &twins.games {
+            let (mut field, pair) = field_and_pair(&game.twin, 1);
+            if game.twin.ignores(1) {
+                field.fill(0);
+            }
+            fields.extend(field);
+            pairs.push(pair);
+        }
+        assert_eq!(batch.second_seats(), Ok((fields, pairs)));
+    }
+}
+
+/// A seat's own field, and the pair in its hand.
+fn field_and_pair(twin: &TwinVersus, seat: usize) -> (Vec<u8>, [u8; 2]) {
+    let seen = twin.observe(seat).parts;
+    let (fields, pairs) = (&seen[0], &seen[1]);
+    (fields[..fields.len() / 2].to_vec(), [pairs[0], pairs[1]])
 }
