@@ -2,7 +2,7 @@
 
 use arbitrary::Arbitrary;
 use reference::{Grid, Twin, TwinVersus};
-use tilefall::games::{Batch, Game, Versus, VersusOpening};
+use tilefall::games::{Batch, Game, Pair, Versus, VersusOpening};
 use tilefall::{Engine, Rng};
 
 use super::built::loaded_field;
@@ -145,7 +145,7 @@ impl Subject for VersusSubject<'_> {
 }
 
 /// A seat's own field, and the pair in its hand.
-fn field_and_pair(twin: &TwinVersus, seat: usize) -> (Vec<u8>, [u8; 2]) {
+fn field_and_pair(twin: &TwinVersus, seat: usize) -> (Vec<u8>, Pair) {
     let seen = twin.observe(seat).parts;
     let (fields, pairs) = (&seen[0], &seen[1]);
     (fields[..fields.len() / 2].to_vec(), [pairs[0], pairs[1]])
