@@ -194,7 +194,7 @@ impl<S: Subject> Harness<'_, S> {
             if subject.starts_late() {
                 this.skip_ahead();
             }
-            this.judge_games(Seats::All);
+            this.judge_games();
         });
     }
 
@@ -244,23 +244,28 @@ impl<S: Subject> Harness<'_, S> {
             this.batch.restore(&state, seeds).unwrap();
             this.twins.redraw(seeds);
         });
-        self.judge_games(Seats::All);
+        self.judge_games();
+    }
+
+    /// Compares all that the whole batch can be asked between steps.
+    fn judge_games(&self) {
+        self.judge_seats(Seats::All);
+        self.subject.judge(&self.batch, &self.twins);
     }
 
     /// Compares all that these `seats` can ask between steps.
-    fn judge_games(&self, seats: Seats) {
+    fn judge_seats(&self, seats: Seats) {
         let right = self.twins.report(&self.twins.games, seats);
         assert_eq!(self.batch.observe(&self.engine, seats), Ok(right.observation));
         assert_eq!(self.batch.masks(&self.engine, seats), Ok(right.masks));
         assert_eq!(self.batch.scores(seats), Ok(right.scores));
-        self.subject.judge(&self.batch, &self.twins);
     }
 
     /// Compares the observations of each seat alone, and of all in every form.
     pub fn judge_observations(&self) {
-        for seats in [Seats::All, Seats::First, Seats::Second] {
-            self.judge_games(seats);
-        }
+        self.judge_games();
+        self.judge_seats(Seats::First);
+        self.judge_seats(Seats::Second);
         let layout = self.batch.layout();
         let seen = self.batch.observe(&self.engine, Seats::All).unwrap();
         for cells in &seen.parts {
